@@ -1,0 +1,79 @@
+// Package text formats names and numbers for reports that people read.
+package text
+
+import (
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Printable returns s with Go escapes in place of whatever could break a line,
+// drive a terminal or reorder the text around it.
+func Printable(s string) string {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, disruptive) {
+		return s
+	}
+	var b strings.Builder
+	for s != "" {
+		r, size := utf8.DecodeRuneInString(s)
+		if disruptive(r) || r == utf8.RuneError && size == 1 {
+			quoted := strconv.QuoteToASCII(s[:size])
+			b.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			b.WriteString(s[:size])
+		}
+		s = s[size:]
+	}
+	return b.String()
+}
+
+func disruptive(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Cut returns at most the first n bytes of s, without splitting a character.
+func Cut(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for i := n; i >= 0 && i > n-utf8.UTFMax; i-- {
+		if utf8.RuneStart(s[i]) {
+			return s[:i]
+		}
+	}
+	return s[:n]
+}
+
+// Duration formats d to three significant digits in the unit that fits it.
+func Duration(d time.Duration) string {
+	if d == 0 {
+		return "0"
+	}
+	sign, v := "", float64(d)
+	if d < 0 {
+		sign, v = "-", -v
+	}
+	units := [...]string{"ns", "µs", "ms", "s"}
+	unit := 0
+	for ; unit < len(units)-1 && v >= 999.5; unit++ {
+		v /= 1000
+	}
+	decimals := 2
+	switch {
+	case unit == 0 || v >= 99.95:
+		decimals = 0
+	case v >= 9.995:
+		decimals = 1
+	}
+	return sign + strconv.FormatFloat(v, 'f', decimals, 64) + units[unit]
+}
+
+// Share formats part as a percentage of whole, or "-" if whole is zero.
+func Share(part, whole time.Duration) string {
+	if whole == 0 {
+		return "-"
+	}
+	return strconv.FormatFloat(100*float64(part)/float64(whole), 'f', 1, 64) + "%"
+}

@@ -1,0 +1,81 @@
+package report
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/passtime/passtime/internal/text"
+)
+
+// A Problem is a misuse of the API, or a limit that was reached.
+type Problem struct {
+	Kind ProblemKind `json:"kind"`
+	// Group and Name identify the timer concerned, if there is one.
+	Group string `json:"group,omitempty"`
+	Name  string `json:"name,omitempty"`
+	// Count is how often it happened.
+	Count int64 `json:"count"`
+	// Duration is the time affected, for the kinds that say so.
+	Duration time.Duration `json:"duration_ns,omitempty"`
+}
+
+// A ProblemKind says what went wrong.
+type ProblemKind string
+
+// The kinds of problem. A later release may add more.
+const (
+	EndedTwice     ProblemKind = "ended-twice"     // End on a span that had ended
+	EndedByOuter   ProblemKind = "ended-by-outer"  // a span was still open when an outer one ended
+	NeverEnded     ProblemKind = "never-ended"     // a span was still open at Flush
+	UnmatchedAfter ProblemKind = "unmatched-after" // an After callback had no Before
+
+	CPUUnavailable ProblemKind = "cpu-unavailable" // the system has no thread clock
+	CPUUnmeasured  ProblemKind = "cpu-unmeasured"  // Duration of Self has no CPU time
+
+	LimitNames        ProblemKind = "limit-names"
+	LimitNameLength   ProblemKind = "limit-name-length"
+	LimitDetailLength ProblemKind = "limit-detail-length"
+	LimitDepth        ProblemKind = "limit-depth"
+	LimitNodes        ProblemKind = "limit-nodes"
+	LimitRuns         ProblemKind = "limit-runs"
+	LimitEvents       ProblemKind = "limit-events"
+	LimitStacks       ProblemKind = "limit-stacks"
+	LimitPinned       ProblemKind = "limit-pinned" // Duration of Self has no CPU time
+)
+
+var explanations = map[ProblemKind]string{
+	EndedTwice:        "End was called on a span that had already ended",
+	EndedByOuter:      "a span was still open when an outer span ended",
+	NeverEnded:        "a span was still open at Flush",
+	UnmatchedAfter:    "an After callback had no matching Before",
+	CPUUnavailable:    "CPU time is unavailable on this system",
+	CPUUnmeasured:     "CPU time went unmeasured because another goroutine ended a span",
+	LimitNames:        "Limits.Names was reached; further names are counted as (other)",
+	LimitNameLength:   "Limits.NameLength was reached; the name was cut",
+	LimitDetailLength: "Limits.DetailLength was reached; the detail was cut",
+	LimitDepth:        "Limits.Depth was reached; the time went to the enclosing timer",
+	LimitNodes:        "Limits.Nodes was reached; the tree shows further paths as (other)",
+	LimitRuns:         "Limits.Runs was reached; further runs share the row without a number",
+	LimitEvents:       "Limits.Events was reached; further spans are only in the timeline's totals",
+	LimitStacks:       "Limits.Stacks was reached; further goroutines are counted as (other)",
+	LimitPinned:       "Limits.Pinned was reached; CPU time went unmeasured",
+}
+
+// String describes the problem in one line that is safe to print.
+func (p Problem) String() string {
+	s, known := explanations[p.Kind]
+	if !known {
+		s = text.Printable(string(p.Kind))
+	}
+	if p.Name != "" {
+		s = text.Printable(p.Name) + ": " + s
+	}
+	times := "once"
+	if p.Count != 1 {
+		times = fmt.Sprint(p.Count, " times")
+	}
+	if p.Duration > 0 {
+		times += ", " + text.Duration(p.Duration)
+	}
+	return s + " (" + times + ")"
+}
