@@ -1,0 +1,95 @@
+// Package clock reads time as cheaply as the machine allows.
+//
+// A reading is in ticks: of the cycle counter where that can be trusted, and
+// otherwise of the monotonic clock, whose tick is a nanosecond. Ticks become
+// nanoseconds later, through a [Rate].
+package clock
+
+import (
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A Clock is a source of ticks. Readings from two cores may be slightly out of
+// order, so callers clamp their differences at zero.
+type Clock struct {
+	read func() int64 // nil is the cycle counter
+}
+
+// Fastest returns the cheapest clock that can be trusted.
+func Fastest() Clock {
+	if counter() != nil {
+		return Clock{}
+	}
+	return Clock{monotonic}
+}
+
+// FromFunc returns a clock that reads now, and stands still while now is behind
+// a value that it has already returned.
+func FromFunc(now func() time.Duration) Clock {
+	var latest atomic.Int64
+	latest.Store(math.MinInt64)
+	return Clock{func() int64 {
+		t := int64(now())
+		for {
+			old := latest.Load()
+			if t <= old || latest.CompareAndSwap(old, t) {
+				return max(t, old)
+			}
+		}
+	}}
+}
+
+// IsCounter reports whether Now is the same as [Raw]. The hot path tests it and
+// calls Raw itself, because Now is too large to be inlined.
+func (c Clock) IsCounter() bool { return c.read == nil }
+
+// Now returns the current tick.
+func (c Clock) Now() int64 {
+	if c.read == nil {
+		return Raw()
+	}
+	return c.read()
+}
+
+// Rate returns the length of a tick.
+func (c Clock) Rate() Rate {
+	if c.read == nil {
+		return counter().rate()
+	}
+	return 1
+}
+
+// A Rate is a number of nanoseconds per tick.
+type Rate float64
+
+// Duration converts ticks to time, rounding towards zero.
+func (r Rate) Duration(ticks int64) time.Duration {
+	if r == 1 {
+		return time.Duration(ticks) // exact beyond a float's 53 bits
+	}
+	return time.Duration(float64(ticks) * float64(r))
+}
+
+// Ticks converts time to ticks.
+func (r Rate) Ticks(d time.Duration) int64 {
+	if r == 1 {
+		return int64(d)
+	}
+	return int64(min(float64(d)/float64(r), 1<<62))
+}
+
+// counter is nil if the cycle counter is missing or cannot be trusted. It is
+// probed on first use, so a program that never times anything pays nothing.
+var counter = sync.OnceValue(func() *calibration {
+	if !haveCounter {
+		return nil
+	}
+	c := &calibration{base: sample()}
+	if !counterIsInvariant() || !systemTrustsCounter() {
+		return nil
+	}
+	return c
+})

@@ -1,0 +1,16 @@
+//go:build linux || darwin || freebsd || openbsd
+
+package clock
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// ThreadCPU returns the CPU time of the calling thread, if the system keeps it.
+func ThreadCPU() (time.Duration, bool) {
+	var ts unix.Timespec
+	err := unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &ts)
+	return time.Duration(ts.Nano()), err == nil
+}

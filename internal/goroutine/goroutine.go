@@ -1,0 +1,54 @@
+// Package goroutine identifies the calling goroutine. The runtime never gives
+// one id to two goroutines, and never uses 0.
+package goroutine
+
+import (
+	"runtime"
+	"sync"
+)
+
+// trusted reports whether quickID agrees with the runtime. It reads a private
+// field, and on a Go release that it has not seen may read the wrong one.
+var trusted = haveQuickID && agrees(quickID)
+
+// ID returns the id of the calling goroutine.
+func ID() int64 {
+	if trusted {
+		return quickID()
+	}
+	return tracebackID()
+}
+
+// Quick reports whether ID takes nanoseconds rather than microseconds.
+func Quick() bool { return trusted }
+
+// Recheck repeats the start-up check as if the quick way were candidate, and
+// returns a function that undoes it. It is for tests, while no span is recorded.
+func Recheck(candidate func() int64) (restore func()) {
+	was := trusted
+	trusted = was && agrees(candidate)
+	return func() { trusted = was }
+}
+
+// agrees tries a second goroutine too, since the first has id 1 and many a
+// wrong field holds that.
+func agrees(candidate func() int64) bool {
+	other := make(chan bool)
+	go func() { other <- candidate() == tracebackID() }()
+	return <-other && candidate() == tracebackID()
+}
+
+var buffers = sync.Pool{New: func() any { return new([32]byte) }}
+
+// tracebackID parses the "goroutine 123 [" that starts a traceback.
+func tracebackID() (id int64) {
+	buf := buffers.Get().(*[32]byte)
+	defer buffers.Put(buf)
+	for _, c := range buf[len("goroutine "):runtime.Stack(buf[:], false)] {
+		if c < '0' || c > '9' {
+			break
+		}
+		id = id*10 + int64(c-'0')
+	}
+	return id
+}

@@ -1,0 +1,82 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/passtime/passtime/internal/text"
+)
+
+// WriteStats writes the statistics in the layout of LLVM's -stats. It writes
+// nothing if there are none.
+func WriteStats(w io.Writer, s *Snapshot) error {
+	if len(s.Stats) == 0 {
+		return nil
+	}
+	stats := slices.SortedStableFunc(slices.Values(s.Stats), compareStats)
+	var valueWidth, groupWidth int
+	for _, st := range stats {
+		valueWidth = max(valueWidth, len(strconv.FormatInt(st.Value, 10)))
+		groupWidth = max(groupWidth, len([]rune(text.Printable(st.Group))))
+	}
+	b := bufio.NewWriter(w)
+	writeBanner(b, strings.Repeat(" ", 26)+"... Statistics Collected ...")
+	b.WriteByte('\n')
+	for _, st := range stats {
+		fmt.Fprintf(b, "%*d %-*s - %s\n", valueWidth, st.Value, groupWidth, text.Printable(st.Group), text.Printable(st.Description))
+	}
+	b.WriteByte('\n')
+	return b.Flush()
+}
+
+// WriteStatsJSON writes the flat object of LLVM's -stats-json: "GROUP.NAME" for
+// each statistic, then "time.GROUP.NAME.wall", ".user" and ".sys" in seconds,
+// summed over a timer's instances and runs. A key that would repeat, as
+// "a.b"+"c" and "a"+"b.c" do, gets the suffix "#2", "#3" and so on.
+func WriteStatsJSON(w io.Writer, s *Snapshot) error {
+	b := bufio.NewWriter(w)
+	b.WriteByte('{')
+	uses := map[string]int{}
+	member := func(name, value string) {
+		if len(uses) > 0 {
+			b.WriteByte(',')
+		}
+		name = string([]rune(name)) // as a reader will see it, with U+FFFD for bad bytes
+		key := name
+		for uses[key] > 0 {
+			uses[name]++
+			key = name + "#" + strconv.Itoa(uses[name])
+		}
+		uses[key]++
+		b.WriteString("\n\t")
+		b.Write(appendString(b.AvailableBuffer(), key))
+		b.WriteString(": " + value)
+	}
+	for _, st := range slices.SortedStableFunc(slices.Values(s.Stats), compareStats) {
+		member(st.Group+"."+st.Name, strconv.FormatInt(st.Value, 10))
+	}
+
+	var timers []*Row
+	index := map[[2]string]*Row{}
+	for i := range s.Rows {
+		r := &s.Rows[i]
+		k := [2]string{r.Group, r.Name}
+		if index[k] == nil {
+			index[k] = &Row{Group: r.Group, Name: r.Name}
+			timers = append(timers, index[k])
+		}
+		index[k].add(r)
+	}
+	for _, r := range timers {
+		prefix := "time." + r.Group + "." + r.Name
+		member(prefix+".wall", strconv.FormatFloat(seconds(r.Self), 'e', 16, 64))
+		member(prefix+".user", strconv.FormatFloat(seconds(r.User), 'e', 16, 64))
+		member(prefix+".sys", strconv.FormatFloat(seconds(r.System), 'e', 16, 64))
+	}
+	b.WriteString("\n}\n")
+	return b.Flush()
+}
