@@ -290,7 +290,7 @@ class Chart {
     const css = (name) => style.getPropertyValue(name);
     const theme = {
       text: css("--text"), muted: css("--muted"), line: css("--line"), panel: css("--panel"), stripe: css("--stripe"), neutral: css("--neutral"),
-      fills: hues.map((hue) => `hsl(${hue} ${css("--saturation")} ${css("--lightness")})`),
+      fills: hues.map((hue) => `oklch(${css("--lightness")} ${css("--chroma")} ${hue})`),
     };
     this.canvas.width = Math.round(width * devicePixelRatio);
     this.canvas.height = Math.round(height * devicePixelRatio);
@@ -336,10 +336,11 @@ class Chart {
     const { model, from, to, left, width, scale } = this;
     const { start, end } = model;
     let at = firstWhere(boxes, (box) => end[box] >= from);
+    let x1 = Math.floor(left); // the first pixel not yet painted
     while (at < boxes.length && start[boxes[at]] <= to) {
       const box = boxes[at];
-      const x0 = Math.floor(Math.max(left, left + (start[box] - from) * scale));
-      const x1 = Math.max(x0 + 1, Math.floor(Math.min(width, left + (end[box] - from) * scale)));
+      const x0 = Math.floor(Math.max(x1, left + (start[box] - from) * scale));
+      x1 = Math.max(x0 + 1, Math.floor(Math.min(width, left + (end[box] - from) * scale)));
       const w = x1 - x0;
       g.globalAlpha = dimmed ? 0.3 : model.faint(box) ? 0.55 : 1;
       if (!dimmed || !model.matches(box, this.flags) || w <= 3) {

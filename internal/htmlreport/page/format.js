@@ -38,7 +38,7 @@ function instant(ns, step) {
 
 // A name has one color throughout the page. Hues go round in order of self
 // time, so that the costliest timers differ.
-const hues = [214, 26, 150, 340, 265, 48, 186, 4, 96, 300, 236, 168];
+const hues = [250, 58, 155, 355, 300, 95, 200, 28, 128, 328, 275, 178];
 const colors = new Uint8Array(strings.length).map((_, name) => name % hues.length);
 if (data.rows) {
   const self = new Map();

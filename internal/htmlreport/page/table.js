@@ -18,6 +18,7 @@ class Table {
     this.headers = this.columns.map((column) => {
       const button = el("button", { title: column.hint ?? "", onclick: () => this.sort(column) }, column.title);
       const th = el("th", { scope: "col", className: column.number ? "number" : "" }, button);
+      th.classList.toggle("centered", Boolean(column.number && column.cell));
       th.style.width = column.width ?? "";
       return th;
     });

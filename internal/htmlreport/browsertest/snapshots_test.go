@@ -1,0 +1,67 @@
+package browsertest
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/passtime/passtime/report"
+)
+
+const ms = time.Millisecond
+
+// compile is a small parallel compile that has something for every section.
+func compile() *report.Snapshot {
+	start := time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
+	return &report.Snapshot{
+		Start: start, Elapsed: 80 * ms, Cores: 2, Concurrent: true,
+		Groups: []report.Group{{Name: "pass", Title: "Passes"}, {Name: "analysis", Title: "Analyses"}},
+		Rows: []report.Row{
+			{Group: "pass", Name: "codegen", Count: 1, Self: 10 * ms, Total: 80 * ms, Wait: 60 * ms, Max: 60 * ms},
+			{Group: "pass", Name: "parse", Count: 1, Self: 20 * ms, Total: 20 * ms, Max: 20 * ms, Slowest: "main.go"},
+			{Group: "pass", Name: "regalloc", Count: 2, Self: 65 * ms, Total: 70 * ms, Max: 50 * ms, Slowest: "big"},
+			{Group: "analysis", Name: "liveness", Count: 1, Self: 5 * ms, Total: 5 * ms, Max: 5 * ms, Slowest: "big"},
+		},
+		Tree: []report.Node{
+			{Depth: 0, Group: "pass", Name: "parse", Count: 1, Self: 20 * ms},
+			{Depth: 0, Group: "pass", Name: "codegen", Count: 1, Self: 10 * ms, Wait: 60 * ms, Elapsed: 60 * ms},
+			{Depth: 1, Group: "pass", Name: "regalloc", Count: 2, Self: 65 * ms},
+			{Depth: 2, Group: "analysis", Name: "liveness", Count: 1, Self: 5 * ms},
+		},
+		Stats: []report.Stat{
+			{Group: "regalloc", Name: "NumSpills", Description: "Values spilled", Value: math.MaxInt64},
+			{Group: "regalloc", Name: "MaxLive", Description: "Most live values", Maximum: true, Value: 9},
+		},
+		Problems: []report.Problem{{Kind: report.EndedTwice, Name: "parse", Count: 1}},
+		Processes: []report.Process{{
+			Name: "cc", Start: start,
+			Open: []report.OpenSpan{{Goroutine: 7, Label: "link", Detail: "a.out", Age: 3 * time.Second, Waiting: true}},
+			Events: []report.Event{
+				{Kind: report.EventRun, Lane: 1, Group: "pass", Name: "parse", Detail: "main.go", Duration: 20 * ms},
+				{Kind: report.EventRun, Lane: 1, Group: "pass", Name: "codegen", Start: 20 * ms, Duration: 60 * ms},
+				{Kind: report.EventWait, Lane: 1, Name: "(wait)", Start: 20 * ms, Duration: 60 * ms},
+				{Kind: report.EventAttach, Lane: 2, Group: "pass", Name: "codegen", Start: 20 * ms, Duration: 55 * ms},
+				{Kind: report.EventRun, Lane: 2, Group: "pass", Name: "regalloc", Detail: "big", Start: 22 * ms, Duration: 50 * ms},
+				{Kind: report.EventRun, Lane: 2, Group: "analysis", Name: "liveness", Detail: "big", Start: 30 * ms, Duration: 5 * ms},
+				{Kind: report.EventAttach, Lane: 3, Group: "pass", Name: "codegen", Start: 20 * ms, Duration: 25 * ms, Unfinished: true},
+				{Kind: report.EventRun, Lane: 3, Group: "pass", Name: "regalloc", Detail: "small", Start: 22 * ms, Duration: 20 * ms},
+			},
+			Lanes: []report.Lane{{Number: 1, Name: "main"}},
+		}},
+	}
+}
+
+// huge has 200,000 events on four lanes, and 100,000 rows and tree nodes.
+func huge() *report.Snapshot {
+	s := &report.Snapshot{Processes: make([]report.Process, 1)}
+	for i := range 100_000 {
+		name, self := fmt.Sprint("pass", i), time.Duration(1000+i)
+		s.Rows = append(s.Rows, report.Row{Group: "pass", Name: name, Count: 1, Self: self, Total: self, Max: self})
+		s.Tree = append(s.Tree, report.Node{Depth: i % 2, Group: "pass", Name: name, Count: 1, Self: self})
+		e := report.Event{Kind: report.EventRun, Lane: 1 + i%4, Group: "pass", Name: name, Start: time.Duration(i/4) * ms, Duration: ms}
+		inner := e
+		inner.Name, inner.Detail, inner.Duration = "inner", fmt.Sprintf("func%d()", i), ms/2
+		s.Processes[0].Events = append(s.Processes[0].Events, e, inner)
+	}
+	return s
+}
