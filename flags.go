@@ -1,0 +1,42 @@
+package passtime
+
+import (
+	"flag"
+	"fmt"
+	"os"
+
+	"github.com/passtime/passtime/internal/settings"
+	"github.com/passtime/passtime/internal/text"
+)
+
+func init() {
+	if env := os.Getenv("PASSTIME"); env != "" {
+		_ = settings.Update(func(v *settings.Values) error {
+			for _, err := range v.ParseEnv(env) {
+				warn(fmt.Errorf("passtime: PASSTIME: %w", err))
+			}
+			return nil
+		})
+	}
+}
+
+func warn(err error) { _, _ = fmt.Fprintln(os.Stderr, text.Printable(err.Error())) }
+
+// RegisterFlags defines the library's flags in fs, or in [flag.CommandLine] if fs
+// is nil, skipping any that the program has already defined. Each takes effect as
+// it is parsed, and overrides PASSTIME.
+func RegisterFlags(fs *flag.FlagSet) {
+	if fs == nil {
+		fs = flag.CommandLine
+	}
+	settings.Register(fs)
+}
+
+// Configure sets flags without a FlagSet, as in Configure("-time-passes"). Flags
+// that it is not given keep their values. On an error, nothing changes.
+func Configure(args ...string) error {
+	if err := settings.Update(func(v *settings.Values) error { return v.Parse(args) }); err != nil {
+		return fmt.Errorf("passtime: %w", err)
+	}
+	return nil
+}

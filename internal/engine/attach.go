@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/report"
+)
+
+// Attach continues the span on the calling goroutine.
+func (sp Span) Attach() Span {
+	if sp.node == nil {
+		return Span{}
+	}
+	e, t := sp.stack.e, sp.node.Timer
+	mode := e.begin()
+	if mode == 0 {
+		return Span{}
+	}
+	var base *Node
+	if sp.node.Kind == Spill {
+		base = sp.spillBase()
+	}
+	now := e.now()
+	s := e.pool.lock(goroutine.ID(), true)
+	if s == nil {
+		return e.pool.guests.start(t, now, false)
+	}
+	defer s.mu.Unlock()
+	s.step(now, true)
+	if len(s.frames) >= e.Limits().Depth {
+		e.Problem(report.LimitDepth, t)
+		return s.spanOf(s.top(), idBorrowed)
+	}
+
+	flags := attached
+	if sp.run != nil {
+		flags |= inRun
+	}
+	if sp.node.Numbered {
+		flags |= numbered
+	}
+	var f *frame
+	if base != nil {
+		f = s.pushSpilled(t, s.cellOf(base), flags|spilled)
+	} else {
+		f = s.grow(s.cellOf(sp.node), sp.node.ID, flags)
+	}
+	f.run = sp.run
+	if mode&modeTrace != 0 {
+		f.flags |= traced
+		f.trace = traceInfo{parent: sp.stack.eventID(sp.id), granularity: e.granularity.Load()}
+	}
+	if mode&modeCPU != 0 {
+		s.meter(f)
+	}
+	if s.overgrown {
+		s.compact()
+	}
+	return s.spanOf(f, idFrame)
+}
+
+// Wait runs block while the calling goroutine's open frames are waiting. The
+// span only names the engine: the caller is the one that blocks.
+func (sp Span) Wait(block func()) {
+	e, id := sp.stack.e, goroutine.ID()
+	now := e.now()
+	s := e.pool.lock(id, false)
+	if s == nil {
+		e.pool.guests.wait(now, block)
+		return
+	}
+	s.step(now, true)
+	outer, own := s.waitID, s.nextID()
+	s.waitID = own
+	if len(s.frames) > 0 && e.Tracing() {
+		s.pushScope(own, waitMark, e.wait)
+	}
+	s.release()
+
+	defer func() {
+		now := e.now()
+		s.mu.Lock()
+		// If block ended every span, the stack may have a new owner by now.
+		if s.owner.Load() == id {
+			s.step(now, true)
+			s.waitID = outer
+			if i := s.markIndex(own); i >= 0 {
+				s.closeMark(i)
+				s.sweepMarks(nil)
+			}
+		}
+		s.release()
+	}()
+	block()
+}

@@ -1,0 +1,177 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/report"
+)
+
+// A Harvest is everything recorded since the last one, and what is open now.
+type Harvest struct {
+	Start  time.Time // when recording began, or zero if it never has
+	Origin int64     // the tick at Start
+	Now    int64
+	Rate   clock.Rate
+
+	Nodes    []*Node // all there are, by ID
+	Tallies  []Tally // by node ID; may be shorter than Nodes
+	Slowest  map[RowKey]*Slowest
+	Runs     [][]EndedRun
+	Parts    map[*Run]RunPart
+	Events   [][]Event
+	Problems []report.Problem
+	// Goroutine is one that recorded, or 0. Concurrent is set if another did too.
+	Goroutine  int64
+	Concurrent bool
+
+	Open       []Open
+	Unfinished []Event
+}
+
+// An Open is an open frame.
+type Open struct {
+	Goroutine         int64
+	Lane, Depth       int
+	Node              *Node
+	Run               *Run // if it is numbered
+	Detail            string
+	Age               int64
+	Attached, Waiting bool
+}
+
+// pending is what stacks have handed over and Collect has yet to take.
+type pending struct {
+	tallies    []Tally
+	sink       sink
+	goroutine  int64
+	concurrent bool
+}
+
+func (p *pending) tally(n *Node) *Tally {
+	if missing := int(n.ID) + 1 - len(p.tallies); missing > 0 {
+		p.tallies = append(p.tallies, make([]Tally, missing)...)
+	}
+	return &p.tallies[n.ID]
+}
+
+// Collect takes what has been recorded, holding up one stack at a time.
+func (e *Engine) Collect() *Harvest {
+	h := &Harvest{Rate: 1}
+	if !e.config.Load().wall.IsZero() {
+		caller := goroutine.ID()
+		for _, s := range e.pool.stacks() {
+			s.collect(h, caller)
+		}
+		e.pool.guests.settle(e.now())
+	}
+
+	e.pendingMu.Lock()
+	p := &e.pending
+	h.Tallies, h.Goroutine, h.Concurrent = p.tallies, p.goroutine, p.concurrent
+	h.Slowest, h.Runs, h.Parts, h.Events = p.sink.slowest, p.sink.runs.chunks(), p.sink.parts, p.sink.events.chunks()
+	*p = pending{}
+	e.pendingMu.Unlock()
+	h.Nodes = e.tree.all()
+
+	// The interval ends after every stack was read, so that it covers their time.
+	if c := e.config.Load(); !c.wall.IsZero() {
+		h.Start, h.Origin, h.Now, h.Rate = c.wall, c.origin, max(c.origin, c.clock.Now()), c.clock.Rate()
+	}
+	e.problems.Range(func(key problemKey, c *problemCount) bool {
+		p := key.problem(c.count.Swap(0))
+		if p.Duration = h.Rate.Duration(c.ticks.Swap(0)); p.Count != 0 || p.Duration != 0 {
+			h.Problems = append(h.Problems, p)
+		}
+		return true
+	})
+	return h
+}
+
+func (s *stack) collect(h *Harvest, caller int64) {
+	// Until the first span, Enable may change the clock under an old reading.
+	sealed := s.e.sealed.Load()
+	now := s.e.now()
+	s.mu.Lock()
+	defer s.release()
+	owner := s.owner.Load()
+	if owner == 0 {
+		return
+	}
+	if sealed && s.busy() {
+		s.advance(now)
+	}
+	if s.cpu.pinned && owner == caller {
+		s.stepCPU(true) // otherwise the owner charges it at its next transition
+	}
+	for i := len(s.frames) - 1; i >= 0; i-- {
+		s.addToRun(&s.frames[i])
+		s.commit(i)
+	}
+	s.listOpen(h)
+	s.flush()
+}
+
+func (s *stack) listOpen(h *Harvest) {
+	for i := range s.frames {
+		f := &s.frames[i]
+		o := Open{
+			Goroutine: s.owner.Load(), Lane: s.lane, Depth: i, Node: s.cells.all[f.cell].node, Detail: string(f.detail),
+			Age: s.last - f.start, Attached: f.flags&attached != 0, Waiting: f.id < s.waitID,
+		}
+		if f.flags&numbered != 0 {
+			o.Run = f.run
+		}
+		h.Open = append(h.Open, o)
+		if f.flags&traced != 0 {
+			ev := s.frameEvent(f)
+			ev.Detail = o.Detail
+			h.Unfinished = append(h.Unfinished, ev)
+		}
+	}
+	for i := range s.marks {
+		if m := &s.marks[i]; m.traced {
+			ev := s.markEvent(m)
+			ev.Detail = string(m.detail)
+			h.Unfinished = append(h.Unfinished, ev)
+		}
+	}
+}
+
+// flush hands over all but what the open frames hold.
+func (s *stack) flush() {
+	e := s.e
+	e.pendingMu.Lock()
+	defer e.pendingMu.Unlock()
+	for i := range s.cells.all {
+		c := &s.cells.all[i]
+		if c.Tally != (Tally{}) {
+			e.pending.tally(c.node).add(&c.Tally)
+		}
+		c.Tally, c.bar = Tally{}, 0
+	}
+	s.sink.moveTo(&e.pending.sink)
+	e.events.Sub(int64(s.eventCredit))
+	s.eventCredit = 0
+	s.noteOwner()
+}
+
+// noteOwner records that the stack's goroutine was active. pendingMu is held.
+func (s *stack) noteOwner() {
+	if s.flushed != s.serial {
+		p, id := &s.e.pending, s.owner.Load()
+		p.concurrent = p.concurrent || p.goroutine != 0 && p.goroutine != id
+		p.goroutine = id
+	}
+	s.flushed = s.serial
+	if len(s.frames) > 0 {
+		s.flushed = 0
+	}
+}
+
+// Release gives back the room of runs and events that have been drained.
+func (e *Engine) Release(runs, events int) {
+	e.runs.Sub(int64(runs))
+	e.events.Sub(int64(events))
+}

@@ -1,0 +1,220 @@
+package engine
+
+import (
+	"cmp"
+	"sync"
+	"time"
+
+	"github.com/puzpuzpuz/xsync/v3"
+	"go.uber.org/atomic"
+
+	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/report"
+)
+
+// Names with a fixed meaning.
+const (
+	PassGroup = "pass"    // the group of Registry.Start
+	Other     = "(other)" // where time goes past a limit
+	waitName  = "(wait)"
+)
+
+// cacheLine covers the pairs of 64-byte lines that processors fetch together.
+const cacheLine = 128
+
+// The bits of Engine.mode. Zero means that a start has nothing to do.
+const (
+	modeOn = 1 << iota
+	modePerRun
+	modeTrace
+	modeCPU
+	modeUnsealed // on, but nothing is recorded yet, so config may still change
+	// The remaining bits count goroutines that must unpin themselves.
+	modeOrphan
+
+	modeSwitches = modeOrphan - 1
+	modeRare     = ^uint32(modeUnsealed - 1)
+)
+
+// An Engine is the recording half of one registry.
+type Engine struct {
+	// Spans only read these.
+	mode        atomic.Uint32
+	config      atomic.Pointer[config]
+	granularity atomic.Int64 // in ticks
+	strict      atomic.Bool
+	draining    atomic.Bool
+	other, wait *Timer
+	scopes      *xsync.MapOf[string, *Timer]
+	problems    *xsync.MapOf[problemKey, *problemCount]
+	tree        tree
+	pool        pool
+
+	// What is in use of each limit.
+	timers, scopeNames, runs, events, cells, pinned atomic.Int64
+
+	configMu sync.Mutex
+	sealed   atomic.Bool // set under configMu
+
+	pendingMu sync.Mutex
+	pending   pending
+}
+
+// A config is immutable, and is no longer replaced once a span is recorded.
+type config struct {
+	clock  clock.Clock
+	limits Limits
+	origin int64     // the tick at wall
+	wall   time.Time // zero until the engine is first enabled
+}
+
+// Limits mirrors registry.Limits, which documents it.
+type Limits struct {
+	Names, NameLength, DetailLength, Depth, Nodes, Runs, Events, Stacks, Pinned int
+}
+
+func (l Limits) withDefaults() Limits {
+	or := func(n, byDefault, most int) int { return min(cmp.Or(max(n, 0), byDefault), most) }
+	const fitsKey = 1 << 26
+	return Limits{
+		Names:        or(l.Names, 1<<16, fitsKey),
+		NameLength:   or(l.NameLength, 1<<10, 1<<30),
+		DetailLength: or(l.DetailLength, 1<<12, 1<<30),
+		Depth:        or(l.Depth, 1<<14, fitsKey),
+		Nodes:        or(l.Nodes, 1<<17, fitsKey),
+		Runs:         or(l.Runs, 1<<22, 1<<30),
+		Events:       or(l.Events, 1<<21, 1<<30),
+		Stacks:       or(l.Stacks, 1<<16, 1<<laneBits-1),
+		Pinned:       or(l.Pinned, 1000, maxPinned),
+	}
+}
+
+// Settings is the part of registry.Options that concerns recording.
+type Settings struct {
+	PerRun, Trace, CPU, Strict bool
+	Granularity                time.Duration
+	Clock                      func() time.Duration
+	Limits                     Limits
+}
+
+// New returns an engine that is switched off.
+func New() *Engine {
+	e := &Engine{
+		scopes:   xsync.NewMapOf[string, *Timer](),
+		problems: xsync.NewMapOf[problemKey, *problemCount](),
+	}
+	e.config.Store(&config{limits: Limits{}.withDefaults()})
+	e.tree.init()
+	e.pool.init(e)
+	e.other = e.NewTimer(Info{Group: PassGroup, Name: Other, Title: Other, CatchAll: true})
+	e.wait = e.NewTimer(Info{Name: waitName, Title: waitName})
+	e.scopes.Store(Other, e.NewTimer(Info{Name: Other, Title: Other, CatchAll: true}))
+	return e
+}
+
+// Enable records the spans that start from now on.
+func (e *Engine) Enable(set Settings) {
+	next := &config{limits: set.Limits.withDefaults()}
+	if set.Clock != nil {
+		next.clock = clock.FromFunc(set.Clock)
+	} else {
+		next.clock = clock.Fastest()
+	}
+	next.wall, next.origin = time.Now().Round(0).UTC(), next.clock.Now()
+
+	e.configMu.Lock()
+	defer e.configMu.Unlock()
+	mode := uint32(modeOn)
+	if !e.sealed.Load() {
+		e.config.Store(next)
+		mode |= modeUnsealed
+	}
+	if set.PerRun {
+		mode |= modePerRun
+	}
+	if set.Trace {
+		mode |= modeTrace
+		e.granularity.Store(e.Rate().Ticks(set.Granularity))
+	}
+	if set.CPU {
+		if _, ok := clock.ThreadCPU(); ok {
+			mode |= modeCPU
+		} else {
+			e.Problem(report.CPUUnavailable, nil)
+		}
+	}
+	e.strict.Store(set.Strict)
+	e.setMode(modeSwitches, mode)
+}
+
+// Disable stops recording the spans that start from now on.
+func (e *Engine) Disable() {
+	e.configMu.Lock()
+	defer e.configMu.Unlock()
+	e.setMode(modeSwitches, 0)
+}
+
+func (e *Engine) setMode(mask, bits uint32) {
+	for {
+		if old := e.mode.Load(); e.mode.CompareAndSwap(old, old&^mask|bits) {
+			return
+		}
+	}
+}
+
+// Active reports whether a start has anything to do, which is cheaper to ask
+// than Enabled and is false only if that is too.
+func (e *Engine) Active() bool { return e.mode.Load() != 0 }
+
+// Enabled reports whether spans are recorded.
+func (e *Engine) Enabled() bool { return e.mode.Load()&modeOn != 0 }
+
+// Tracing reports whether spans go on the timeline.
+func (e *Engine) Tracing() bool { return e.mode.Load()&modeTrace != 0 }
+
+// Limits returns the limits in force.
+func (e *Engine) Limits() *Limits { return &e.config.Load().limits }
+
+// Rate returns the length of the clock's tick.
+func (e *Engine) Rate() clock.Rate { return e.config.Load().clock.Rate() }
+
+// OtherTimer returns the catch-all timer of [PassGroup].
+func (e *Engine) OtherTimer() *Timer { return e.other }
+
+// begin returns the mode for a span that is about to start.
+func (e *Engine) begin() uint32 {
+	if mode := e.mode.Load(); mode&modeRare == 0 {
+		return mode
+	}
+	return e.beginRare()
+}
+
+func (e *Engine) beginRare() uint32 {
+	mode := e.mode.Load()
+	if mode >= modeOrphan {
+		e.Unpin()
+	}
+	if mode&modeUnsealed != 0 {
+		e.configMu.Lock()
+		e.sealed.Store(true)
+		e.setMode(modeUnsealed, 0)
+		e.configMu.Unlock()
+	}
+	return mode &^ modeRare
+}
+
+// now reads the clock. It is valid once the engine has been enabled.
+func (e *Engine) now() int64 { return e.config.Load().clock.Now() }
+
+// take claims one unit of a limit, if there is one left.
+func take(used *atomic.Int64, limit int) bool {
+	for {
+		n := used.Load()
+		if n >= int64(limit) {
+			return false
+		}
+		if used.CompareAndSwap(n, n+1) {
+			return true
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package engine
+
+import "github.com/passtime/passtime/internal/goroutine"
+
+// Callbacks come in Before and After pairs with no handle between them, so the
+// stack remembers every Before: as a frame if it is timed, and otherwise as a
+// mark. That holds even while the engine is off, or an After that follows Enable
+// would end the wrong span.
+
+// Enter starts a run of t for a Before callback.
+func (t *Timer) Enter(unit string) {
+	e := t.e
+	mode := e.begin()
+	if mode == 0 {
+		e.EnterUntimed(t.info.Group)
+		return
+	}
+	now := e.now()
+	s := e.pool.lock(goroutine.ID(), true)
+	if s == nil {
+		e.pool.guests.enter(t, now)
+		return
+	}
+	var f *frame
+	if s.excessHooks == 0 {
+		s.step(now, true)
+		f = s.push(t, mode, hooked)
+	}
+	if f != nil {
+		s.describe(f, unit)
+	} else {
+		s.pushHook(t.info.Group, t)
+	}
+	s.mu.Unlock()
+}
+
+// EnterScope notes a Before callback that belongs on the timeline only.
+func (e *Engine) EnterScope(group, name, unit string) {
+	mode := e.begin()
+	t := e.scope(name)
+	if mode&modeTrace == 0 {
+		e.enterMark(group, t)
+		return
+	}
+	now := e.now()
+	s := e.pool.lock(goroutine.ID(), true)
+	if s == nil {
+		e.pool.guests.enter(nil, now)
+		return
+	}
+	s.advance(now)
+	var m *mark
+	if s.excessHooks == 0 {
+		m = s.pushScope(s.nextID(), hookMark, t)
+	}
+	if m != nil {
+		m.group, m.detail = group, append(m.detail, e.cutDetail(unit, t)...)
+	} else {
+		s.excessHooks++
+	}
+	s.mu.Unlock()
+}
+
+// EnterUntimed notes a Before callback made while the engine is off. Any After
+// of the same group matches it.
+func (e *Engine) EnterUntimed(group string) { e.enterMark(group, nil) }
+
+func (e *Engine) enterMark(group string, name *Timer) {
+	s := e.pool.lock(goroutine.ID(), true)
+	if s == nil {
+		e.pool.guests.enter(nil, 0)
+		return
+	}
+	s.pushHook(group, name)
+	s.mu.Unlock()
+}
+
+func (s *stack) pushHook(group string, name *Timer) {
+	if s.excessHooks == 0 {
+		if m := s.pushMark(s.nextID(), hookMark, name); m != nil {
+			m.group = group
+			return
+		}
+	}
+	s.excessHooks++
+}
+
+// Leave ends the calling goroutine's innermost Before of the group and name,
+// with all inside it. It reports whether there was one.
+func (e *Engine) Leave(group, name string) bool {
+	// While the engine is off, the clock is read only if it proves to be needed.
+	if e.mode.Load()&(modeOn|modeUnsealed) == modeOn {
+		return e.leaveAt(group, name, e.now(), true)
+	}
+	return e.leaveAt(group, name, 0, false)
+}
+
+func (e *Engine) leaveAt(group, name string, now int64, haveNow bool) bool {
+	s := e.pool.lock(goroutine.ID(), false)
+	if s == nil {
+		return e.pool.guests.leave()
+	}
+	if s.excessHooks > 0 {
+		s.excessHooks--
+		s.release()
+		return true
+	}
+	f, m := s.findHook(group, name)
+	switch {
+	case f == nil && m == nil:
+		s.release()
+		return false
+	case m != nil && !m.traced && m.id == s.markID && (len(s.frames) == 0 || s.top().id < m.id):
+		s.popMark(nil)
+	case !e.sealed.Load():
+		s.unwind(m.id) // only untimed marks exist, and the clock may yet change
+		s.popMark(nil)
+	case !haveNow:
+		s.mu.Unlock()
+		return e.leaveAt(group, name, e.now(), true)
+	case f != nil:
+		s.step(now, true)
+		s.endFrame(f.id, nil)
+	default:
+		s.step(now, true)
+		s.unwind(m.id)
+		s.popMark(nil)
+		s.sweepMarks(nil)
+	}
+	s.release()
+	return true
+}
+
+// findHook returns the innermost frame or mark that an After matches.
+func (s *stack) findHook(group, name string) (*frame, *mark) {
+	for i, j := len(s.frames)-1, len(s.marks)-1; i >= 0 || j >= 0; {
+		if j < 0 || i >= 0 && s.frames[i].id > s.marks[j].id {
+			if f := &s.frames[i]; f.flags&hooked != 0 {
+				if t := s.timerOf(f); t.info.Group == group && t.answersTo(name) {
+					return f, nil
+				}
+			}
+			i--
+		} else {
+			if m := &s.marks[j]; m.kind == hookMark && m.group == group && (m.name == nil || m.name.answersTo(name)) {
+				return nil, m
+			}
+			j--
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,87 @@
+package engine
+
+import "strings"
+
+// A sink gathers the records that are not tallies.
+type sink struct {
+	events  log[Event]
+	runs    log[EndedRun]
+	parts   map[*Run]RunPart
+	slowest map[RowKey]*Slowest
+	text    arena
+	scratch []byte
+}
+
+func (k *sink) moveTo(to *sink) {
+	k.events.moveTo(&to.events)
+	k.runs.moveTo(&to.runs)
+	for r, p := range k.parts {
+		to.addPart(r, p)
+	}
+	for key, r := range k.slowest {
+		if old := to.slowestOf(key); r.score() > old.score() {
+			*old = *r
+		}
+	}
+	k.parts, k.slowest = nil, nil
+}
+
+const chunkLen = 512
+
+// A log is a list that grows in chunks, so that it is never copied whole and
+// never holds much more memory than it uses.
+type log[T any] struct {
+	full [][]T
+	tail []T
+}
+
+func (l *log[T]) add(v T) {
+	if len(l.tail) == cap(l.tail) && len(l.tail) >= chunkLen {
+		l.turn()
+	}
+	l.tail = append(l.tail, v)
+}
+
+func (l *log[T]) turn() {
+	l.full, l.tail = append(l.full, l.tail), make([]T, 0, chunkLen)
+}
+
+func (l *log[T]) moveTo(to *log[T]) {
+	to.full, l.full = append(to.full, l.full...), nil
+	for _, v := range l.tail {
+		to.add(v)
+	}
+	clear(l.tail)
+	l.tail = l.tail[:0]
+}
+
+// chunks returns everything, in no particular order.
+func (l *log[T]) chunks() [][]T {
+	if len(l.tail) == 0 {
+		return l.full
+	}
+	return append(l.full, l.tail)
+}
+
+// An arena copies many small strings into few allocations.
+type arena struct {
+	chunk strings.Builder
+	last  string // pass after pass works on the same unit
+}
+
+func (a *arena) keep(b []byte) string {
+	if len(b) == 0 {
+		return ""
+	}
+	if string(b) == a.last {
+		return a.last
+	}
+	if size := a.chunk.Cap(); size-a.chunk.Len() < len(b) {
+		a.chunk.Reset()
+		a.chunk.Grow(max(min(2*size, 16<<10), 128, len(b)))
+	}
+	from := a.chunk.Len()
+	a.chunk.Write(b)
+	a.last = a.chunk.String()[from:]
+	return a.last
+}

@@ -1,0 +1,213 @@
+package engine
+
+import (
+	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/report"
+)
+
+// A Span is a handle on a frame or a mark. It has four words, the most that the
+// compiler keeps in registers.
+type Span struct {
+	stack *stack // nil in the zero Span
+	// node and run are the place that Attach continues at. They outlive the frame.
+	node *Node
+	run  *Run
+	id   uint64 // never reused on a stack, so a stale Span matches nothing
+}
+
+// The low bits of Span.id say what it is a handle on.
+const (
+	idFrame    = iota
+	idBorrowed // a frame that it cannot end or describe
+	idScope
+	idGuest
+	idStep
+	idKind = idStep - 1
+)
+
+// Recording reports whether sp is not the zero Span.
+func (sp Span) Recording() bool { return sp.stack != nil }
+
+// spanOf returns a handle on f, or the zero Span if f is nil.
+func (s *stack) spanOf(f *frame, kind uint64) Span {
+	if f == nil {
+		return Span{}
+	}
+	sp := Span{stack: s, node: s.cells.all[f.cell].node, id: f.id | kind}
+	if f.flags&inRun != 0 {
+		sp.run = f.run
+	}
+	return sp
+}
+
+// Start starts a run of t, which may be nil.
+func (t *Timer) Start() Span {
+	if t == nil || t.e.mode.Load() == 0 {
+		return Span{}
+	}
+	return t.start()
+}
+
+func (t *Timer) start() Span {
+	e := t.e
+	mode := e.begin()
+	if mode == 0 {
+		return Span{}
+	}
+	return t.startAt(e.now(), mode)
+}
+
+func (t *Timer) startAt(now int64, mode uint32) Span {
+	s := t.e.pool.lock(goroutine.ID(), true)
+	if s == nil {
+		return t.e.pool.guests.start(t, now, true)
+	}
+	s.step(now, true)
+	sp := s.startSpan(t, mode)
+	s.mu.Unlock()
+	return sp
+}
+
+func (s *stack) startSpan(t *Timer, mode uint32) Span {
+	if f := s.push(t, mode, 0); f != nil {
+		return s.spanOf(f, idFrame)
+	}
+	return s.spanOf(s.top(), idBorrowed)
+}
+
+// step makes a transition at now. byOwner says whether the caller is known to
+// be the stack's goroutine.
+func (s *stack) step(now int64, byOwner bool) {
+	s.advance(now)
+	if s.cpu.pinned {
+		s.stepCPU(byOwner || s.owner.Load() == goroutine.ID())
+	}
+}
+
+// StartAfter ends prev and starts a run of t, which may be nil, at one instant.
+func (t *Timer) StartAfter(prev Span) Span {
+	s := prev.stack
+	if t == nil || s == nil || s.e != t.e {
+		prev.End()
+		return t.Start()
+	}
+	mode := s.e.begin()
+	now := s.e.now()
+	if mode != 0 && prev.id&idKind == idFrame {
+		id := goroutine.ID()
+		s.mu.Lock()
+		if f := s.top(); f != nil && f.id == prev.id && s.markID < f.id && s.owner.Load() == id {
+			s.step(now, true)
+			// The pin passes on, which saves reading the thread's clock again.
+			pin := f.flags & pins
+			if mode&modeCPU == 0 {
+				pin = 0
+			}
+			f.flags &^= pin
+			s.pop(nil)
+			sp := s.spanOf(s.push(t, mode, pin), idFrame)
+			s.mu.Unlock()
+			return sp
+		}
+		s.mu.Unlock()
+	}
+	prev.endAt(now, nil)
+	if mode == 0 {
+		return Span{}
+	}
+	return t.startAt(now, mode)
+}
+
+// End ends the span.
+func (sp Span) End() {
+	if sp.stack != nil {
+		sp.end()
+	}
+}
+
+func (sp Span) end() {
+	if sp.id&idKind != idBorrowed {
+		sp.endAt(sp.stack.e.now(), nil)
+	}
+}
+
+func (sp Span) endAt(now int64, late *ending) {
+	s := sp.stack
+	switch sp.id & idKind {
+	case idBorrowed:
+		return
+	case idGuest:
+		s.e.pool.guests.end(sp, now)
+		return
+	}
+	s.mu.Lock()
+	if sp.id&idKind == idScope {
+		s.endScope(sp.id&^idKind, now, late)
+	} else if s.frameByID(sp.id) != nil {
+		s.step(now, false)
+		s.endFrame(sp.id, late)
+	} else {
+		s.misuse(report.EndedTwice, sp.node.Timer)
+		s.unpinIfOrphaned()
+	}
+	s.release()
+}
+
+// endFrame ends an open frame, and all inside it, at the last transition.
+func (s *stack) endFrame(id uint64, late *ending) {
+	if s.markID > id || s.top().id != id {
+		s.unwind(id)
+	}
+	s.pop(late)
+	if s.closedMarks > 0 {
+		s.sweepMarks(nil)
+	}
+}
+
+// Detail sets what the span works on.
+func (sp Span) Detail(unit string) {
+	s := sp.stack
+	s.mu.Lock()
+	switch sp.id & idKind {
+	case idFrame:
+		if f := s.frameByID(sp.id); f != nil {
+			s.describe(f, unit)
+		}
+	case idScope:
+		if i := s.markIndex(sp.id &^ idKind); i >= 0 {
+			m := &s.marks[i]
+			m.detail = append(m.detail[:0], s.e.cutDetail(unit, m.name)...)
+		}
+	}
+	s.mu.Unlock()
+}
+
+func (s *stack) describe(f *frame, unit string) {
+	if len(unit) > s.e.Limits().DetailLength {
+		unit = s.e.cutDetail(unit, s.timerOf(f))
+	}
+	f.detail = append(f.detail[:0], unit...)
+}
+
+func (e *Engine) cutDetail(unit string, t *Timer) string {
+	if limit := e.Limits().DetailLength; len(unit) > limit {
+		e.Problem(report.LimitDetailLength, t)
+		return text.Cut(unit, limit)
+	}
+	return unit
+}
+
+// Current returns the calling goroutine's innermost frame.
+func (e *Engine) Current() Span { return e.innermost(idFrame) }
+
+func (e *Engine) innermost(kind uint64) Span {
+	s := e.pool.lock(goroutine.ID(), false)
+	if s == nil {
+		return e.pool.guests.current()
+	}
+	sp := s.spanOf(s.top(), kind)
+	s.unpinIfOrphaned()
+	s.release()
+	return sp
+}

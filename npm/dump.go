@@ -1,0 +1,50 @@
+package npm
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/passtime/passtime/internal/engine"
+	"github.com/passtime/passtime/internal/text"
+)
+
+// Dump lists the running pass and analysis timers of each goroutine, outermost
+// first, and then those that have run. It resets nothing. If w is nil, it writes
+// where Print does.
+func (h *Handler) Dump(w io.Writer) error {
+	own := func(group string) bool { return group == engine.PassGroup || group == analysisGroup }
+	s := h.registry.Snapshot()
+	var b bytes.Buffer
+	b.WriteString("Running:\n")
+	var goroutine int64
+	for _, p := range s.Processes {
+		for _, o := range p.Open {
+			if !own(o.Group) {
+				continue
+			}
+			if o.Goroutine != goroutine {
+				goroutine = o.Goroutine
+				fmt.Fprintf(&b, "  goroutine %d\n", goroutine)
+			}
+			fmt.Fprintf(&b, "    %s, for %s\n", describe(o.Group, o.Label, o.Detail), text.Duration(o.Age))
+		}
+	}
+	b.WriteString("Triggered:\n")
+	for _, r := range s.Rows {
+		if own(r.Group) && r.Count > 0 {
+			fmt.Fprintf(&b, "  %s: count %d, self %s\n", describe(r.Group, r.Label, ""), r.Count, text.Duration(r.Self))
+		}
+	}
+	if w == nil {
+		w = h.writer()
+	}
+	return h.registry.Write(w, b.Bytes())
+}
+
+func describe(group, label, detail string) string {
+	if detail != "" {
+		label += " on " + detail
+	}
+	return group + " " + text.Printable(label)
+}

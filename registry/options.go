@@ -1,0 +1,63 @@
+package registry
+
+import (
+	"io"
+	"time"
+
+	"github.com/passtime/passtime/internal/book"
+	"github.com/passtime/passtime/internal/engine"
+)
+
+// Options says what a registry records. Clock and Limits are fixed once a span
+// has been recorded; the rest apply to the spans started after each Enable.
+type Options struct {
+	// PerRun gives each run a row of its own, labelled "Name #N".
+	PerRun bool
+	// Trace keeps a timeline.
+	Trace bool
+	// Granularity keeps shorter spans off the timeline. Zero keeps all.
+	Granularity time.Duration
+	// CPU also measures each goroutine's own CPU time, where the system can.
+	//
+	// It locks a goroutine to its thread for the length of its outermost span.
+	// The runtime ends the program if an [iter.Pull] iterator is resumed, or
+	// yields, under another lock count than it was made with. So with CPU set,
+	// make and finish each such iterator either within one outermost span or
+	// outside all of them, and keep no outermost span of the iterator's own open
+	// across a yield.
+	CPU bool
+	// Strict panics on misuse, for tests.
+	Strict bool
+	// Clock returns the time since some fixed instant, and must be safe for
+	// concurrent use. While it is behind an earlier reading, time stands still.
+	// Nil is the fastest clock that can be trusted.
+	Clock func() time.Duration
+	// Output is where packages npm and legacy print by default. Nil is stderr,
+	// or for the global registry the file named by -info-output-file.
+	Output io.Writer
+	// Limits bounds the registry's memory.
+	Limits Limits
+}
+
+// Limits bounds a registry's memory. Past a limit, time goes to a coarser row and
+// the snapshot has a problem that says so. A field that is not positive means
+// its default. The table in docs/limits.md has the defaults and the details.
+type Limits struct {
+	Names        int // timers and groups; separately, statistics and timeline names
+	NameLength   int // bytes in a name
+	DetailLength int // bytes in a detail
+	Depth        int // open spans on one goroutine
+	Nodes        int // nodes in the call tree
+	Runs         int // per-run rows between drains
+	Events       int // timeline events between drains
+	Stacks       int // goroutines with open spans
+	Pinned       int // goroutines whose CPU time is being measured
+}
+
+func (o *Options) assign(to *book.Options) {
+	to.Output = o.Output
+	to.Settings = engine.Settings{
+		PerRun: o.PerRun, Trace: o.Trace, CPU: o.CPU, Strict: o.Strict,
+		Granularity: o.Granularity, Clock: o.Clock, Limits: engine.Limits(o.Limits),
+	}
+}
