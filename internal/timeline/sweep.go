@@ -1,0 +1,364 @@
+package timeline
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/passtime/passtime/report"
+)
+
+// Limits that keep the sweep's time and memory in proportion to its input.
+const (
+	MaxDepth   = 10000   // spans open at once on one lane
+	MaxOverlap = 1000    // spans that start inside another and outlast it
+	MaxPaths   = 1000000 // nodes in the call tree
+)
+
+const forever = time.Duration(math.MaxInt64)
+
+// Options says which of the costlier results are wanted.
+type Options struct {
+	Tree, Details, Events bool
+	// Unit stands in for the detail of a span that has none.
+	Unit string
+}
+
+// A Result is what a trace shows. It shares no memory with the trace.
+type Result struct {
+	Rows        []report.Row
+	Tree        []report.Node
+	Details     []Detail
+	Concurrency Concurrency
+	// Processes is indexed by the numbers in [Trace.Lanes].
+	Processes []Process
+}
+
+// A Process is the part of a trace that one process recorded.
+type Process struct {
+	// Lanes is how many of its lanes have spans.
+	Lanes      int
+	Start, End time.Duration
+	// Events have the trace's times, and its lane numbers plus one.
+	Events []report.Event
+}
+
+// A Detail is the time that one timer spent on one input.
+type Detail struct {
+	Timer
+	Detail string        `json:"detail"`
+	Count  int64         `json:"count"`
+	Self   time.Duration `json:"self_ns"`
+	// Elapsed sums the runs, less those inside a run with the same detail.
+	Elapsed time.Duration `json:"elapsed_ns"`
+}
+
+// An Analyzer keeps its working memory from one trace to the next. The zero
+// value is ready.
+type Analyzer struct {
+	trace *Trace
+	opts  Options
+	tree  tree
+
+	stack []frame
+	now   time.Duration
+	// slowest holds the longest run of each timer.
+	slowest []*Span
+	// attached places the Attach spans whose origin is known.
+	attached map[int32]placement
+	// segments is the work of each process, if it has several lanes.
+	segments [][]segment
+
+	details     []Detail
+	detailOpen  []int32 // how many spans on the stack have each detail
+	detailIndex []map[string]int32
+}
+
+// A frame is an open span.
+type frame struct {
+	span, node int32
+	detail     int32 // in Analyzer.details, or -1
+	// firstEnd is the earliest end of this frame and those below it.
+	firstEnd time.Duration
+}
+
+// Analyze sweeps over the spans of t, which it reorders.
+func (a *Analyzer) Analyze(t *Trace, opts Options) (*Result, error) {
+	t.sort()
+	a.trace, a.opts, a.stack = t, opts, a.stack[:0]
+	a.tree.reset()
+	a.slowest = make([]*Span, len(t.Timers))
+	a.details, a.detailOpen, a.detailIndex = nil, nil, make([]map[string]int32, len(t.Timers))
+	processes, err := t.extents()
+	if err != nil {
+		return nil, err
+	}
+	a.segments = make([][]segment, len(processes))
+	for i, p := range processes {
+		if p.Lanes > 1 {
+			a.segments[i] = []segment{}
+		}
+	}
+	if err := a.placeAttached(); err != nil {
+		return nil, err
+	}
+
+	for i := range t.Spans {
+		s := &t.Spans[i]
+		if err := a.advance(s); err != nil {
+			return nil, err
+		}
+		if opts.Events {
+			p := &processes[t.Lanes[s.Lane]]
+			p.Events = append(p.Events, a.event(int32(i)))
+		}
+		if err := a.open(int32(i)); err != nil {
+			return nil, err
+		}
+	}
+	if err := a.advance(&Span{Lane: -1}); err != nil {
+		return nil, err
+	}
+
+	r := &Result{Rows: a.rows(), Details: a.details, Concurrency: a.concurrency(), Processes: processes}
+	if opts.Tree {
+		r.Tree = a.tree.flatten(t.Timers)
+	}
+	return r, nil
+}
+
+// extents finds when each process ran, and checks that no sum can overflow.
+func (t *Trace) extents() ([]Process, error) {
+	if len(t.Lanes) == 0 {
+		return nil, nil
+	}
+	processes := make([]Process, slices.Max(t.Lanes)+1)
+	var sum time.Duration
+	for i := range t.Spans {
+		s := &t.Spans[i]
+		p := &processes[t.Lanes[s.Lane]]
+		if p.Lanes == 0 {
+			p.Start, p.End = s.Start, s.End
+		}
+		if i == 0 || s.Lane != t.Spans[i-1].Lane {
+			p.Lanes++
+		}
+		p.Start, p.End = min(p.Start, s.Start), max(p.End, s.End)
+		if sum += s.End - s.Start; sum < 0 || p.End-p.Start < 0 {
+			return nil, errors.New("the spans add up to more than the limit of 292 years")
+		}
+	}
+	return processes, nil
+}
+
+// advance moves the clock to the start of next, and ends the spans due by then.
+// If next is on another lane, all are due.
+func (a *Analyzer) advance(next *Span) error {
+	spans := a.trace.Spans
+	for len(a.stack) > 0 {
+		at := len(a.stack) - 1
+		end := a.stack[at].firstEnd
+		sameLane := spans[a.stack[at].span].Lane == next.Lane
+		if sameLane && end > next.Start {
+			a.charge(next.Start)
+			break
+		}
+		for spans[a.stack[at].span].End != end {
+			at--
+		}
+		a.charge(end)
+		// An empty span at the very end of another is inside it if it was written first.
+		s := &spans[a.stack[at].span]
+		if sameLane && a.trace.Postorder && end == next.End && next.Order < s.Order && s.Start < s.End {
+			break
+		}
+		if err := a.close(at); err != nil {
+			return err
+		}
+	}
+	a.now = next.Start
+	return nil
+}
+
+// charge gives the time until then to the span that started last.
+func (a *Analyzer) charge(until time.Duration) {
+	from := a.now
+	a.now = until
+	top := &a.stack[len(a.stack)-1]
+	if until == from || top.node == root {
+		return
+	}
+	s, n := &a.trace.Spans[top.span], &a.tree.nodes[top.node]
+	if s.Kind == Wait || s.Kind == Blocked {
+		n.wait += until - from
+		return
+	}
+	n.self += until - from
+	if top.detail >= 0 {
+		a.details[top.detail].Self += until - from
+	}
+	if work := &a.segments[a.trace.Lanes[s.Lane]]; *work != nil {
+		*work = append(*work, segment{from, until, n.timer})
+	} else {
+		n.serial += until - from
+	}
+}
+
+func (a *Analyzer) open(i int32) error {
+	s := &a.trace.Spans[i]
+	if s.Kind == Scope {
+		return nil
+	}
+	if len(a.stack) == MaxDepth {
+		return fmt.Errorf("spans are nested deeper than the limit of %d", MaxDepth)
+	}
+	f := frame{span: i, detail: -1}
+	if a.opts.Details && s.Kind != Wait {
+		f.detail = a.openDetail(s)
+	}
+	return a.push(f)
+}
+
+// push puts f on the stack and finds its place in the tree.
+func (a *Analyzer) push(f frame) error {
+	s := &a.trace.Spans[f.span]
+	f.node, f.firstEnd = root, forever
+	if n := len(a.stack); n > 0 {
+		f.node, f.firstEnd = a.stack[n-1].node, a.stack[n-1].firstEnd
+	}
+	f.firstEnd = min(f.firstEnd, s.End)
+	if p, ok := a.attached[f.span]; ok {
+		f.node = p.node
+	} else {
+		f.node = a.tree.enter(f.node, s)
+	}
+	a.stack = append(a.stack, f)
+	return a.tree.check()
+}
+
+// close ends the span at the given place on the stack. Those above it outlast
+// it, and go on under its parent.
+func (a *Analyzer) close(at int) error {
+	f, above := a.stack[at], a.stack[at+1:]
+	if len(above) > MaxOverlap {
+		return fmt.Errorf("a span is partly overlapped by more than the limit of %d others", MaxOverlap)
+	}
+	if f.detail >= 0 {
+		a.detailOpen[f.detail]--
+	}
+	if s := &a.trace.Spans[f.span]; (s.Kind == Run || s.Kind == Blocked) && !s.Unfinished {
+		a.count(f, s)
+	}
+	a.stack = a.stack[:at]
+	for _, f := range above {
+		if err := a.push(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *Analyzer) count(f frame, s *Span) {
+	length := s.End - s.Start
+	n := &a.tree.nodes[f.node]
+	n.count++
+	// Folded recursion puts nested runs in one node, where they count once.
+	if !n.recursive || !a.isOpen(f) {
+		n.elapsed += length
+	}
+	old := a.slowest[s.Timer]
+	if old == nil || length > old.End-old.Start || length == old.End-old.Start && s.Start < old.Start {
+		a.slowest[s.Timer] = s
+	}
+	if f.detail >= 0 {
+		d := &a.details[f.detail]
+		d.Count++
+		if a.detailOpen[f.detail] == 0 {
+			d.Elapsed += length
+		}
+	}
+}
+
+// isOpen reports whether a frame below f is in the same node.
+func (a *Analyzer) isOpen(f frame) bool {
+	for _, below := range slices.Backward(a.stack) {
+		switch {
+		case below.span >= f.span:
+		case below.node == f.node:
+			return true
+		case below.node == a.tree.nodes[f.node].parent:
+			return false
+		}
+	}
+	return false
+}
+
+func (a *Analyzer) openDetail(s *Span) int32 {
+	detail := a.trace.detail(s)
+	if len(detail) == 0 {
+		if detail = []byte(a.opts.Unit); len(detail) == 0 {
+			return -1
+		}
+	}
+	if a.detailIndex[s.Timer] == nil {
+		a.detailIndex[s.Timer] = map[string]int32{}
+	}
+	i, ok := a.detailIndex[s.Timer][string(detail)]
+	if !ok {
+		i = int32(len(a.details))
+		a.details = append(a.details, Detail{Timer: a.trace.Timers[s.Timer], Detail: string(detail)})
+		a.detailOpen = append(a.detailOpen, 0)
+		a.detailIndex[s.Timer][a.details[i].Detail] = i
+	}
+	a.detailOpen[i]++
+	return i
+}
+
+// event describes a span that is about to be opened.
+func (a *Analyzer) event(i int32) report.Event {
+	s := &a.trace.Spans[i]
+	timer := a.trace.Timers[s.Timer]
+	e := report.Event{
+		ID: uint64(i) + 1, Kind: eventKinds[s.Kind], Lane: int(s.Lane) + 1, Group: timer.Group, Name: timer.Name,
+		Detail: string(a.trace.detail(s)), Start: s.Start, Duration: s.End - s.Start, Unfinished: s.Unfinished,
+	}
+	if p, ok := a.attached[i]; ok {
+		e.Parent = uint64(p.origin) + 1
+	} else if n := len(a.stack); n > 0 && s.Kind != Attach {
+		e.Parent = uint64(a.stack[n-1].span) + 1
+	}
+	return e
+}
+
+// rows sums the tree by timer.
+func (a *Analyzer) rows() []report.Row {
+	a.tree.sum()
+	var rows []report.Row
+	index := make([]int, len(a.trace.Timers)) // from 1
+	for i := root + 1; i < len(a.tree.nodes); i++ {
+		n := &a.tree.nodes[i]
+		if index[n.timer] == 0 {
+			timer := a.trace.Timers[n.timer]
+			row := report.Row{Group: timer.Group, Name: timer.Name, Label: timer.Name}
+			if s := a.slowest[n.timer]; s != nil {
+				row.Max, row.Slowest = s.End-s.Start, string(a.trace.detail(s))
+				if row.Slowest == "" {
+					row.Slowest = a.opts.Unit
+				}
+			}
+			rows = append(rows, row)
+			index[n.timer] = len(rows)
+		}
+		row := &rows[index[n.timer]-1]
+		row.Count += n.count
+		row.Self += n.self
+		row.Wait += n.wait
+		if !n.recursive {
+			row.Total += n.total
+			row.Elapsed += n.elapsed
+		}
+	}
+	return rows
+}
