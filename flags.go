@@ -5,22 +5,20 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/settings"
-	"github.com/passtime/passtime/internal/text"
 )
 
 func init() {
 	if env := os.Getenv("PASSTIME"); env != "" {
 		_ = settings.Update(func(v *settings.Values) error {
 			for _, err := range v.ParseEnv(env) {
-				warn(fmt.Errorf("passtime: PASSTIME: %w", err))
+				output.Warn(os.Stderr, fmt.Errorf("passtime: PASSTIME: %w", err))
 			}
 			return nil
 		})
 	}
 }
-
-func warn(err error) { _, _ = fmt.Fprintln(os.Stderr, text.Printable(err.Error())) }
 
 // RegisterFlags defines the library's flags in fs, or in [flag.CommandLine] if fs
 // is nil, skipping any that the program has already defined. Each takes effect as

@@ -1,33 +1,20 @@
 package passtime
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"io"
+	"os"
 	"sync"
 
 	"github.com/passtime/passtime/internal/book"
+	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/settings"
-	"github.com/passtime/passtime/internal/tracefile"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
 
-var flushState struct {
-	sync.Mutex
-	last  settings.Values // at the last Flush
-	trace tracefile.File
-}
-
-type writer func(io.Writer, *report.Snapshot) error
-
-var formats = map[string]writer{
-	"llvm":  report.WriteText,
-	"table": report.WriteTable,
-	"tree":  report.WriteTree,
-	"json":  report.WriteJSON,
-}
+var (
+	flushMu sync.Mutex
+	flushed output.Series
+)
 
 // Flush drains the global registry and writes what the flags asked for, so calling
 // it twice prints nothing twice. If they asked for nothing, it does nothing.
@@ -40,55 +27,10 @@ func Flush() error {
 	if !v.Timing() && !v.Stats && !v.StatsJSON {
 		return nil
 	}
-	flushState.Lock()
-	defer flushState.Unlock()
+	flushMu.Lock()
+	defer flushMu.Unlock()
 	r := (*book.Registry)(registry.Default())
-	s := withNeverEnded(r.Drain(nil))
-
-	var errs []error
-	if nothingNew := flushState.last == v && len(s.Rows)+len(s.Stats)+len(s.Problems) == 0; !nothingNew {
-		var buf bytes.Buffer
-		for _, write := range writers(&v) {
-			errs = append(errs, write(&buf, s))
-		}
-		errs = append(errs, r.Write(v.Output(), buf.Bytes()))
-	}
-	flushState.last = v
-	if v.Trace {
-		if err := flushState.trace.Add(v.TraceFile, s, r.Engine().Limits().Events); err != nil {
-			err = fmt.Errorf("passtime: writing the time trace: %w", err)
-			warn(err)
-			errs = append(errs, err)
-		}
-	}
-	return errors.Join(errs...)
-}
-
-func writers(v *settings.Values) []writer {
-	var list []writer
-	timing := v.TimePasses || v.PerRun
-	if timing {
-		list = append(list, formats[v.Format])
-	} else if v.Trace {
-		list = append(list, writeProblems)
-	}
-	switch {
-	case v.StatsJSON:
-		list = append(list, report.WriteStatsJSON)
-	case v.Stats && (!timing || v.Format != "json"): // a JSON snapshot holds them already
-		list = append(list, report.WriteStats)
-	}
-	return list
-}
-
-// writeProblems says what a timeline cannot, such as that it is incomplete.
-func writeProblems(_ io.Writer, s *report.Snapshot) error {
-	for _, p := range s.Problems {
-		if p.Kind != report.NeverEnded { // the timeline marks those itself
-			warn(errors.New("passtime: " + p.String()))
-		}
-	}
-	return nil
+	return flushed.Write(v, withNeverEnded(r.Drain(nil)), r.Engine().Limits().Events, os.Stdout, os.Stderr)
 }
 
 // withNeverEnded adds a problem for each open span. To a registry those are work

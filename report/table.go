@@ -43,7 +43,10 @@ func tabulate(sec *section) *text.Table {
 	for _, r := range sec.rows {
 		mean, longest := "-", "-"
 		if r.Count > 0 {
-			mean, longest = text.Duration(r.Self/time.Duration(r.Count)), text.Duration(r.Max)
+			mean = text.Duration(r.Self / time.Duration(r.Count))
+		}
+		if r.Max > 0 {
+			longest = text.Duration(r.Max)
 		}
 		add(text.Printable(r.label()), strconv.FormatInt(r.Count, 10), text.Duration(r.Self), text.Duration(r.User+r.System),
 			text.Duration(r.Total), text.Share(r.Self, sec.sum.Self), mean, longest, text.Printable(r.Slowest))

@@ -100,20 +100,20 @@ func (r *Registry) Write(w io.Writer, text []byte) error {
 	}
 	r.printMu.Lock()
 	defer r.printMu.Unlock()
-	return deliver(w, text)
+	return Deliver(w, os.Stderr, text)
 }
 
-// deliver writes a report in one call, so that processes appending to one file
+// Deliver writes a report in one call, so that processes appending to one file
 // don't interleave. Its numbers exist nowhere else by now, so if that fails it
 // goes to stderr, after the error.
-func deliver(w io.Writer, text []byte) error {
+func Deliver(w, stderr io.Writer, text []byte) error {
 	if len(text) == 0 {
 		return nil
 	}
 	_, err := w.Write(text)
 	if err != nil {
 		err = fmt.Errorf("passtime: writing the report: %w", err)
-		_, _ = fmt.Fprintf(os.Stderr, "%v\n%s", err, text) // there is nowhere left to complain
+		_, _ = fmt.Fprintf(stderr, "%v\n%s", err, text) // there is nowhere left to complain
 	}
 	return err
 }

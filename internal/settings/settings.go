@@ -129,8 +129,14 @@ func register(fs *flag.FlagSet, access accessor) {
 func (v *Values) flagSet() *flag.FlagSet {
 	fs := flag.NewFlagSet("passtime", flag.ContinueOnError)
 	fs.SetOutput(io.Discard)
-	register(fs, func(use func(*Values) error) error { return use(v) })
+	v.Register(fs)
 	return fs
+}
+
+// Register defines the flags that fs lacks, bound to v rather than to the values
+// in force.
+func (v *Values) Register(fs *flag.FlagSet) {
+	register(fs, func(use func(*Values) error) error { return use(v) })
 }
 
 // Parse sets v from arguments that must all be flags.

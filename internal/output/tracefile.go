@@ -1,5 +1,4 @@
-// Package tracefile keeps a process's timeline in the file that the flags name.
-package tracefile
+package output
 
 import (
 	"errors"
@@ -17,18 +16,18 @@ import (
 
 const suffix = ".time-trace.json"
 
-// A File is the timeline written so far. The zero value is ready.
-type File struct {
+// A traceFile is the timeline written so far.
+type traceFile struct {
 	flag, path string
 	part       int // how many times the file has filled up
 	timeline   *report.Snapshot
 	written    bool
 }
 
-// Add adds a drain's timeline to the file for a value of -time-trace-file. The
+// add adds a drain's timeline to the file for a value of -time-trace-file. The
 // file is rewritten whole, so earlier drains stay in memory. When that would pass
 // maxEvents, the timeline continues in PATH.2, PATH.3 and so on.
-func (f *File) Add(flag string, s *report.Snapshot, maxEvents int) error {
+func (f *traceFile) add(flag string, s *report.Snapshot, maxEvents int, stdout io.Writer) error {
 	if f.path == "" || f.flag != flag {
 		if f.written {
 			f.timeline = nil
@@ -44,16 +43,16 @@ func (f *File) Add(flag string, s *report.Snapshot, maxEvents int) error {
 		f.part++
 	}
 	f.timeline = report.Merge(f.timeline, &report.Snapshot{Start: s.Start, Processes: s.Processes})
-	err := f.write()
+	err := f.write(stdout)
 	f.written = err == nil
 	return err
 }
 
-func (f *File) write() error {
+func (f *traceFile) write(stdout io.Writer) error {
 	write := func(w io.Writer) error { return report.WriteTrace(w, f.timeline) }
 	if f.path == "-" {
 		defer func() { f.timeline = nil }() // a stream cannot be rewritten
-		return write(os.Stdout)
+		return write(stdout)
 	}
 	if isFolder(f.flag) {
 		if err := os.MkdirAll(f.flag, 0o777); err != nil {
