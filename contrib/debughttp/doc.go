@@ -1,0 +1,38 @@
+// Package debughttp serves the timings of a running process over HTTP, in the
+// manner of net/http/pprof. It registers nothing and opens no port. The program
+// mounts the handler at any path that ends in a slash:
+//
+//	mux.Handle("/debug/passtime/", debughttp.Handler(registry.Default()))
+//
+// The handler has no access control, and names and details may tell what is
+// being compiled. Serve it on loopback, or behind your own authentication.
+//
+// # Pages
+//
+// The path itself lists the pages beneath it:
+//
+//	html     the HTML report
+//	workers  what each goroutine is in right now, and for how long
+//	text     LLVM's -time-passes layout
+//	table    a table with the slowest input of each row
+//	tree     the call tree
+//	stats    the statistics
+//	json     the snapshot
+//	pprof    a profile for go tool pprof
+//	trace    the timeline, as Chrome trace JSON
+//
+// Reading never resets anything.
+//
+// # Periods
+//
+// A page covers the time since the registry was last drained, unless it is
+// given one of these parameters, which workers and trace do not take:
+//
+//	?lifetime=1  the time since the registry was created, whatever was drained
+//	?seconds=N   the next N seconds, at most 300, even if the program drains meanwhile
+//
+// Neither has a timeline or a row for each run. A maximum cannot be subtracted,
+// so an interval has a row's Max and Slowest, or a maximum statistic, only if
+// the interval set a new record. Otherwise Max is zero and the statistic is
+// left out.
+package debughttp
