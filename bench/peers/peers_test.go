@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"io"
+	"runtime/trace"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/sdk/trace/tracetest"
+
+	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/npm"
+	"github.com/passtime/passtime/registry"
+)
+
+// One operation is one start and one end, on one goroutine. Whatever can nest
+// is inside an open outer span, as a pass is inside its pipeline. Each peer is
+// used in its cheapest way: handles are looked up once, and output is discarded.
+
+var sink int64
+
+func BenchmarkFloor(b *testing.B) {
+	for b.Loop() {
+		start := clock.Raw()
+		sink += clock.Raw() - start
+	}
+}
+
+// newRegistry returns a registry with an open outer span. It checks afterwards
+// that no limit was reached, which would have made the spans cheaper.
+func newRegistry(b *testing.B, o registry.Options) *registry.Registry {
+	r := registry.New(o)
+	outer := r.Start("outer")
+	b.Cleanup(func() {
+		outer.End()
+		s := r.Lifetime()
+		var runs int64
+		for _, row := range s.Rows {
+			runs += row.Count
+		}
+		if runs != int64(b.N)+1 || len(s.Problems) > 0 {
+			b.Errorf("recorded %d runs of %d, with problems %v", runs, b.N+1, s.Problems)
+		}
+	})
+	return r
+}
+
+func BenchmarkPasstime(b *testing.B) {
+	timer := func(o registry.Options) func(*testing.B) {
+		return func(b *testing.B) {
+			t := newRegistry(b, o).Timer("pass")
+			for b.Loop() {
+				t.Start().End()
+			}
+		}
+	}
+	b.Run("Timer", timer(registry.Options{}))
+	b.Run("ByName", func(b *testing.B) {
+		r := newRegistry(b, registry.Options{})
+		for b.Loop() {
+			r.Start("pass").End()
+		}
+	})
+	b.Run("Callbacks", func(b *testing.B) {
+		var callbacks npm.Callbacks
+		npm.NewHandler(newRegistry(b, registry.Options{})).Register(&callbacks)
+		for b.Loop() {
+			callbacks.BeforePass("pass", "unit")
+			callbacks.AfterPass("pass")
+		}
+	})
+	b.Run("TraceDropped", timer(registry.Options{Trace: true, Granularity: 500 * time.Microsecond}))
+	b.Run("TraceKept", func(b *testing.B) {
+		const batch = 100_000 // as in llvm/peers.cpp
+		r := newRegistry(b, registry.Options{Trace: true})
+		t := r.Timer("pass")
+		kept := 0
+		for b.Loop() {
+			t.Start().End()
+			if kept++; kept == batch {
+				b.StopTimer()
+				r.Drain()
+				kept = 0
+				b.StartTimer()
+			}
+		}
+	})
+}
+
+func BenchmarkMutexAndMap(b *testing.B) {
+	var mu sync.Mutex
+	totals := map[string]time.Duration{}
+	for b.Loop() {
+		start := time.Now()
+		elapsed := time.Since(start)
+		mu.Lock()
+		totals["pass"] += elapsed
+		mu.Unlock()
+	}
+}
+
+func BenchmarkRuntimeTraceRegion(b *testing.B) {
+	if err := trace.Start(io.Discard); err != nil {
+		b.Fatal(err)
+	}
+	defer trace.Stop()
+	ctx := context.Background()
+	defer trace.StartRegion(ctx, "outer").End()
+	for b.Loop() {
+		trace.StartRegion(ctx, "pass").End()
+	}
+}
+
+func BenchmarkPrometheusTimer(b *testing.B) {
+	histogram := prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: "pass_seconds"}, []string{"name"}).WithLabelValues("pass")
+	for b.Loop() {
+		prometheus.NewTimer(histogram).ObserveDuration()
+	}
+}
+
+func BenchmarkOpenTelemetrySpan(b *testing.B) {
+	provider := sdktrace.NewTracerProvider(sdktrace.WithSampler(sdktrace.AlwaysSample()), sdktrace.WithSyncer(tracetest.NewNoopExporter()))
+	tracer := provider.Tracer("peers")
+	ctx, outer := tracer.Start(context.Background(), "outer")
+	defer outer.End()
+	if !outer.IsRecording() {
+		b.Fatal("spans are not being recorded")
+	}
+	for b.Loop() {
+		_, span := tracer.Start(ctx, "pass")
+		span.End()
+	}
+}
