@@ -126,7 +126,7 @@ class Chart {
       this.status.textContent = this.found ? `${integer(sum(this.found.map((boxes) => boxes.length)))} found` : this.model.hint;
       return;
     }
-    this.status.textContent = this.status.title = this.model.describe(place.box).join(" · ");
+    this.status.textContent = this.model.describe(place.box).join(" · ");
     const y = place.track * trackHeight;
     this.scroller.scrollTop = Math.min(y, Math.max(this.scroller.scrollTop, y + trackHeight + this.top - this.height));
     const start = this.model.start[place.box];

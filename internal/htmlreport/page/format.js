@@ -36,14 +36,14 @@ function instant(ns, step) {
   return ns === 0 ? "0" : (ns / 1000 ** unit).toFixed(decimals) + units[unit];
 }
 
-// A name has one color throughout the page. Hues go round in order of self
+// A name has one color throughout the page. Hues go round in order of total
 // time, so that the costliest timers differ.
 const hues = [250, 58, 155, 355, 300, 95, 200, 28, 128, 328, 275, 178];
 const colors = new Uint8Array(strings.length).map((_, name) => name % hues.length);
 if (data.rows) {
-  const self = new Map();
-  data.rows.name.forEach((name, i) => self.set(name, (self.get(name) ?? 0) + data.rows.self[i]));
-  [...self].sort((a, b) => b[1] - a[1]).forEach(([name], rank) => (colors[name] = rank % hues.length));
+  const totals = new Map();
+  data.rows.name.forEach((name, i) => totals.set(name, (totals.get(name) ?? 0) + data.rows.total[i]));
+  [...totals].sort((a, b) => b[1] - a[1]).forEach(([name], rank) => (colors[name] = rank % hues.length));
 }
 
 // matcher tests each string once, however many rows and events use it. It
