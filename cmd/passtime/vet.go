@@ -1,0 +1,133 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/checker"
+
+	"github.com/passtime/passtime/contrib/analyzers"
+	"github.com/passtime/passtime/internal/output"
+	"github.com/passtime/passtime/internal/settings"
+	"github.com/passtime/passtime/registry"
+)
+
+const vetIntro = `Usage: passtime vet [flags] [packages]
+
+Vet runs go vet's analyzers on the packages (by default the current one), prints
+their findings, and then says what each analyzer cost and which package it was
+slowest on. Loading the packages is a row of its own. Nothing comes from a cache.
+
+Findings and the report go to standard error. The exit status is 1 if there were
+findings or errors.
+`
+
+const vetExamples = `  passtime vet ./...
+  passtime vet -time-cpu -test=false std
+  passtime vet -analyzers=printf,copylocks -time-trace ./...
+  passtime vet -time-format=json -info-output-file=today.json ./...
+`
+
+type vetCommand struct {
+	timing      settings.Values
+	analyzers   []*analysis.Analyzer
+	concurrency int
+	tags        string
+	tests       bool
+	json        bool
+	compare     bool
+}
+
+func runVet(args []string, stdout, stderr io.Writer) int {
+	c := console{stdout: stdout, stderr: stderr}
+	v := vetCommand{timing: settings.Defaults()}
+	v.timing.TimePasses, v.timing.Format = true, "table" // the layout that names the slowest package
+	// The library has already warned of anything wrong with it, at start-up.
+	v.timing.ParseEnv(os.Getenv("PASSTIME"))
+
+	flags := flag.NewFlagSet("vet", flag.ContinueOnError)
+	v.timing.Register(flags)
+	v.registerSuite(flags)
+	flags.IntVar(&v.concurrency, "time-concurrency", 0, "run `n` analyzers at once; 0 is one for each core, and -1 is no limit")
+	flags.StringVar(&v.tags, "tags", "", "comma-separated `list` of build tags")
+	flags.BoolVar(&v.tests, "test", true, "analyze test files too")
+	flags.BoolVar(&v.json, "json", false, "print the findings as JSON on standard output; they then leave the exit status 0")
+	flags.BoolVar(&v.compare, "compare", false, "set the times beside the driver's own durations and the process's CPU time")
+	patterns, status, ok := c.parse(flags, args, vetIntro, vetExamples)
+	if !ok {
+		return status
+	}
+	if v.json && (v.timing.OutputFile == "-" || v.timing.Trace && v.timing.TraceFile == "-") {
+		return c.misuse(flags, errors.New("-json and a report cannot share standard output"))
+	}
+	return v.run(patterns, c)
+}
+
+func (v *vetCommand) run(patterns []string, c console) (status int) {
+	t := &v.timing
+	// CPU is safe here only while nothing that the analyzers use resumes an
+	// iter.Pull, which TestVetSuiteHasNoPull checks.
+	reg := registry.New(registry.Options{PerRun: t.PerRun, Trace: t.Trace, Granularity: t.Granularity, CPU: t.CPU})
+
+	load := reg.Start("load").Detail(cmp.Or(strings.Join(patterns, " "), "."))
+	pkgs, err := v.load(patterns)
+	load.End()
+	if err != nil {
+		c.logf("%v", err)
+		return exitFailure
+	}
+	broken := printLoadErrors(pkgs, c)
+
+	analyzers.Options{Registry: reg, Concurrency: v.concurrency}.Instrument(v.analyzers...)
+	if !t.Timing() {
+		reg.Disable()
+	}
+	start := readUsage()
+	graph, err := checker.Analyze(v.analyzers, pkgs, nil)
+	used := readUsage().since(start)
+	if err != nil {
+		c.logf("%v", err)
+		return exitFailure
+	}
+
+	findings, failed := countOutcome(graph, reg)
+	s := reg.Drain() // before printing, which may block on a pager
+	if v.json {
+		err = graph.PrintJSON(c.stdout)
+	} else {
+		err = graph.PrintText(c.stderr, -1)
+	}
+	if err != nil {
+		c.logf("writing the findings: %v", err)
+	}
+	err = errors.Join(err, output.Write(*t, s, c.stdout, c.stderr))
+	if v.compare {
+		err = errors.Join(err, writeComparison(c.stderr, s, graph, used))
+	}
+	if err != nil || broken || failed || findings && !v.json {
+		return exitFailure
+	}
+	return 0
+}
+
+// countOutcome fills in the statistics, and says whether there were findings and
+// whether any analyzer failed.
+func countOutcome(graph *checker.Graph, reg *registry.Registry) (findings, failed bool) {
+	for act := range graph.All() {
+		failed = failed || act.Err != nil
+		if act.IsRoot && len(act.Diagnostics) > 0 {
+			findings = true
+			reg.Counter(act.Analyzer.Name, "findings", "Findings reported").Add(int64(len(act.Diagnostics)))
+		}
+		if act.IsRoot && act.Analyzer == graph.Roots[0].Analyzer {
+			reg.Counter("load", "packages", "Packages vetted").Add(1)
+			reg.Counter("load", "files", "Go files vetted").Add(int64(len(act.Package.Syntax)))
+		}
+	}
+	return findings, failed
+}
