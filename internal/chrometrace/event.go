@@ -39,15 +39,15 @@ func (e *event) member(d *jx.Decoder, key []byte) (err error) {
 	case "cat":
 		e.category, err = scalar(d)
 	case "pid":
-		e.pid, err = scalar(d)
+		e.pid, err = number(d)
 	case "tid":
-		e.tid, err = scalar(d)
+		e.tid, err = number(d)
 	case "id", "id2":
 		e.id, err = scalar(d)
 	case "ts":
-		e.ts, err = scalar(d)
+		e.ts, err = number(d)
 	case "dur":
-		e.dur, err = scalar(d)
+		e.dur, err = number(d)
 	case "args":
 		if d.Next() != jx.Object {
 			return d.Skip()
@@ -98,6 +98,18 @@ func scalar(d *jx.Decoder) ([]byte, error) {
 		return nil, d.Null()
 	}
 	return d.Raw()
+}
+
+// number is scalar for a field that is seldom a string, without the look ahead.
+func number(d *jx.Decoder) ([]byte, error) {
+	text, err := d.Raw()
+	switch {
+	case err != nil || text[0] == 'n':
+		return nil, err
+	case text[0] == '"':
+		return text[1 : len(text)-1], nil
+	}
+	return text, nil
 }
 
 func parseTime(key string, text []byte) (time.Duration, error) {

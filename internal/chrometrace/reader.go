@@ -5,9 +5,7 @@ package chrometrace
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -24,15 +22,17 @@ const maxText = math.MaxInt32 / 2
 type Reader struct {
 	// Until Finish, a span's Timer is an index into labels. What a label means
 	// depends on the producer, which may be named only after the events.
-	trace    timeline.Trace
-	analyzer timeline.Analyzer
-	event    event
-	order    int32
-	text     int // bytes of names and details kept
+	trace     timeline.Trace
+	analyzer  timeline.Analyzer
+	event     event
+	hasEvents bool
+	order     int32
+	text      int // bytes of names and details kept
 
 	labels     []label
-	labelIndex map[string]int32
-	key        []byte
+	labelIndex map[label]int32
+	// recent caches labelIndex under a hash that is far cheaper than a map's.
+	recent [256]int32
 
 	processes    []process
 	processIndex map[string]int32
@@ -77,7 +77,7 @@ type summary struct {
 // Reset prepares for another trace.
 func (r *Reader) Reset() {
 	if r.labelIndex == nil {
-		r.labelIndex, r.laneIndex = map[string]int32{}, map[[2]string]int32{}
+		r.labelIndex, r.laneIndex = map[label]int32{}, map[[2]string]int32{}
 	}
 	clear(r.labelIndex)
 	clear(r.laneIndex)
@@ -100,6 +100,9 @@ func (r *Reader) Events(s *scan.Stream) error {
 	})
 }
 
+// HasEvents reports whether any object so far had a phase, as events do.
+func (r *Reader) HasEvents() bool { return r.hasEvents }
+
 // Member takes note of a member, other than the events, of a trace's object.
 func (r *Reader) Member(key string, value []byte) {
 	switch value = bytes.Trim(value, `"`); key {
@@ -112,11 +115,12 @@ func (r *Reader) Member(key string, value []byte) {
 	}
 }
 
-// add records an event. It has no effect if it fails.
+// add records an event. It keeps nothing of one that is faulty.
 func (r *Reader) add(e *event) error {
 	if len(e.phase) != 1 {
 		return nil
 	}
+	r.hasEvents = true
 	switch e.phase[0] {
 	case 'M':
 		r.addMetadata(e)
@@ -210,18 +214,21 @@ func (r *Reader) addFlow(e *event) {
 }
 
 func (r *Reader) label(e *event) int32 {
-	// The length keeps any two pairs apart, whatever bytes they contain.
-	r.key = strconv.AppendInt(r.key[:0], int64(len(e.category)), 10)
-	r.key = append(append(append(r.key, ' '), e.category...), e.name...)
-	i, ok := r.labelIndex[string(r.key)]
-	if !ok {
-		key := string(r.key)
-		name := len(key) - len(e.name)
-		i = int32(len(r.labels))
-		r.labelIndex[key] = i
-		r.labels = append(r.labels, label{key[name-len(e.category) : name], key[name:]})
-		r.text += len(key)
+	slot := &r.recent[0]
+	if n := len(e.name); n > 0 {
+		slot = &r.recent[uint8(n*31)+e.name[0]*7+e.name[n/2]*3+e.name[n-1]]
 	}
+	if i := *slot; int(i) < len(r.labels) && r.labels[i].name == string(e.name) && r.labels[i].category == string(e.category) {
+		return i
+	}
+	l := label{string(e.category), string(e.name)}
+	i, ok := r.labelIndex[l]
+	if !ok {
+		i = int32(len(r.labels))
+		r.labelIndex[l], r.labels = i, append(r.labels, l)
+		r.text += len(l.category) + len(l.name)
+	}
+	*slot = i
 	return i
 }
 
@@ -239,7 +246,7 @@ func (r *Reader) lane(e *event) int32 {
 		}
 		lane = int32(len(r.laneNames))
 		r.laneIndex[[2]string{pid, tid}] = lane
-		r.trace.Lanes, r.laneNames = append(r.trace.Lanes, p), append(r.laneNames, fmt.Sprint("thread ", tid))
+		r.trace.Lanes, r.laneNames = append(r.trace.Lanes, p), append(r.laneNames, "thread "+tid)
 	}
 	r.lastPID, r.lastTID, r.lastLane = append(r.lastPID[:0], e.pid...), append(r.lastTID[:0], e.tid...), lane
 	return lane

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/passtime/passtime/internal/groups"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -54,12 +55,7 @@ func (c *Change) String() string {
 	return fmt.Sprintf("%s: %s -> %s (%s)", c.label(), c.Old.self(), c.New.self(), c.percent())
 }
 
-func (c *Change) label() string {
-	if c.Group == "pass" {
-		return text.Printable(c.Name)
-	}
-	return text.Printable(c.Name + " (" + c.Group + ")")
-}
+func (c *Change) label() string { return groups.Qualify(c.Group, c.Name) }
 
 func (c *Change) delta() string {
 	if c.Delta() > 0 {

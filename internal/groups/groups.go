@@ -1,6 +1,17 @@
-// Package groups relates the names of timer groups to their titles, for the
-// formats that record only one of the two.
+// Package groups names and titles timer groups, for the formats that record only
+// one of the two and for lists that mix groups.
 package groups
+
+import "github.com/passtime/passtime/internal/text"
+
+// Qualify returns a timer's name, safe to print, with its group unless it is a
+// pass.
+func Qualify(group, name string) string {
+	if group != "pass" {
+		name += " (" + group + ")"
+	}
+	return text.Printable(name)
+}
 
 var titles = map[string]string{
 	"pass":     "Pass execution timing report",

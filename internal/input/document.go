@@ -27,15 +27,16 @@ func (r *reader) document(array bool) error {
 	if !array {
 		return r.object()
 	}
-	// A first event may be long, and have its phase last.
-	ahead := r.stream.Peek(scan.MaxLine)
-	if !bytes.Contains(ahead, []byte(`"ph"`)) || !eventRE.Match(ahead) {
-		_, err := r.stream.Value(scan.MaxValue)
-		r.doubt = cmp.Or(r.doubt, err)
-		return nil
-	}
+	// Looking ahead recognizes a trace that is broken in its very first event.
+	ahead := r.stream.Peek(sniffSize)
+	likely := bytes.Contains(ahead, []byte(`"ph"`)) && eventRE.Match(ahead)
 	r.trace.Reset()
-	return r.addTrace(r.trace.Events(&r.stream))
+	err := r.trace.Events(&r.stream)
+	if r.trace.HasEvents() || likely && err != nil {
+		return r.addTrace(err)
+	}
+	r.doubt = cmp.Or(r.doubt, err)
+	return nil
 }
 
 // An object is a JSON object whose kind shows only as its keys go by.

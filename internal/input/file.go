@@ -20,8 +20,13 @@ import (
 	"github.com/passtime/passtime/internal/timeline"
 )
 
-// sniffSize is how far ahead the reader looks to guess what is coming.
-const sniffSize = 4096
+const (
+	// sniffSize is how far ahead the reader looks to guess what is coming.
+	sniffSize = 4096
+	// Objects, archives and programs have a zero byte this early. A log may have
+	// a stray one later on.
+	binaryHead = 128
+)
 
 var errNoTimings = errors.New("no timings found: expected snapshot JSON, a Chrome trace or LLVM's -time-passes text")
 
@@ -91,8 +96,8 @@ func (r *reader) decode(src io.Reader) error {
 	switch {
 	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):
 		src = transform.NewReader(src, unicode.BOMOverride(transform.Nop))
-	case bytes.IndexByte(bytes.TrimRight(head, "\x00"), 0) >= 0 && !documentRE.Match(head):
-		return nil // binary
+	case r.result.File.Found && bytes.IndexByte(head[:min(len(head), binaryHead)], 0) >= 0 && !documentRE.Match(head):
+		return nil
 	}
 	r.stream.Reset(src)
 	return r.scan()

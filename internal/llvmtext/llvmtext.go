@@ -25,6 +25,7 @@ var (
 	headingRE   = regexp.MustCompile(`--+ ?([A-Za-z][A-Za-z +]*?) ?--+`)
 	numberedRE  = regexp.MustCompile(`^(.*) #([1-9]\d{0,8})$`)
 	colourRE    = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
+	hardSpace   = []byte("\u00a0")
 	nameHeading = []byte("--- Name ---")
 )
 
@@ -56,6 +57,9 @@ type Table struct {
 func (p *Parser) Line(line []byte) (*Table, error) {
 	if bytes.IndexByte(line, '\x1b') >= 0 {
 		line = colourRE.ReplaceAll(line, nil)
+	}
+	if bytes.Contains(line, hardSpace) { // copied from a web page
+		line = bytes.ReplaceAll(line, hardSpace, []byte(" "))
 	}
 	if len(bytes.TrimSpace(line)) == 0 {
 		return nil, nil

@@ -88,7 +88,9 @@ func measure(dir, clang string, files, rounds int) (err error) {
 		}
 	}
 	fmt.Printf("%d traces, %.0f MB, %d cores, median of %d\n", files, float64(size)/1e6, runtime.GOMAXPROCS(0), rounds)
-	median := func(times []time.Duration) float64 { return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() }
+	median := func(times []time.Duration) float64 {
+		return slices.Sorted(slices.Values(times))[len(times)/2].Seconds()
+	}
 	for _, c := range commands {
 		peak := "unknown"
 		if c.peak > 0 {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/passtime/passtime/internal/groups"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/internal/timeline"
 )
@@ -37,7 +38,7 @@ func (s *Summary) WriteConcurrency(w io.Writer, n int) error {
 	var rest time.Duration
 	for i, a := range alone {
 		if i < n {
-			t.Add(displayName(a.Timer), text.Duration(a.Time), text.Share(a.Time, busy))
+			t.Add(groups.Qualify(a.Group, a.Name), text.Duration(a.Time), text.Share(a.Time, busy))
 		} else {
 			rest += a.Time
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/passtime/passtime/internal/groups"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/internal/timeline"
 	"github.com/passtime/passtime/report"
@@ -54,14 +55,6 @@ func (s *Summary) timers() map[timeline.Timer]*report.Row {
 	return timers
 }
 
-// displayName adds the group to the name of a timer that is not a pass.
-func displayName(t timeline.Timer) string {
-	if t.Group == "pass" {
-		return text.Printable(t.Name)
-	}
-	return text.Printable(t.Name + " (" + t.Group + ")")
-}
-
 // WriteDetails lists the costliest inputs of each timer. For a timer that is on
 // no timeline, only its slowest run is known.
 func (s *Summary) WriteDetails(w io.Writer) error {
@@ -76,7 +69,7 @@ func (s *Summary) WriteDetails(w io.Writer) error {
 			continue
 		}
 		listed = true
-		fmt.Fprintf(b, "%s: %s self, %s total, %d run(s)\n", displayName(timerOf(r)), text.Duration(r.Self), text.Duration(r.Total), r.Count)
+		fmt.Fprintf(b, "%s: %s self, %s total, %d run(s)\n", groups.Qualify(r.Group, r.Name), text.Duration(r.Self), text.Duration(r.Total), r.Count)
 		t := text.NewTable("rrrl")
 		t.Add("elapsed", "self", "count", "detail")
 		for _, d := range own {

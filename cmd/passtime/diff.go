@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"time"
+
+	"github.com/passtime/passtime/internal/diff"
+	"github.com/passtime/passtime/internal/input"
+	"github.com/passtime/passtime/internal/text"
+)
+
+const diffIntro = `Usage: passtime diff [flags] OLD NEW
+
+Diff shows how each pass's self time and count changed, largest change first.
+OLD and NEW are files or folders, in any format that report reads.
+
+A folder is one build, and its files are added up, unless its entries look like
+repeated runs: names that differ only in their numbers, and a similar amount of
+work in each. Given 4 runs on each side, diff tells change from noise.
+
+The exit status is 3 if -fail-over is exceeded, and 1 if an input is broken.
+`
+
+const diffExamples = `  passtime diff yesterday.json today.json
+  passtime diff -top=20 build-main/ build-branch/
+  passtime diff old/ new/             # with old/run1.json, old/run2.json, ...
+  passtime diff -runs=each old.log new.log    # several runs appended to each file
+  passtime diff -fail-over=10% -min-time=50ms old/ new/
+`
+
+func runDiff(args []string, c console) int {
+	var (
+		shown    selection
+		failOver percentage
+		minShare = percentage{0.5, true}
+	)
+	flags := flag.NewFlagSet("diff", flag.ContinueOnError)
+	shown.register(flags, "show the `n` largest changes; the gate still sees all")
+	mode := newChoice(flags, "runs", "`how` to find runs: auto; one, to add a side up; or each, for a run per entry of a folder or per report in a file",
+		autoRuns, oneRun, eachRun)
+	flags.Var(&failOver, "fail-over", "fail if a pass, or a group's total, is more than this `percentage` slower")
+	minTime := flags.Duration("min-time", time.Millisecond, "-fail-over ignores growth of less than this `duration`")
+	flags.Var(&minShare, "min-share", "-fail-over ignores growth of less than this `percentage` of the group's old total")
+	paths, status, ok := c.parse(flags, args, diffIntro, diffExamples)
+	switch {
+	case !ok:
+		return status
+	case len(paths) != 2:
+		return c.misuse(flags, fmt.Errorf("name two files or folders, OLD and NEW, not %d", len(paths)))
+	case paths[0] == input.Stdin && paths[1] == input.Stdin:
+		return c.misuse(flags, errors.New("standard input can be read only once"))
+	}
+
+	before, after := c.loadSide(paths[0], mode.value, shown.filter), c.loadSide(paths[1], mode.value, shown.filter)
+	if len(before.entries) == 0 || len(after.entries) == 0 {
+		return exitFailure
+	}
+	if before.repeated != after.repeated && min(len(before.entries), len(after.entries)) > 1 {
+		return c.misuse(flags, fmt.Errorf("only one of %s and %s looks like repeated runs: say -runs=each or -runs=one", before.path, after.path))
+	}
+	comparison := diff.Compare(before.runs(), after.runs())
+	if len(comparison.Changes) == 0 {
+		c.logf("there is no pass to compare")
+		return exitFailure
+	}
+	_, err := fmt.Fprintf(c.stdout, "old: %s\nnew: %s\n\n", text.Printable(before.String()), text.Printable(after.String()))
+	if err == nil {
+		err = comparison.Write(c.stdout, shown.limit(0))
+	}
+	if err != nil {
+		c.logf("%v", err)
+		return exitFailure
+	}
+
+	if failOver.set {
+		for _, change := range comparison.Regressions(diff.Gate{Percent: failOver.value, MinTime: *minTime, MinShare: minShare.value}) {
+			c.logf("over %s slower: %s", &failOver, &change)
+			status = exitRegression
+		}
+	}
+	if before.broken || after.broken {
+		return exitFailure // with part of a build missing, neither verdict holds
+	}
+	return status
+}

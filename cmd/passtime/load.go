@@ -1,0 +1,85 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/passtime/passtime/internal/input"
+	"github.com/passtime/passtime/internal/summary"
+)
+
+// A tally counts files by what became of them.
+type tally struct{ read, skipped, broken int }
+
+// load reads the files, reports what is wrong with any, and passes on the rest.
+func (c console) load(files []input.File, opts input.Options, use func(input.File, *summary.Summary)) tally {
+	var t tally
+	bar := progress{total: len(files), due: time.Now().Add(progressInterval)}
+	if isTerminal(c.stderr) {
+		bar.w = c.stderr
+	}
+	opts.Stdin = c.stdin
+	input.Read(files, opts, func(r *input.Result) {
+		if len(r.Warnings) > 0 || r.Err != nil {
+			bar.erase()
+		}
+		for _, w := range r.Warnings {
+			c.logf("%s: warning: %s", r.File.Name(), w)
+		}
+		switch {
+		case r.Err != nil:
+			c.logf("%s: %v", r.File.Name(), r.Err)
+			t.broken++
+		case len(r.Parts) == 0:
+			t.skipped++
+		default:
+			t.read++
+		}
+		for _, part := range r.Parts {
+			use(r.File, part)
+		}
+		bar.step(time.Now())
+	})
+	bar.erase()
+	if t.skipped+t.broken > 0 && len(files) > 1 {
+		c.logf("%d file(s) read, %d skipped as unrelated, %d broken", t.read, t.skipped, t.broken)
+	}
+	return t
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+// progressInterval also keeps a quick run from showing any progress.
+const progressInterval = 100 * time.Millisecond
+
+// A progress is a line on a terminal that is drawn over itself. It uses no escape
+// sequences, which not every console knows.
+type progress struct {
+	w           io.Writer // nil shows nothing
+	done, total int
+	due         time.Time
+	width       int // of what is on the screen
+}
+
+func (p *progress) step(now time.Time) {
+	p.done++
+	if p.w == nil || now.Before(p.due) {
+		return
+	}
+	p.due = now.Add(progressInterval)
+	p.width, _ = fmt.Fprintf(p.w, "\rreading: %d of %d files", p.done, p.total)
+}
+
+func (p *progress) erase() {
+	if p.width > 0 {
+		_, _ = fmt.Fprintf(p.w, "\r%*s\r", p.width, "")
+		p.width = 0
+	}
+}

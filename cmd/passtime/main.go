@@ -1,0 +1,118 @@
+// Passtime merges, explains and compares the timings of a whole build.
+//
+// Usage:
+//
+//	passtime report [flags] FILE|DIR|-...
+//	passtime diff [flags] OLD NEW
+//	passtime vet [flags] [packages]
+//
+// It reads passtime's snapshots and traces, the Chrome traces of clang, opt, the
+// go command and TypeScript, and LLVM's -time-passes text. Each subcommand
+// describes itself when given -h, and docs/command.md is the manual.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/passtime/passtime/internal/text"
+)
+
+const (
+	exitFailure    = 1 // an input was broken, or the output could not be written
+	exitUsage      = 2
+	exitRegression = 3 // diff's gate closed
+)
+
+const usage = `Passtime merges, explains and compares the timings of a whole build.
+
+Usage:
+  passtime report [flags] FILE|DIR|-...   what is slow, and on which input?
+  passtime diff [flags] OLD NEW           what got slower?
+  passtime vet [flags] [packages]         which of go vet's analyzers is slow?
+
+Examples:
+  passtime report build/
+  passtime report -format=html -o build.html build/
+  passtime diff -fail-over=10% yesterday/ today/
+
+Run "passtime COMMAND -h" for a command's flags.
+`
+
+// A console is the standard streams.
+type console struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+func main() {
+	os.Exit(run(os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
+}
+
+func run(args []string, c console) int {
+	if len(args) == 0 {
+		_, _ = io.WriteString(c.stderr, usage)
+		return exitUsage
+	}
+	switch args[0] {
+	case "report":
+		return runReport(args[1:], c)
+	case "diff":
+		return runDiff(args[1:], c)
+	case "vet":
+		return runVet(args[1:], c.stdout, c.stderr)
+	case "help", "-h", "-help", "--help":
+		if args[0] == "help" && len(args) > 1 {
+			return run([]string{args[1], "-h"}, c)
+		}
+		return c.help(usage)
+	}
+	c.logf("unknown command %q: use report, diff or vet", args[0])
+	return exitUsage
+}
+
+// logf prints one line on standard error, whatever a file's name or content put
+// into the arguments.
+func (c console) logf(format string, args ...any) {
+	_, _ = io.WriteString(c.stderr, "passtime: "+text.Printable(fmt.Sprintf(format, args...))+"\n")
+}
+
+func (c console) help(message string) int {
+	if _, err := io.WriteString(c.stdout, message); err != nil {
+		c.logf("%v", err)
+		return exitFailure
+	}
+	return 0
+}
+
+// misuse reports a bad command line.
+func (c console) misuse(flags *flag.FlagSet, err error) int {
+	c.logf(`%v (see "passtime %s -h")`, err, flags.Name())
+	return exitUsage
+}
+
+// parse parses flags wherever they stand among the operands. If ok is false, the
+// command is to exit with the given status.
+func (c console) parse(flags *flag.FlagSet, args []string, intro, examples string) (operands []string, status int, ok bool) {
+	flags.SetOutput(io.Discard)
+	for len(args) > 0 {
+		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+			var defaults strings.Builder
+			flags.SetOutput(&defaults)
+			flags.PrintDefaults()
+			return nil, c.help(intro + "\nFlags:\n" + defaults.String() + "\nExamples:\n" + examples), false
+		} else if err != nil {
+			return nil, c.misuse(flags, err), false
+		}
+		rest := flags.Args()
+		if used := len(args) - len(rest); len(rest) == 0 || used > 0 && args[used-1] == "--" {
+			return append(operands, rest...), 0, true
+		}
+		operands, args = append(operands, rest[0]), rest[1:]
+	}
+	return operands, 0, true
+}

@@ -1,0 +1,201 @@
+package main
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/perf/benchfmt"
+
+	"github.com/passtime/passtime/report"
+)
+
+// external runs another program in the current folder and returns its output.
+func external(t *testing.T, name string, args ...string) string {
+	t.Helper()
+	if _, err := exec.LookPath(name); err != nil {
+		if os.Getenv("PASSTIME_REQUIRE_TOOLS") == "1" {
+			t.Fatal(err)
+		}
+		t.Skipf("%s is not installed", name)
+	}
+	out, err := exec.Command(name, args...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s %q: %v\n%s", name, args, err, out)
+	}
+	return string(out)
+}
+
+func findRow(t *testing.T, s *report.Snapshot, name string) report.Row {
+	t.Helper()
+	i := slices.IndexFunc(s.Rows, func(r report.Row) bool { return r.Name == name })
+	if i < 0 {
+		t.Fatalf("no row %q in %+v", name, s.Rows)
+	}
+	return s.Rows[i]
+}
+
+// checkTotals compares the report of an LLVM trace with the trace's own totals.
+func checkTotals(t *testing.T, file string) {
+	type event struct {
+		Ph, Name string
+		TS, Dur  int64
+		Args     struct{ Count int64 }
+	}
+	var trace struct{ TraceEvents []event }
+	data, err := os.ReadFile(file)
+	if err == nil {
+		err = json.Unmarshal(data, &trace)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	var all []event
+	spans, totals := map[string][]event{}, map[string]event{}
+	for i, e := range trace.TraceEvents {
+		if e.Ph == "b" {
+			e.Dur = trace.TraceEvents[i+1].TS - e.TS
+		}
+		if name, ok := strings.CutPrefix(e.Name, "Total "); ok {
+			totals[name] = e
+		} else if e.Ph == "X" || e.Ph == "b" {
+			spans[e.Name], all = append(spans[e.Name], e), append(all, e)
+		}
+	}
+
+	s := reportOf(t, file)
+	if len(s.Rows) != len(spans) || len(totals) < 20 {
+		t.Fatalf("%d rows for %d names, with %d totals", len(s.Rows), len(spans), len(totals))
+	}
+	// LLVM counts only the runs that are not inside another of the same name.
+	outermost := map[string]int64{}
+	var path []string
+	for _, n := range s.Tree {
+		if path = path[:n.Depth]; !slices.Contains(path, n.Name) {
+			outermost[n.Name] += n.Count
+		}
+		path = append(path, n.Name)
+	}
+	for name := range spans {
+		row, total := findRow(t, s, name), totals[name]
+		// Where a Source partly overlaps another span, LLVM leaves the one that ends
+		// first out of its totals. And an empty span that touches a namesake may be
+		// inside it or not.
+		var omitted, omittedTime, empty int64
+		for _, e := range spans[name] {
+			end := e.TS + e.Dur
+			if slices.ContainsFunc(all, func(o event) bool { return o.Ph != e.Ph && e.TS <= o.TS && o.TS <= end && end <= o.TS+o.Dur }) {
+				omitted, omittedTime = omitted+1, omittedTime+e.Dur
+			}
+			if e.Dur == 0 && row.Count != total.Args.Count {
+				empty++
+			}
+		}
+		if extra := outermost[name] - total.Args.Count; row.Count != int64(len(spans[name])) || extra < -empty || extra > omitted+empty {
+			t.Errorf("%s: %d runs, %d outermost; the trace has %d, and counts %d", name, row.Count, outermost[name], len(spans[name]), total.Args.Count)
+		}
+		rounding := outermost[name] + 1 // each span is rounded to the microsecond
+		if extra := row.Total.Microseconds() - total.Dur; extra < -rounding || extra > rounding+omittedTime {
+			t.Errorf("%s: total %v; the trace says %dµs", name, row.Total, total.Dur)
+		}
+	}
+}
+
+func TestClang(t *testing.T) {
+	populate(t, map[string]string{
+		"inner.h": "template <int N> int fib() { if constexpr (N < 2) return N; else return fib<N-1>() + fib<N-2>(); }\n",
+		"outer.h": "int before();\n#include \"inner.h\"\nstruct S { int f() { return fib<12>(); } };\n",
+		"a.cpp":   "#include \"outer.h\"\nint g(int n) { int s = 0; for (int i = 0; i < n; i++) s += S().f() * i; return s; }\n",
+	})
+	log := external(t, "clang-22", "-O2", "-c", "-ftime-trace", "-ftime-trace-granularity=0", "-ftime-report", "a.cpp")
+	checkTotals(t, "a.json")
+	out := succeed(t, "report", "-by=detail", "-filter=^(Source|InstantiateFunction)$", ".")
+	if !strings.Contains(out, "inner.h\n") || !strings.Contains(out, "fib<12>\n") {
+		t.Errorf("got\n%s", out)
+	}
+	checkText(t, log)
+}
+
+// checkText checks that every line of LLVM's tables comes back, in its layout.
+func checkText(t *testing.T, log string) {
+	o := invoke(log, "report", "-format=llvm", "-")
+	if o.status != 0 || o.stderr != "" {
+		t.Fatalf("got %+v", o)
+	}
+	sums := func(text string) map[string]time.Duration {
+		sums := map[string]time.Duration{}
+		for _, m := range regexp.MustCompile(`(?m)(\d+\.\d+) \([ \d.]+%\)  ([A-Za-z'].*?) *$`).FindAllStringSubmatch(text, -1) {
+			if d, err := time.ParseDuration(m[1] + "s"); err == nil && m[2] != "Total" && d > 0 {
+				sums[m[2]] += d
+			}
+		}
+		return sums
+	}
+	if got, want := sums(o.stdout), sums(log); len(want) == 0 || !maps.Equal(got, want) {
+		t.Errorf("got %v\nwant %v", got, want)
+	}
+}
+
+func TestOpt(t *testing.T) {
+	populate(t, map[string]string{"a.ll": "define i32 @twice(i32 %x) {\n  %y = add i32 %x, %x\n  ret i32 %y\n}\n"})
+	checkText(t, external(t, "opt-22", "-O2", "-disable-output", "-time-passes", "-time-trace", "-time-trace-granularity=0", "-time-trace-file=t.json", "a.ll"))
+	checkTotals(t, "t.json")
+	if r := findRow(t, reportOf(t, "t.json"), "InstCombinePass"); r.Slowest != "twice" {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestGoBuild(t *testing.T) {
+	populate(t, map[string]string{"go.mod": "module example.test/m\n", "a/a.go": "package a\n", "b/b.go": "package b\n\nimport _ \"example.test/m/a\"\n"})
+	external(t, "go", "build", "-debug-trace=t.json", "./...")
+	if o := invoke("", "report", "t.json"); o.stderr != "" {
+		t.Errorf("got %+v", o)
+	}
+	s := reportOf(t, "t.json")
+	if r := findRow(t, s, "build"); r.Count != 2 || !strings.HasPrefix(r.Slowest, "example.test/m/") {
+		t.Errorf("got %+v", r)
+	}
+	if r := findRow(t, s, "exec.Builder.Do"); r.Self != 0 || r.Wait == 0 || time.Since(s.Start).Abs() > time.Hour {
+		t.Errorf("got %+v, starting at %v", r, s.Start)
+	}
+}
+
+func TestTypeScript(t *testing.T) {
+	populate(t, map[string]string{"a.ts": "export const a: number[] = [1].map(x => x)\n"})
+	external(t, "tsc", "--noEmit", "--skipLibCheck", "--lib", "es5", "--generateTrace", "out", "a.ts")
+	o := invoke("", "report", "-by=detail", "-filter=^bindSourceFile$", "out")
+	if o.status != 0 || !strings.Contains(o.stdout, "a.ts\n") || o.stderr != "passtime: 1 file(s) read, 1 skipped as unrelated, 0 broken\n" {
+		t.Errorf("got %+v", o)
+	}
+}
+
+func TestPprofReadsTheProfile(t *testing.T) {
+	populate(t, map[string]string{"a.json": parallelCompile})
+	succeed(t, "report", "-format=pprof", "-o", "a.pb.gz", "a.json")
+	if out := external(t, "go", "tool", "pprof", "-top", "-unit=ms", "a.pb.gz"); !regexp.MustCompile(`22ms .* 60ms .* codegen`).MatchString(out) {
+		t.Errorf("got\n%s", out)
+	}
+}
+
+// TestBenchFormat reads the output with the parser that benchstat uses.
+func TestBenchFormat(t *testing.T) {
+	o := invoke(`[{"ph":"X","ts":0,"dur":1,"name":"a b/c=d-8"},{"ph":"X","ts":1,"dur":2,"name":"a_b_c_d_8"},{"ph":"X","ts":3,"dur":3,"name":"x\ny"}]`,
+		"report", "-format=bench", "-")
+	got := map[string]float64{}
+	for r := benchfmt.NewReader(strings.NewReader(o.stdout), "out"); r.Scan(); {
+		result, ok := r.Result().(*benchfmt.Result)
+		if !ok {
+			t.Fatal(r.Result())
+		}
+		got[result.Name.String()] = result.Values[0].OrigValue
+	}
+	if want := map[string]float64{"Time/pass/a_b_c_d_8": 1000, "Time/pass/a_b_c_d_8~2": 2000, `Time/pass/x\ny`: 3000}; !maps.Equal(got, want) {
+		t.Errorf("got %v from\n%s", got, o.stdout)
+	}
+}
