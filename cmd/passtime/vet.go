@@ -6,10 +6,12 @@ import (
 	"flag"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/checker"
+	"golang.org/x/tools/go/packages"
 
 	"github.com/passtime/passtime/contrib/analyzers"
 	"github.com/passtime/passtime/internal/output"
@@ -82,6 +84,8 @@ func (v *vetCommand) run(patterns []string, c console) (status int) {
 		return exitFailure
 	}
 	broken := printLoadErrors(pkgs, c)
+	// The driver would repeat for every analyzer that it has skipped these.
+	pkgs = slices.DeleteFunc(pkgs, func(p *packages.Package) bool { return p.IllTyped })
 
 	analyzers.Options{Registry: reg, Concurrency: v.concurrency}.Instrument(v.analyzers...)
 	if !t.Timing() {

@@ -1,0 +1,248 @@
+package otel_test
+
+import (
+	"maps"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
+	"go.opentelemetry.io/otel/sdk/metric/metricdata"
+
+	"github.com/passtime/passtime/contrib/otel"
+	"github.com/passtime/passtime/internal/faketime"
+	"github.com/passtime/passtime/legacy"
+	"github.com/passtime/passtime/registry"
+)
+
+// A reading has every point of a collection, by "METRIC GROUP/NAME".
+type reading struct{ counters, gauges map[string]float64 }
+
+func observe(t *testing.T, reg *registry.Registry) (collect func() reading, unregister func() error) {
+	t.Helper()
+	reader := sdkmetric.NewManualReader()
+	registration, err := otel.RegisterMetrics(sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader)), reg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return func() reading {
+		t.Helper()
+		var data metricdata.ResourceMetrics
+		if err := reader.Collect(t.Context(), &data); err != nil {
+			t.Fatal(err)
+		}
+		r := reading{map[string]float64{}, map[string]float64{}}
+		for _, scope := range data.ScopeMetrics {
+			for _, m := range scope.Metrics {
+				switch d := m.Data.(type) {
+				case metricdata.Sum[int64]:
+					addPoints(t, r.counters, m.Name, d.DataPoints)
+				case metricdata.Sum[float64]:
+					addPoints(t, r.counters, m.Name, d.DataPoints)
+				case metricdata.Gauge[int64]:
+					addPoints(t, r.gauges, m.Name, d.DataPoints)
+				case metricdata.Gauge[float64]:
+					addPoints(t, r.gauges, m.Name, d.DataPoints)
+				default:
+					t.Fatalf("%s is a %T", m.Name, d)
+				}
+			}
+		}
+		return r
+	}, registration.Unregister
+}
+
+func addPoints[N int64 | float64](t *testing.T, to map[string]float64, metric string, points []metricdata.DataPoint[N]) {
+	t.Helper()
+	for _, p := range points {
+		group, hasGroup := p.Attributes.Value("group")
+		name, hasName := p.Attributes.Value("name")
+		if !hasGroup || !hasName || p.Attributes.Len() != 2 {
+			t.Errorf("%s has attributes %s, want group and name", metric, p.Attributes.Encoded(attribute.DefaultEncoder()))
+		}
+		to[strings.TrimPrefix(metric, "passtime.")+" "+group.AsString()+"/"+name.AsString()] = float64(p.Value)
+	}
+}
+
+func wantPoints(t *testing.T, got, want map[string]float64) {
+	t.Helper()
+	for key, value := range want {
+		if v, ok := got[key]; !ok || v != value {
+			t.Errorf("%s = %v (present: %t), want %v", key, v, ok, value)
+		}
+	}
+}
+
+func TestMetricsHaveEveryField(t *testing.T) {
+	var clock faketime.Clock
+	reg := registry.New(registry.Options{Clock: clock.Now, PerRun: true})
+	collect, _ := observe(t, reg)
+
+	outer := reg.Start("outer")
+	clock.Advance(time.Second)
+	for _, d := range []time.Duration{2 * time.Second, 4 * time.Second} {
+		inner := reg.Group("analysis", "Analyses").Timer("inner").Start().Detail(d.String())
+		clock.Advance(d)
+		inner.End()
+	}
+	outer.Wait(func() { clock.Advance(8 * time.Second) })
+	outer.End()
+	outer.End()
+	reg.Counter("licm", "hoisted", "").Add(3)
+	reg.Maximum("licm", "depth", "").Observe(7)
+
+	got := collect()
+	counters := map[string]float64{
+		"timer.runs pass/outer": 1, "timer.runs analysis/inner": 2,
+		"timer.self pass/outer": 1, "timer.self analysis/inner": 6,
+		"timer.inclusive pass/outer": 7, "timer.inclusive analysis/inner": 6,
+		"timer.elapsed pass/outer": 15, "timer.elapsed analysis/inner": 6,
+		"timer.wait pass/outer": 8, "timer.wait analysis/inner": 0,
+		"stat.counter licm/hoisted": 3, "problems pass/outer": 1,
+	}
+	gauges := map[string]float64{
+		"timer.max pass/outer": 15, "timer.max analysis/inner": 4,
+		"timer.oldest_open pass/outer": 0, "timer.oldest_open analysis/inner": 0,
+		"stat.maximum licm/depth": 7,
+	}
+	if !maps.Equal(got.counters, counters) || !maps.Equal(got.gauges, gauges) {
+		t.Errorf("got  %v\nwant %v", got, reading{counters, gauges})
+	}
+}
+
+func TestMetricsAndDrainsLeaveEachOtherAlone(t *testing.T) {
+	var clock faketime.Clock
+	reg := registry.New(registry.Options{Clock: clock.Now})
+	collect, _ := observe(t, reg)
+	for round := 1.0; round <= 3; round++ {
+		span := reg.Start("parse")
+		clock.Advance(time.Second)
+		span.End()
+		reg.Counter("parse", "files", "").Add(5)
+		want := map[string]float64{"timer.runs pass/parse": round, "timer.self pass/parse": round, "stat.counter parse/files": 5 * round}
+
+		wantPoints(t, collect().counters, want)
+		if rows := reg.Drain().Rows; len(rows) != 1 || rows[0].Self != time.Second {
+			t.Errorf("drain %v has rows %+v, want one of 1s", round, rows)
+		}
+		wantPoints(t, collect().counters, want)
+	}
+}
+
+func TestOpenSpanShowsItsAge(t *testing.T) {
+	var clock faketime.Clock
+	reg := registry.New(registry.Options{Clock: clock.Now})
+	collect, _ := observe(t, reg)
+	span := reg.Start("hung")
+	clock.Advance(time.Minute)
+	got := collect()
+	wantPoints(t, got.gauges, map[string]float64{"timer.oldest_open pass/hung": 60})
+	wantPoints(t, got.counters, map[string]float64{"timer.self pass/hung": 60, "timer.runs pass/hung": 0})
+	span.End()
+	wantPoints(t, collect().gauges, map[string]float64{"timer.oldest_open pass/hung": 0})
+}
+
+type namedPass struct{ name string }
+
+func (p *namedPass) Name() string { return p.name }
+
+func TestRowsWithEqualAttributesAreOneSeries(t *testing.T) {
+	var clock faketime.Clock
+	reg := registry.New(registry.Options{Clock: clock.Now})
+	collect, _ := observe(t, reg)
+	instances := legacy.New(reg)
+	for i, timer := range []*registry.Timer{
+		instances.Timer(&namedPass{"licm"}), instances.Timer(&namedPass{"licm"}),
+		reg.Timer("bad\xfe"), reg.Timer("bad\xff"),
+	} {
+		span := timer.Start()
+		clock.Advance(time.Second << i)
+		span.End()
+	}
+	got := collect()
+	wantPoints(t, got.counters, map[string]float64{"timer.self legacy/licm": 3, "timer.self pass/bad\uFFFD": 12})
+	wantPoints(t, got.gauges, map[string]float64{"timer.max legacy/licm": 2, "timer.max pass/bad\uFFFD": 8})
+}
+
+func TestNegativeAddDoesNotLowerACounter(t *testing.T) {
+	reg := registry.New(registry.Options{})
+	collect, _ := observe(t, reg)
+	for _, step := range []struct {
+		add  int64
+		want float64
+	}{{5, 5}, {-2, 5}} {
+		reg.Counter("g", "n", "").Add(step.add)
+		wantPoints(t, collect().counters, map[string]float64{"stat.counter g/n": step.want})
+	}
+}
+
+func TestCountersNeverGoDownWhileWorkersRun(t *testing.T) {
+	reg := registry.New(registry.Options{CPU: true})
+	collect, _ := observe(t, reg)
+	const workers, runs = 4, 2000
+	var wg sync.WaitGroup
+	var finished atomic.Int32
+	for range workers {
+		wg.Go(func() {
+			defer finished.Add(1)
+			for i := range runs {
+				outer := reg.Start("outer")
+				reg.Start("inner").End()
+				outer.Wait(func() {})
+				outer.End()
+				reg.Counter("g", "n", "").Add(1)
+				if i%100 == 0 {
+					reg.Drain()
+				}
+			}
+		})
+	}
+	var last reading
+	for done := false; !done; {
+		done = finished.Load() == workers
+		next := collect()
+		for key, was := range last.counters {
+			if next.counters[key] < was {
+				t.Errorf("%s fell from %v to %v", key, was, next.counters[key])
+			}
+		}
+		last = next
+	}
+	wg.Wait()
+	wantPoints(t, last.counters, map[string]float64{"timer.runs pass/inner": workers * runs, "stat.counter g/n": workers * runs})
+	for _, r := range reg.Lifetime().Rows {
+		if r.User+r.System > 0 {
+			wantPoints(t, last.counters, map[string]float64{"timer.user pass/" + r.Name: r.User.Seconds(), "timer.system pass/" + r.Name: r.System.Seconds()})
+		}
+	}
+}
+
+func TestUnregister(t *testing.T) {
+	reg := registry.New(registry.Options{})
+	collect, unregister := observe(t, reg)
+	reg.Start("parse").End()
+	if err := unregister(); err != nil {
+		t.Fatal(err)
+	}
+	if got := collect(); len(got.counters)+len(got.gauges) != 0 {
+		t.Errorf("still collected %v", got)
+	}
+}
+
+func TestNilRegistryIsTheGlobalOne(t *testing.T) {
+	collect, _ := observe(t, nil)
+	registry.Default().Enable(registry.Options{})
+	defer registry.Default().Disable()
+	before := collect().counters["timer.runs pass/global"]
+	registry.Default().Start("global").End()
+	wantPoints(t, collect().counters, map[string]float64{"timer.runs pass/global": before + 1})
+}
+
+func TestNilMeterProvider(t *testing.T) {
+	if _, err := otel.RegisterMetrics(nil, nil); err == nil || !strings.Contains(err.Error(), "MeterProvider is nil") {
+		t.Errorf("got error %v", err)
+	}
+}
