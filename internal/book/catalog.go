@@ -1,6 +1,7 @@
 package book
 
 import (
+	"hash/maphash"
 	"strings"
 	"sync"
 
@@ -25,7 +26,9 @@ type catalog struct {
 
 func (c *catalog) init() {
 	c.groups = xsync.NewMapOf[string, *Group]()
-	c.instances = xsync.NewMapOf[Pass, *engine.Timer]()
+	// For an interface that holds a pointer, xsync's own hash reads the pointee.
+	seed := maphash.MakeSeed()
+	c.instances = xsync.NewMapOfWithHasher[Pass, *engine.Timer](func(p Pass, _ uint64) uint64 { return maphash.Comparable(seed, p) })
 	c.lastInstance = map[string]int{}
 }
 

@@ -1,0 +1,47 @@
+package clock
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+func TestFromFuncNeverStepsBack(t *testing.T) {
+	var now time.Duration
+	c := FromFunc(func() time.Duration { return now })
+	for _, step := range [][2]int64{{-5, -5}, {9, 9}, {3, 9}, {1<<62 + 1, 1<<62 + 1}} {
+		now = time.Duration(step[0])
+		if got := c.Rate().Duration(c.Now()); got != time.Duration(step[1]) {
+			t.Errorf("at %d: %d, want %d", step[0], got, step[1])
+		}
+	}
+}
+
+// Readings are bracketed by the reference, so no pause can fail this.
+func TestRawCounterCalibratesToTheMonotonicClock(t *testing.T) {
+	c := calibration{base: sample()}
+	outerStart, start, innerStart := monotonic(), Raw(), monotonic()
+	for monotonic()-innerStart < int64(finalBaseline) {
+	}
+	innerEnd, end, outerEnd := monotonic(), Raw(), monotonic()
+	got := float64(c.rate().Duration(end - start))
+	if got < 0.99*float64(innerEnd-innerStart) || got > 1.01*float64(outerEnd-outerStart) {
+		t.Errorf("%v ns, want %d to %d", got, innerEnd-innerStart, outerEnd-outerStart)
+	}
+	if first := c.rate(); c.rate() != first {
+		t.Error("the rate is not final")
+	}
+}
+
+func TestOnlyTheKernelsSourceIsTrusted(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "current_clocksource")
+	if isKernelSource(file) {
+		t.Error("trusted with no file")
+	}
+	for source, want := range map[string]bool{kernelName + "\n": true, "kvm-clock\n": false} {
+		if err := os.WriteFile(file, []byte(source), 0o600); err != nil || isKernelSource(file) != want {
+			t.Errorf("%q: want %v (%v)", source, want, err)
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package registry_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/registry"
+	"github.com/passtime/passtime/report"
+)
+
+func threadCPU() time.Duration {
+	d, _ := clock.ThreadCPU()
+	return d
+}
+
+// The wall clock is fake and the CPU clock real, so the bounds hold on any machine.
+func TestCPUIsTheThreadsOwn(t *testing.T) {
+	r := newRig(registry.Options{CPU: true})
+	outer := r.Start("outer")
+	before := threadCPU()
+	busy := r.Start("busy")
+	for threadCPU()-before < 20*ms {
+	}
+	r.Advance(time.Hour)
+	busy.End()
+	afterBusy := threadCPU()
+	r.run("asleep", time.Hour)
+	r.run("short", 10*time.Microsecond)
+	spent := threadCPU() - afterBusy
+	outer.End()
+
+	s := r.Snapshot()
+	cpu := func(name string) time.Duration { return rowOf(s, name).User + rowOf(s, name).System }
+	if got := cpu("busy"); got < 20*ms || got > time.Second {
+		t.Errorf("busy used %v", got)
+	}
+	if got := cpu("asleep"); got > spent+10*ms {
+		t.Errorf("asleep used %v of the %v that passed", got, spent)
+	}
+	if got := cpu("short"); got != 10*time.Microsecond {
+		t.Errorf("a short span used %v, not its wall time", got)
+	}
+	wantProblems(t, s)
+}
+
+func TestLimitPinned(t *testing.T) {
+	r := newRig(registry.Options{CPU: true, Limits: registry.Limits{Pinned: 1}})
+	held := r.Start("held")
+	elsewhere(func() { r.run("refused", 3*ms) })
+	held.End()
+	elsewhere(func() { r.run("later", 1*ms) })
+	s := r.Snapshot()
+	want := report.Problem{Kind: report.LimitPinned, Group: "pass", Name: "refused", Count: 1, Duration: 3 * ms}
+	if row := rowOf(s, "refused"); len(s.Problems) != 1 || s.Problems[0] != want || row.Self != 3*ms || row.User != 0 {
+		t.Errorf("problems = %+v, row = %+v", s.Problems, row)
+	}
+}
+
+func TestEndFromElsewhereUnpinsAtTheOwnersNextCall(t *testing.T) {
+	for name, call := range map[string]func(*rig){
+		"Current":  func(r *rig) { r.Current() },
+		"Trace":    func(r *rig) { r.Trace("scope") },
+		"Snapshot": func(r *rig) { r.Snapshot() },
+		"Start while off": func(r *rig) {
+			r.Disable()
+			r.Start("off")
+			r.Enable(registry.Options{CPU: true})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(registry.Options{CPU: true, Limits: registry.Limits{Pinned: 1}})
+			s := r.Start("a")
+			r.Advance(2 * ms)
+			elsewhere(s.End)
+			elsewhere(func() { r.run("while pinned", 1*ms) })
+			call(r)
+			elsewhere(func() { r.run("afterwards", 1*ms) })
+			snap := r.Snapshot()
+			wantProblems(t, snap, "cpu-unmeasured a 1", "limit-pinned while pinned 1")
+			if snap.Problems[0].Duration != 2*ms {
+				t.Errorf("unmeasured: %v", snap.Problems[0].Duration)
+			}
+		})
+	}
+}

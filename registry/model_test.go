@@ -1,0 +1,200 @@
+package registry_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/passtime/passtime/report"
+)
+
+// A model computes what a registry should report, straight from the definitions:
+// every tick is charged as it passes, by walking each goroutine's ancestors.
+type model struct {
+	now                 time.Duration
+	on, perRun, tracing bool
+	stacks              [workers][]*modelSpan
+	runNumbers          map[timerName]int
+	rows                map[rowKey]*report.Row
+	nodes               map[string]*report.Node // by path
+	problems            map[report.Problem]int64
+	events              map[report.Event]int // of timers, without IDs and lanes
+}
+
+type timerName struct{ group, name string }
+
+type rowKey struct {
+	timerName
+	run int
+}
+
+// A modelRun is a run of a timer, and a modelSpan one goroutine's share of it.
+type modelRun struct {
+	rowKey
+	parent *modelRun
+}
+
+type modelSpan struct {
+	run                     *modelRun
+	worker                  int
+	start                   time.Duration
+	detail                  string
+	attached, traced, ended bool
+	waits                   int
+}
+
+func newModel() *model {
+	return &model{
+		on: true, runNumbers: map[timerName]int{}, rows: map[rowKey]*report.Row{}, nodes: map[string]*report.Node{},
+		problems: map[report.Problem]int64{}, events: map[report.Event]int{},
+	}
+}
+
+func (m *model) row(k rowKey) *report.Row {
+	if m.rows[k] == nil {
+		m.rows[k] = &report.Row{Group: k.group, Name: k.name, Label: k.name, Run: k.run}
+		if k.run > 0 {
+			m.rows[k].Label += fmt.Sprint(" #", k.run)
+		}
+	}
+	return m.rows[k]
+}
+
+// path is the run's place in the tree, with recursion folded.
+func (r *modelRun) path() (path []timerName, repeat bool) {
+	if r.parent == nil {
+		return []timerName{r.timerName}, false
+	}
+	path, parentRepeats := r.parent.path()
+	repeat = slices.Contains(path, r.timerName)
+	if repeat && parentRepeats {
+		path = path[:len(path)-1]
+	}
+	return append(path, r.timerName), repeat
+}
+
+func (m *model) node(path []timerName) *report.Node {
+	var key strings.Builder
+	for _, t := range path {
+		key.WriteString("/" + t.group + "." + t.name)
+	}
+	if m.nodes[key.String()] == nil {
+		t := path[len(path)-1]
+		m.nodes[key.String()] = &report.Node{Depth: len(path) - 1, Group: t.group, Name: t.name, Label: t.name}
+	}
+	return m.nodes[key.String()]
+}
+
+func (m *model) top(worker int) *modelSpan {
+	if s := m.stacks[worker]; len(s) > 0 {
+		return s[len(s)-1]
+	}
+	return nil
+}
+
+func (m *model) advance(d time.Duration) {
+	m.now += d
+	for w := range m.stacks {
+		top := m.top(w)
+		if top == nil {
+			continue
+		}
+		path, _ := top.run.path()
+		if top.waits > 0 {
+			m.row(top.run.rowKey).Wait += d
+			m.node(path).Wait += d
+			continue
+		}
+		m.row(top.run.rowKey).Self += d
+		m.node(path).Self += d
+		for i := range path {
+			m.node(path[:i+1]).Total += d
+		}
+		seen := map[rowKey]bool{}
+		for r := top.run; r != nil; r = r.parent {
+			if !seen[r.rowKey] {
+				seen[r.rowKey] = true
+				m.row(r.rowKey).Total += d
+			}
+		}
+	}
+}
+
+func (m *model) start(worker int, t timerName) *modelSpan {
+	run := &modelRun{rowKey: rowKey{timerName: t}}
+	if top := m.top(worker); top != nil {
+		run.parent = top.run
+	}
+	if m.on && m.perRun {
+		m.runNumbers[t]++
+		run.run = m.runNumbers[t]
+	}
+	return m.push(worker, run, false)
+}
+
+func (m *model) push(worker int, run *modelRun, attached bool) *modelSpan {
+	if !m.on {
+		return nil
+	}
+	s := &modelSpan{run: run, worker: worker, start: m.now, attached: attached, traced: m.tracing}
+	m.stacks[worker] = append(m.stacks[worker], s)
+	return s
+}
+
+func (m *model) problem(kind report.ProblemKind, s *modelSpan) {
+	m.problems[report.Problem{Kind: kind, Group: s.run.group, Name: s.run.name}]++
+}
+
+func (m *model) end(s *modelSpan) {
+	switch {
+	case s == nil:
+	case s.ended:
+		m.problem(report.EndedTwice, s)
+	default:
+		for m.top(s.worker) != s {
+			m.problem(report.EndedByOuter, m.top(s.worker))
+			m.pop(s.worker)
+		}
+		m.pop(s.worker)
+	}
+}
+
+func (s *modelSpan) event(now time.Duration) report.Event {
+	e := report.Event{Kind: report.EventRun, Group: s.run.group, Name: s.run.name, Detail: s.detail, Start: s.start, Duration: now - s.start, Unfinished: !s.ended}
+	if s.attached {
+		e.Kind = report.EventAttach
+	}
+	return e
+}
+
+func (m *model) pop(worker int) {
+	s := m.top(worker)
+	m.stacks[worker], s.ended = m.stacks[worker][:len(m.stacks[worker])-1], true
+	if s.traced {
+		m.events[s.event(m.now)]++
+	}
+	if s.attached {
+		return
+	}
+	d, row := m.now-s.start, m.row(s.run.rowKey)
+	row.Count++
+	if d > row.Max || d == row.Max && row.Slowest == "" {
+		row.Max, row.Slowest = d, s.detail
+	}
+	outermost := true
+	for r := s.run.parent; r != nil; r = r.parent {
+		outermost = outermost && r.rowKey != s.run.rowKey
+	}
+	if outermost {
+		row.Elapsed += d
+	}
+	path, repeat := s.run.path()
+	for i := range path {
+		m.node(path[:i+1])
+	}
+	m.node(path).Count++
+	if !repeat {
+		m.node(path).Elapsed += d
+	}
+}
