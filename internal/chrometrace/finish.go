@@ -29,7 +29,7 @@ type Trace struct {
 
 // Finish analyzes the events read since Reset. The trace's file is named, to
 // tell its processes from others, and cut says that its end is missing.
-func (r *Reader) Finish(file string, cut bool, opts timeline.Options) (*Trace, error) {
+func (r *Reader) Finish(file string, cut bool) (*Trace, error) {
 	own := r.fromPasstime(cut)
 	llvm := len(r.summaries) > 0 || !r.origin.IsZero()
 	r.trace.Postorder = !own && (r.nesting > 0 || r.nesting == 0 && llvm)
@@ -52,11 +52,11 @@ func (r *Reader) Finish(file string, cut bool, opts timeline.Options) (*Trace, e
 			r.trace.Links = append(r.trace.Links, f.Link)
 		}
 	}
-	result, err := r.analyzer.Analyze(&r.trace, opts)
+	result, err := r.analyzer.Analyze(&r.trace, r.opts)
 	if err != nil {
 		return nil, err
 	}
-	if !opts.Events {
+	if !r.opts.Events {
 		totals = nil
 	}
 	if own {

@@ -36,6 +36,7 @@ func (m *mark) begins() bool { return m.span >= 0 }
 
 func (r *Reader) addMark(e *event, at time.Duration) {
 	s := r.span(e, at)
+	s.Detail = r.keepDetail(e)
 	phase := e.phase[0]
 	t := track{owner: s.Lane}
 	// An id may start on one thread and end on another. But every thread of
@@ -55,9 +56,9 @@ func (r *Reader) addMark(e *event, at time.Duration) {
 	if phase == 'B' || phase == 'b' || phase == 'S' {
 		// Taking its place now keeps the spans in the nearly sorted order of the file.
 		m.span, s.Lane = int32(len(r.trace.Spans)), dropped
-		r.trace.Spans = append(r.trace.Spans, s)
+		r.trace.Spans = appendDoubling(r.trace.Spans, s)
 	}
-	r.marks = append(r.marks, m)
+	r.marks = appendDoubling(r.marks, m)
 }
 
 // pair completes the spans of begin events, and returns how many marks were

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -24,6 +25,7 @@ type Reader struct {
 	// depends on the producer, which may be named only after the events.
 	trace     timeline.Trace
 	analyzer  timeline.Analyzer
+	opts      timeline.Options
 	event     event
 	hasEvents bool
 	order     int32
@@ -31,6 +33,7 @@ type Reader struct {
 
 	labels     []label
 	labelIndex map[label]int32
+	longest    []time.Duration // of each label's X events
 	// recent caches labelIndex under a hash that is far cheaper than a map's.
 	recent [256]int32
 
@@ -75,13 +78,14 @@ type summary struct {
 }
 
 // Reset prepares for another trace.
-func (r *Reader) Reset() {
+func (r *Reader) Reset(opts timeline.Options) {
 	if r.labelIndex == nil {
 		r.labelIndex, r.laneIndex = map[label]int32{}, map[[2]string]int32{}
 	}
 	clear(r.labelIndex)
 	clear(r.laneIndex)
 	*r = Reader{
+		opts: opts, longest: r.longest[:0],
 		trace:    timeline.Trace{Spans: r.trace.Spans[:0], Text: r.trace.Text[:0]},
 		analyzer: r.analyzer, labels: r.labels[:0], labelIndex: r.labelIndex, laneIndex: r.laneIndex, marks: r.marks[:0],
 		processIndex: map[string]int32{}, tracks: map[track]int32{}, flows: map[string]*flow{},
@@ -146,14 +150,24 @@ func (r *Reader) add(e *event) error {
 	return nil
 }
 
-// span returns an empty span for the event.
+// span returns an empty span for the event, without its detail.
 func (r *Reader) span(e *event, at time.Duration) timeline.Span {
 	r.order++
-	r.text += len(e.detail)
-	return timeline.Span{
-		Start: at, End: at, Lane: r.lane(e), Timer: r.label(e), Order: r.order,
-		Detail: r.trace.AddText(e.detail), Unfinished: e.unfinished,
+	return timeline.Span{Start: at, End: at, Lane: r.lane(e), Timer: r.label(e), Order: r.order, Unfinished: e.unfinished}
+}
+
+// appendDoubling is append for a slice that may grow very large. Growing by a
+// quarter, as append does, leaves four times its size behind as garbage.
+func appendDoubling[T any](s []T, v T) []T {
+	if len(s) == cap(s) {
+		s = slices.Grow(s, len(s))
 	}
+	return append(s, v)
+}
+
+func (r *Reader) keepDetail(e *event) timeline.Text {
+	r.text += len(e.detail)
+	return r.trace.AddText(e.detail)
 }
 
 func (r *Reader) addComplete(e *event, at time.Duration) error {
@@ -170,6 +184,12 @@ func (r *Reader) addComplete(e *event, at time.Duration) error {
 	if (at == 0 || e.average) && bytes.HasPrefix(e.name, []byte(totalPrefix)) {
 		count, _ := micros(e.count)
 		r.summaries = append(r.summaries, summary{len(r.trace.Spans), count.Microseconds(), e.average || e.count != nil})
+	} else if !e.unfinished {
+		r.longest[s.Timer] = max(r.longest[s.Timer], length)
+	}
+	// Details are most of a trace, and a row needs only that of its slowest run.
+	if length >= r.longest[s.Timer] || r.opts.Details || r.opts.Events {
+		s.Detail = r.keepDetail(e)
 	}
 	if last := &r.lastComplete; last.Lane == s.Lane && last.Start < last.End && length > 0 {
 		if s.Start <= last.Start && last.End <= s.End {
@@ -180,7 +200,7 @@ func (r *Reader) addComplete(e *event, at time.Duration) error {
 		}
 	}
 	r.lastComplete = s
-	r.trace.Spans = append(r.trace.Spans, s)
+	r.trace.Spans = appendDoubling(r.trace.Spans, s)
 	return nil
 }
 
@@ -226,6 +246,7 @@ func (r *Reader) label(e *event) int32 {
 	if !ok {
 		i = int32(len(r.labels))
 		r.labelIndex[l], r.labels = i, append(r.labels, l)
+		r.longest = append(r.longest, 0)
 		r.text += len(l.category) + len(l.name)
 	}
 	*slot = i

@@ -23,11 +23,11 @@ func rows(t *testing.T, events []string) string {
 		r Reader
 	)
 	s.Reset(strings.NewReader("[{" + strings.Join(events, "},{") + "}]"))
-	r.Reset()
+	r.Reset(timeline.Options{})
 	if err := r.Events(&s); err != nil {
 		t.Fatal(err)
 	}
-	trace, err := r.Finish("f", false, timeline.Options{})
+	trace, err := r.Finish("f", false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,6 +74,8 @@ func TestEvents(t *testing.T) {
 		{"an id that changes thread", true, []string{mk("b", "A", 0) + `,"tid":1,"id":"0x7"`, mk("e", "A", 6) + `,"tid":2,"id":"0x7"`}, "A 1 6/6"},
 		{"equal spans, parents last", false, []string{x("C", 1, 1), x("In", 0, 5), x("Out", 0, 5)}, "C 1 1/1; In 1 4/5; Out 1 0/5"},
 		{"equal spans, parents first", false, []string{x("Out", 0, 5), x("In", 0, 5), x("C", 1, 1)}, "C 1 1/1; In 1 4/5; Out 1 0/5"},
+		{"the slowest run", true, []string{x("A", 0, 2) + detail("f"), x("A", 2, 5) + detail("g"), x("A", 7, 5) + detail("h"), x("A", 12, 9) + `,"args":{"unfinished":true}`},
+			"A 3 21/21 g"},
 		{"summaries", true, []string{x("A", 0, 5), x("Total A", 0, 5) + `,"tid":2`, x("Total B", 0, 1) + `,"tid":3,"args":{"count":1,"avg ms":0}`, x("Total recall", 7, 1)},
 			"A 1 5/5; Total recall 1 1/1"},
 		{"spellings", true, []string{`"ph":"X","name":"A","pid":1,"tid":"2","ts":"0","dur":1e1`, `"ph":"X","name":"\u0042","pid":1.0,"tid":2,"ts":2.5E+0,"dur":0.25,"args":null`},

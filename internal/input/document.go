@@ -30,7 +30,7 @@ func (r *reader) document(array bool) error {
 	// Looking ahead recognizes a trace that is broken in its very first event.
 	ahead := r.stream.Peek(sniffSize)
 	likely := bytes.Contains(ahead, []byte(`"ph"`)) && eventRE.Match(ahead)
-	r.trace.Reset()
+	r.trace.Reset(r.analysis)
 	err := r.trace.Events(&r.stream)
 	if r.trace.HasEvents() || likely && err != nil {
 		return r.addTrace(err)
@@ -55,7 +55,7 @@ func (o *object) isSnapshot() bool { return o.version && (o.rows || o.elapsed) }
 func (r *reader) object() error {
 	var o object
 	from := r.stream.Offset()
-	r.trace.Reset()
+	r.trace.Reset(r.analysis)
 	err := r.stream.Members(func(key string) error { return r.member(&o, key) })
 	switch {
 	case o.trace:
@@ -136,7 +136,7 @@ func (r *reader) addTrace(err error) error {
 	if err != nil && !cut {
 		return err
 	}
-	t, fault := r.trace.Finish(r.result.File.Name(), cut, r.analysis)
+	t, fault := r.trace.Finish(r.result.File.Name(), cut)
 	if fault != nil {
 		return fault
 	}
