@@ -111,7 +111,7 @@ func (v *vetCommand) run(patterns []string, c console) (status int) {
 	}
 	err = errors.Join(err, output.Write(*t, s, c.stdout, c.stderr))
 	if v.compare {
-		err = errors.Join(err, writeComparison(c.stderr, s, graph, used))
+		err = errors.Join(err, writeComparison(c.stderr, s, graph, used, t.Timing() && v.concurrency >= 0))
 	}
 	if err != nil || broken || failed || findings && !v.json {
 		return exitFailure

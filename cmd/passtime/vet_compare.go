@@ -29,7 +29,7 @@ func (m usageMark) since(start usageMark) usageSpan {
 
 // writeComparison sets the analyzers' rows beside what they should fit within,
 // and beside the durations that the driver measures itself.
-func writeComparison(w io.Writer, s *report.Snapshot, graph *checker.Graph, used usageSpan) error {
+func writeComparison(w io.Writer, s *report.Snapshot, graph *checker.Graph, used usageSpan, limited bool) error {
 	var driver, self, cpu time.Duration
 	for act := range graph.All() {
 		driver += act.Duration
@@ -48,7 +48,11 @@ func writeComparison(w io.Writer, s *report.Snapshot, graph *checker.Graph, used
 	add("elapsed", used.elapsed)
 	add("elapsed × "+strconv.Itoa(s.Cores)+" core(s)", used.elapsed*time.Duration(s.Cores))
 	add("CPU time of the process", used.cpu)
-	add("sum of the driver's durations", driver)
+	if limited {
+		add("sum of the driver's durations, with the queue", driver)
+	} else {
+		add("sum of the driver's durations", driver)
+	}
 	add("sum of the analyzers' self time", self)
 	add("sum of the analyzers' CPU time", cpu)
 
