@@ -298,6 +298,7 @@ class Chart {
     g.scale(devicePixelRatio, devicePixelRatio);
     g.font = `12px ${style.fontFamily}`;
     g.textBaseline = "middle";
+    g.textRendering = "optimizeSpeed"; // no ligatures, which would turn "->" in a name into an arrow
 
     const scroll = this.scroller.scrollTop;
     const first = Math.max(0, Math.floor(scroll / trackHeight));
