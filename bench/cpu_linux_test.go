@@ -19,11 +19,12 @@ func processCPU(b *testing.B) time.Duration {
 }
 
 //go:noinline
-func compute(steps int, x uint64) uint64 {
+func compute(steps int, state *uint64) {
+	x := *state
 	for range steps {
 		x = x*6364136223846793005 + x>>7
 	}
-	return x
+	*state = x
 }
 
 // BenchmarkCPUAccuracy has 64 workers do a fifth of their steps in spans of a few
@@ -38,14 +39,15 @@ func BenchmarkCPUAccuracy(b *testing.B) {
 		for range workers {
 			wg.Go(func() {
 				defer r.Start("worker").End()
+				state := uint64(1)
 				for round := range rounds {
 					for range shortSpans {
 						s := short.Start()
-						compute(shortSteps, 1)
+						compute(shortSteps, &state)
 						s.End()
 					}
 					s := long.Start()
-					compute(4*shortSpans*shortSteps, 1)
+					compute(4*shortSpans*shortSteps, &state)
 					if round%10 == 0 {
 						s = asleep.StartAfter(s)
 						time.Sleep(5 * time.Millisecond)

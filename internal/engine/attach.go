@@ -49,12 +49,7 @@ func (sp Span) Attach() Span {
 		f.flags |= traced
 		f.trace = traceInfo{parent: sp.stack.eventID(sp.id), granularity: e.granularity.Load()}
 	}
-	if mode&modeCPU != 0 {
-		s.meter(f)
-	}
-	if s.overgrown {
-		s.compact()
-	}
+	s.equip(f, mode)
 	return s.spanOf(f, idFrame)
 }
 

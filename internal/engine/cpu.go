@@ -89,7 +89,7 @@ func (s *stack) endPin() {
 
 func (s *stack) unpin() {
 	if s.cpu.orphaned {
-		s.e.mode.Sub(modeOrphan)
+		s.e.mode.Add(^uint32(modeOrphan - 1)) // subtracts
 	}
 	s.cpu = cpuMeter{}
 	runtime.UnlockOSThread()
@@ -129,7 +129,7 @@ func (s *stack) stepCPU(byOwner bool) {
 		}
 		return
 	}
-	used := wall
+	var used int64
 	if m.trusted += wall; wall >= m.short || m.trusted >= m.audit {
 		used = m.read(wall)
 	} else {

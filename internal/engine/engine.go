@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"sync"
+	stdatomic "sync/atomic"
 	"time"
 
 	"github.com/puzpuzpuz/xsync/v3"
@@ -39,7 +40,7 @@ const (
 // An Engine is the recording half of one registry.
 type Engine struct {
 	// Spans only read these.
-	mode        atomic.Uint32
+	mode        stdatomic.Uint32 // the standard type leaves Timer.Start small enough to inline
 	config      atomic.Pointer[config]
 	granularity atomic.Int64 // in ticks
 	strict      atomic.Bool

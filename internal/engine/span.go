@@ -42,20 +42,11 @@ func (s *stack) spanOf(f *frame, kind uint64) Span {
 }
 
 // Start starts a run of t, which may be nil.
-func (t *Timer) Start() Span {
+func (t *Timer) Start() (_ Span) {
 	if t == nil || t.e.mode.Load() == 0 {
-		return Span{}
+		return // with Span{} spelled out, callers are too large to inline
 	}
 	return t.start()
-}
-
-func (t *Timer) start() Span {
-	e := t.e
-	mode := e.begin()
-	if mode == 0 {
-		return Span{}
-	}
-	return t.startAt(e.now(), mode)
 }
 
 func (t *Timer) startAt(now int64, mode uint32) Span {
@@ -85,15 +76,9 @@ func (s *stack) step(now int64, byOwner bool) {
 	}
 }
 
-// StartAfter ends prev and starts a run of t, which may be nil, at one instant.
-func (t *Timer) StartAfter(prev Span) Span {
+// startAfterAt is StartAfter for a prev of the same engine.
+func (t *Timer) startAfterAt(prev Span, now int64, mode uint32) Span {
 	s := prev.stack
-	if t == nil || s == nil || s.e != t.e {
-		prev.End()
-		return t.Start()
-	}
-	mode := s.e.begin()
-	now := s.e.now()
 	if mode != 0 && prev.id&idKind == idFrame {
 		id := goroutine.ID()
 		s.mu.Lock()
@@ -123,12 +108,6 @@ func (t *Timer) StartAfter(prev Span) Span {
 func (sp Span) End() {
 	if sp.stack != nil {
 		sp.end()
-	}
-}
-
-func (sp Span) end() {
-	if sp.id&idKind != idBorrowed {
-		sp.endAt(sp.stack.e.now(), nil)
 	}
 }
 

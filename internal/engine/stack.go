@@ -127,8 +127,14 @@ func (s *stack) advance(now int64) int64 {
 func (s *stack) grow(at int32, node uint32, flags frameFlags) *frame {
 	n := len(s.frames)
 	if n == cap(s.frames) {
-		s.frames = append(s.frames, frame{})
+		s.frames = append(s.frames, frame{})[:n]
 	}
+	return s.reuse(at, node, flags)
+}
+
+// reuse is grow for a stack that is known to have the capacity.
+func (s *stack) reuse(at int32, node uint32, flags frameFlags) *frame {
+	n := len(s.frames)
 	s.frames = s.frames[:n+1]
 	f := &s.frames[n]
 	s.serial += idStep
@@ -180,7 +186,13 @@ func (s *stack) push(t *Timer, mode uint32, flags frameFlags) *frame {
 	if flags&inRun != 0 {
 		f.run = run
 	}
-	if mode&modeTrace != 0 {
+	s.equip(f, mode)
+	return f
+}
+
+// equip completes the start of the top frame.
+func (s *stack) equip(f *frame, mode uint32) {
+	if mode&modeTrace != 0 && f.flags&attached == 0 {
 		s.traceFrame(f)
 	}
 	if mode&modeCPU != 0 {
@@ -189,7 +201,6 @@ func (s *stack) push(t *Timer, mode uint32, flags frameFlags) *frame {
 	if s.overgrown {
 		s.compact()
 	}
-	return f
 }
 
 // addChild adds the cell for t under the top frame, or returns -1 if the tree is full.

@@ -22,6 +22,9 @@ func ID() int64 {
 // Quick reports whether ID takes nanoseconds rather than microseconds.
 func Quick() bool { return trusted }
 
+// QuickID is ID for a caller that has checked Quick. Unlike ID, it is inlined.
+func QuickID() int64 { return quickID() }
+
 // Recheck repeats the start-up check as if the quick way were candidate, and
 // returns a function that undoes it. It is for tests, while no span is recorded.
 func Recheck(candidate func() int64) (restore func()) {
