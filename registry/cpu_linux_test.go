@@ -1,12 +1,15 @@
 package registry_test
 
 import (
+	"os"
+	"runtime"
 	"testing"
 	"time"
 
 	"github.com/passtime/passtime/internal/clock"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
+	"github.com/passtime/passtime/stack"
 )
 
 func threadCPU() time.Duration {
@@ -55,6 +58,23 @@ func TestLimitPinned(t *testing.T) {
 	if row := rowOf(s, "refused"); len(s.Problems) != 1 || s.Problems[0] != want || row.Self != 3*ms || row.User != 0 {
 		t.Errorf("problems = %+v, row = %+v", s.Problems, row)
 	}
+}
+
+func TestOwnerThatExitsPinnedFreesItsPlace(t *testing.T) {
+	// The runtime never ends the main thread, so one place may be lost for good.
+	r := newRig(registry.Options{CPU: true, Limits: registry.Limits{Pinned: 2}})
+	for range 20 {
+		var (
+			s      stack.Span
+			thread int
+		)
+		elsewhere(func() { s, thread = r.Start("a"), clock.ThreadID() })
+		for thread != os.Getpid() && !clock.ThreadExited(thread) {
+			runtime.Gosched()
+		}
+		s.End()
+	}
+	wantProblems(t, r.Snapshot(), "cpu-unmeasured a 20")
 }
 
 func TestEndFromElsewhereUnpinsAtTheOwnersNextCall(t *testing.T) {

@@ -56,6 +56,18 @@ func TestTracingChangesNoRow(t *testing.T) {
 	wantEvents(t, on, "run outer 0+6 -", "scope scope 0+6 outer", "wait (wait) 1+5 scope", "attach outer 1+5 scope", "run inner 3+3 outer")
 }
 
+func TestScopeOutsideAnyTimerActsForNone(t *testing.T) {
+	for _, trace := range []bool{false, true} {
+		r := newRig(registry.Options{Trace: trace, Strict: true})
+		scope, span := r.Trace("scope"), r.Start("a")
+		scope.Wait(func() { r.Advance(1 * ms) })
+		scope.Attach().End()
+		span.End()
+		scope.End()
+		wantRows(t, r.Snapshot(), "a 1 1 1 1 0 1")
+	}
+}
+
 func TestTotalsIncludeShortSpansAndRecursionOnce(t *testing.T) {
 	r := newRig(registry.Options{Trace: true, Granularity: 26 * ms})
 	recurse(r)

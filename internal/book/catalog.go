@@ -4,9 +4,9 @@ import (
 	"hash/maphash"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/puzpuzpuz/xsync/v3"
-	"go.uber.org/atomic"
 
 	"github.com/passtime/passtime/internal/engine"
 	"github.com/passtime/passtime/internal/text"
@@ -65,7 +65,7 @@ func (r *Registry) Group(name, title string) *Group {
 		r.engine.Problem(report.LimitNames, nil)
 		return r.builtin(engine.Other, engine.Other)
 	}
-	r.names.Inc()
+	r.names.Add(1)
 	return r.builtin(r.own(name), r.own(title))
 }
 
@@ -119,7 +119,7 @@ func (g *Group) add(name string) *engine.Timer {
 	if r.catalogFull() {
 		return g.overflow()
 	}
-	r.names.Inc()
+	r.names.Add(1)
 	name = strings.Clone(name)
 	t, _ := g.timers.LoadOrStore(name, r.engine.NewTimer(engine.Info{Group: g.name, Name: name, Title: name}))
 	return t

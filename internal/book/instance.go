@@ -28,7 +28,7 @@ func (g *Group) AddInstance(p Pass, name, title string) *engine.Timer {
 	if r.catalogFull() {
 		return g.overflow()
 	}
-	r.names.Inc()
+	r.names.Add(1)
 	info := engine.Info{Group: g.name, Name: r.own(name), Title: r.own(title)}
 	r.lastInstance[info.Name]++
 	info.Instance = r.lastInstance[info.Name]

@@ -85,9 +85,9 @@ func (r *Registry) reportStats(v view) []report.Stat {
 
 // A Counter is a striped sum. A drain only moves its zero, so no Add is lost.
 type Counter struct {
+	drained atomic.Int64 // first, to be aligned on 32-bit systems
 	sum     *xsync.Counter
 	touched atomic.Bool // since the last drain
-	drained atomic.Int64
 	ever    bool
 	stat    report.Stat
 }
@@ -131,8 +131,8 @@ const unobserved = math.MinInt64
 
 // A Maximum is the largest value observed. It is written only when it grows.
 type Maximum struct {
-	value atomic.Int64
-	ever  int64 // the largest drained
+	value atomic.Int64 // first, to be aligned on 32-bit systems
+	ever  int64        // the largest drained
 	stat  report.Stat
 }
 

@@ -51,7 +51,7 @@ func (c *calibration) rate() Rate {
 	baseline := now.nanos - c.base.nanos
 	r := Rate(float64(baseline) / float64(max(1, now.ticks-c.base.ticks)))
 	if baseline >= int64(finalBaseline) {
-		c.final.CompareAndSwap(nil, &r)
+		c.final.CompareAndSwap(nil, new(r))
 	}
 	return r
 }

@@ -56,6 +56,10 @@ func (sp Span) Attach() Span {
 // Wait runs block while the calling goroutine's open frames are waiting. The
 // span only names the engine: the caller is the one that blocks.
 func (sp Span) Wait(block func()) {
+	if sp.node == nil { // a scope outside any timer, which untraced is the zero Span
+		block()
+		return
+	}
 	e, id := sp.stack.e, goroutine.ID()
 	now := e.now()
 	s := e.pool.lock(id, false)

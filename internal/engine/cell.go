@@ -79,7 +79,7 @@ func (s *stack) addCell(edge uint64, n *Node) int32 {
 	} else {
 		cs.place(at)
 	}
-	if at >= freeCells && s.e.cells.Inc() > 2*int64(s.e.Limits().Nodes) && at >= 2*cs.kept {
+	if at >= freeCells && s.e.cells.Add(1) > 2*int64(s.e.Limits().Nodes) && at >= 2*cs.kept {
 		s.overgrown = true
 	}
 	return int32(at)
@@ -105,7 +105,7 @@ func (s *stack) cellOutside(under uint32, n Node) int32 {
 
 // dropCells empties the table, which must have been flushed.
 func (s *stack) dropCells() {
-	s.e.cells.Sub(int64(max(0, len(s.cells.all)-freeCells)))
+	s.e.cells.Add(-int64(max(0, len(s.cells.all)-freeCells)))
 	s.cells = cells{}
 }
 

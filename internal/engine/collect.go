@@ -60,6 +60,7 @@ func (p *pending) tally(n *Node) *Tally {
 func (e *Engine) Collect() *Harvest {
 	h := &Harvest{Rate: 1}
 	if !e.config.Load().wall.IsZero() {
+		e.orphans.reap(maxPinned)
 		caller := goroutine.ID()
 		for _, s := range e.pool.stacks() {
 			s.collect(h, caller)
@@ -152,7 +153,7 @@ func (s *stack) flush() {
 		c.Tally, c.bar = Tally{}, 0
 	}
 	s.sink.moveTo(&e.pending.sink)
-	e.events.Sub(int64(s.eventCredit))
+	e.events.Add(-int64(s.eventCredit))
 	s.eventCredit = 0
 	s.noteOwner()
 }
@@ -172,6 +173,6 @@ func (s *stack) noteOwner() {
 
 // Release gives back the room of runs and events that have been drained.
 func (e *Engine) Release(runs, events int) {
-	e.runs.Sub(int64(runs))
-	e.events.Sub(int64(events))
+	e.runs.Add(-int64(runs))
+	e.events.Add(-int64(events))
 }

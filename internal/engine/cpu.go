@@ -1,13 +1,9 @@
 package engine
 
 import (
-	"runtime"
 	"time"
 
-	"go.uber.org/atomic"
-
 	"github.com/passtime/passtime/internal/clock"
-	"github.com/passtime/passtime/internal/goroutine"
 	"github.com/passtime/passtime/report"
 )
 
@@ -16,14 +12,9 @@ const (
 	shortInterval = 50 * time.Microsecond
 	// auditEvery bounds how much time is taken on that trust between readings.
 	auditEvery = time.Millisecond
-	// maxPinned bounds the pinned goroutines of all registries together. Each
-	// holds a thread, and the runtime dies at 10,000 of those.
-	maxPinned = 4000
 	// wholeShare is a systemShare of 100%.
 	wholeShare = 1 << 10
 )
-
-var pinnedInProcess atomic.Int64
 
 // A cpuMeter apportions a pinned thread's CPU time to frames. Reading the
 // thread's clock costs as much as fifty spans, so a short interval is charged
@@ -32,6 +23,8 @@ type cpuMeter struct {
 	pinned   bool
 	stale    bool // another goroutine made the last transition
 	orphaned bool // and ended the frame that pinned; the owner must unpin
+
+	thread int // for telling whether an orphan has exited
 
 	last         int64 // the tick of the last transition
 	short, audit int64 // the constants above, in ticks
@@ -45,70 +38,6 @@ type cpuMeter struct {
 	rate               clock.Rate
 	reading            time.Duration
 	splitAt, user, sys time.Duration // the reading at the last split, and that split
-}
-
-// meter starts measuring the top frame's CPU time, if the goroutine can be pinned.
-func (s *stack) meter(f *frame) {
-	if !s.cpu.pinned {
-		// Only an outermost span pins, so that the lock count changes no deeper.
-		if n := len(s.frames); n > 1 && s.frames[n-2].flags&unpinned != 0 || !s.pin() {
-			f.flags |= unpinned
-			return
-		}
-		f.flags |= pins
-	}
-	f.flags |= metered
-	f.cpu, f.system = 0, 0
-}
-
-func (s *stack) pin() bool {
-	if !take(&s.e.pinned, s.e.Limits().Pinned) {
-		return false
-	}
-	if !take(&pinnedInProcess, maxPinned) {
-		s.e.pinned.Dec()
-		return false
-	}
-	runtime.LockOSThread()
-	rate := s.e.Rate()
-	s.cpu = cpuMeter{pinned: true, last: s.last, rate: rate, short: rate.Ticks(shortInterval), audit: rate.Ticks(auditEvery)}
-	s.cpu.reading, _ = clock.ThreadCPU()
-	s.cpu.split()
-	return true
-}
-
-// endPin follows the end of the frame that pinned.
-func (s *stack) endPin() {
-	if s.cpu.stale {
-		s.cpu.orphaned = true
-		s.e.mode.Add(modeOrphan)
-	} else {
-		s.unpin()
-	}
-}
-
-func (s *stack) unpin() {
-	if s.cpu.orphaned {
-		s.e.mode.Add(^uint32(modeOrphan - 1)) // subtracts
-	}
-	s.cpu = cpuMeter{}
-	runtime.UnlockOSThread()
-	s.e.pinned.Dec()
-	pinnedInProcess.Dec()
-}
-
-func (s *stack) unpinIfOrphaned() {
-	if s.cpu.orphaned && s.owner.Load() == goroutine.ID() {
-		s.unpin()
-	}
-}
-
-// Unpin unpins the calling goroutine, if another has ended the span that pinned it.
-func (e *Engine) Unpin() {
-	if s := e.pool.lock(goroutine.ID(), false); s != nil {
-		s.unpinIfOrphaned()
-		s.release()
-	}
 }
 
 // stepCPU charges the top frame for the interval that ends at the last transition.

@@ -22,4 +22,7 @@
 //
 // The clock is therefore read before the lock is taken, and a reading older than
 // the stack's last transition counts as that transition's.
+//
+// The atomics are the standard library's, whose 64-bit types stay aligned inside
+// a struct on 32-bit systems.
 package engine

@@ -3,11 +3,10 @@ package engine
 import (
 	"cmp"
 	"sync"
-	stdatomic "sync/atomic"
+	"sync/atomic"
 	"time"
 
 	"github.com/puzpuzpuz/xsync/v3"
-	"go.uber.org/atomic"
 
 	"github.com/passtime/passtime/internal/clock"
 	"github.com/passtime/passtime/report"
@@ -40,7 +39,7 @@ const (
 // An Engine is the recording half of one registry.
 type Engine struct {
 	// Spans only read these.
-	mode        stdatomic.Uint32 // the standard type leaves Timer.Start small enough to inline
+	mode        atomic.Uint32
 	config      atomic.Pointer[config]
 	granularity atomic.Int64 // in ticks
 	strict      atomic.Bool
@@ -53,6 +52,8 @@ type Engine struct {
 
 	// What is in use of each limit.
 	timers, scopeNames, runs, events, cells, pinned atomic.Int64
+
+	orphans orphans
 
 	configMu sync.Mutex
 	sealed   atomic.Bool // set under configMu
@@ -194,6 +195,9 @@ func (e *Engine) beginRare() uint32 {
 	mode := e.mode.Load()
 	if mode >= modeOrphan {
 		e.Unpin()
+		if e.orphans.due.Load() && e.orphans.due.Swap(false) {
+			e.orphans.reap(4)
+		}
 	}
 	if mode&modeUnsealed != 0 {
 		e.configMu.Lock()

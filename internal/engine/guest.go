@@ -3,8 +3,7 @@ package engine
 import (
 	"math"
 	"sync"
-
-	"go.uber.org/atomic"
+	"sync/atomic"
 
 	"github.com/passtime/passtime/internal/goroutine"
 	"github.com/passtime/passtime/report"
@@ -65,7 +64,7 @@ func (gs *guests) admit() *guest {
 		}
 		g = &guest{goroutine: id}
 		gs.byGoroutine[id] = g
-		gs.present.Inc()
+		gs.present.Add(1)
 	}
 	return g
 }
@@ -73,7 +72,7 @@ func (gs *guests) admit() *guest {
 func (gs *guests) dismiss(g *guest) {
 	if g.span == 0 && g.hooks == 0 {
 		delete(gs.byGoroutine, g.goroutine)
-		if gs.present.Dec() == 0 {
+		if gs.present.Add(-1) == 0 {
 			gs.byGoroutine, gs.bySpan = nil, nil // a map never shrinks
 		}
 	}

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"go.uber.org/atomic"
+	"sync/atomic"
 
 	"github.com/passtime/passtime/report"
 )

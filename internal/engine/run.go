@@ -46,7 +46,7 @@ func (t *Timer) newRun(parent *Run, limits *Limits) *Run {
 		t.e.Problem(report.LimitRuns, t)
 		return nil
 	}
-	return &Run{Parent: parent, Timer: t, Number: int32(t.runs.Inc()), Depth: depth}
+	return &Run{Parent: parent, Timer: t, Number: int32(t.runs.Add(1)), Depth: depth}
 }
 
 func (f *frame) extra() RunExtra {

@@ -1,6 +1,6 @@
 package engine
 
-import "go.uber.org/atomic"
+import "sync/atomic"
 
 // A RowKey identifies a timer's plain runs, or all its numbered ones.
 type RowKey struct {

@@ -3,8 +3,7 @@ package engine
 import (
 	"math"
 	"sync"
-
-	"go.uber.org/atomic"
+	"sync/atomic"
 
 	"github.com/passtime/passtime/report"
 )
@@ -33,6 +32,7 @@ type stack struct {
 	cpu    cpuMeter
 
 	parked    bool // in the pool's ring
+	listed    bool // in the queue of orphans
 	overgrown bool // to be compacted
 	misses    uint8
 	alarm     *problemKey // to panic with, once released

@@ -2,8 +2,7 @@ package engine
 
 import (
 	"strings"
-
-	"go.uber.org/atomic"
+	"sync/atomic"
 
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
@@ -30,7 +29,7 @@ type Timer struct {
 
 // NewTimer returns a new timer. The caller owns the strings and bounds their number.
 func (e *Engine) NewTimer(info Info) *Timer {
-	return &Timer{e: e, key: uint32(e.timers.Inc()) << 1, info: info}
+	return &Timer{e: e, key: uint32(e.timers.Add(1)) << 1, info: info}
 }
 
 // Info returns the timer's names, which the caller must not change.
@@ -60,7 +59,7 @@ func (e *Engine) scope(name string) *Timer {
 	name = strings.Clone(name)
 	t, lost := e.scopes.LoadOrStore(name, e.NewTimer(Info{Name: name, Title: name}))
 	if lost {
-		e.scopeNames.Dec()
+		e.scopeNames.Add(-1)
 	}
 	return t
 }

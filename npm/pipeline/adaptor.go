@@ -1,6 +1,6 @@
 package pipeline
 
-import "go.uber.org/atomic"
+import "sync/atomic"
 
 // Serial returns an adaptor that runs pass on each part of a unit in turn, such
 // as the loops of a function. Its name is name + "PassAdaptor", so it gets no
@@ -41,7 +41,7 @@ func adaptor[U Unit](name string, run func(*Context, U) (Result, error)) Pass[U]
 // runParts runs pass on parts until all are taken, by this goroutine or others.
 func runParts[P Unit](c *Context, pass Pass[P], parts []P, taken *atomic.Int64) (Result, error) {
 	all := Unchanged()
-	for i := taken.Inc(); i <= int64(len(parts)); i = taken.Inc() {
+	for i := taken.Add(1); i <= int64(len(parts)); i = taken.Add(1) {
 		result, err := runPart(c, pass, parts[i-1])
 		if err != nil {
 			return Result{}, err

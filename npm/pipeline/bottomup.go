@@ -3,8 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"slices"
-
-	"go.uber.org/atomic"
+	"sync/atomic"
 
 	"github.com/passtime/passtime/registry"
 )
@@ -85,7 +84,7 @@ func (w *walk[F]) run(c *Context) (Result, error) {
 	w.nodes, w.done = make([]node, len(w.functions)), make([]bool, len(w.functions))
 	var taken atomic.Int64
 	all, err := c.onWorkers(len(w.nodes), func(c *Context) (Result, error) {
-		for i := taken.Inc(); i <= int64(len(w.nodes)); i = taken.Inc() {
+		for i := taken.Add(1); i <= int64(len(w.nodes)); i = taken.Add(1) {
 			if _, err := w.scan(c, int(i-1)); err != nil {
 				return Result{}, err
 			}
@@ -203,7 +202,7 @@ func newQueue(list []*component) *queue {
 }
 
 func (q *queue) add(comp *component) {
-	q.active.Inc()
+	q.active.Add(1)
 	q.ready <- comp
 }
 
@@ -225,12 +224,12 @@ func (q *queue) take(c *Context) (comp *component) {
 func (q *queue) finish(comp *component, held bool) {
 	if !held {
 		for _, caller := range comp.callers {
-			if caller.waiting.Dec() == 0 {
+			if caller.waiting.Add(-1) == 0 {
 				q.add(caller)
 			}
 		}
 	}
-	if q.active.Dec() == 0 {
+	if q.active.Add(-1) == 0 {
 		close(q.ready)
 	}
 }

@@ -2,8 +2,7 @@ package pipeline
 
 import (
 	"slices"
-
-	"go.uber.org/atomic"
+	"sync/atomic"
 )
 
 // A node is one function of a call graph.
@@ -85,7 +84,7 @@ func (c *component) link(nodes []node, of []*component) {
 				continue
 			}
 			d.callers = append(d.callers, c)
-			c.waiting.Inc()
+			c.waiting.Add(1)
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package clock
 
 import (
+	"errors"
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -14,4 +16,12 @@ func ThreadSplit() (user, system time.Duration) {
 		return 0, 0
 	}
 	return time.Duration(usage.Utime.Nano()), time.Duration(usage.Stime.Nano())
+}
+
+// ThreadID identifies the calling thread to [ThreadExited].
+func ThreadID() int { return unix.Gettid() }
+
+// ThreadExited reports whether a thread of this process is known to be gone.
+func ThreadExited(id int) bool {
+	return errors.Is(unix.Tgkill(os.Getpid(), id, 0), unix.ESRCH) // signal 0 only checks
 }
