@@ -59,8 +59,8 @@ func BenchmarkScale(b *testing.B) {
 }
 
 // BenchmarkAllCores runs one operation on every core, and reports its cost as a
-// multiple of what one goroutine pays. "floor" shares nothing, and so shows how
-// much of that is the machine's doing.
+// multiple of what one goroutine pays. "control" gives each its own registry, and so
+// shows how much of that is the machine's doing.
 func BenchmarkAllCores(b *testing.B) {
 	r := registry.New(registry.Options{})
 	timer, counter := r.Timer("pass"), r.Counter("bench", "adds", "")
@@ -68,7 +68,7 @@ func BenchmarkAllCores(b *testing.B) {
 		name string
 		op   func(int)
 	}{
-		{"floor", floor},
+		{"control", func(n int) { own := registry.New(registry.Options{}); nested(own, spans(own.Timer("pass")))(n) }},
 		{"nested", nested(r, spans(timer))},
 		{"outermost", spans(timer)},
 		{"Counter.Add", func(n int) {

@@ -55,6 +55,10 @@ func timed(op func(int), n int) float64 {
 	return float64(max(1, time.Since(start)))
 }
 
+// spans is not inlined because the compiler would then copy the closure, and would
+// not inline within the copy as it does in an ordinary function.
+//
+//go:noinline
 func spans(t *registry.Timer) func(int) {
 	return func(n int) {
 		for range n {

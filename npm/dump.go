@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/passtime/passtime/internal/book"
 	"github.com/passtime/passtime/internal/engine"
 	"github.com/passtime/passtime/internal/text"
 )
@@ -13,7 +14,7 @@ import (
 // first, and then those that have run. It resets nothing. If w is nil, it writes
 // where Print does.
 func (h *Handler) Dump(w io.Writer) error {
-	own := func(group string) bool { return group == engine.PassGroup || group == analysisGroup }
+	own := func(group string) bool { return group == engine.PassGroup || group == book.AnalysisGroup }
 	s := h.registry.Snapshot()
 	var b bytes.Buffer
 	b.WriteString("Running:\n")

@@ -2,7 +2,6 @@ package npm
 
 import (
 	"io"
-	"strings"
 	"sync"
 
 	"github.com/passtime/passtime/internal/book"
@@ -10,8 +9,6 @@ import (
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
-
-const analysisGroup = "analysis"
 
 // A Handler times the passes and analyses that [Callbacks] announce. It is safe
 // for concurrent use.
@@ -29,7 +26,7 @@ func NewHandler(r *registry.Registry) *Handler {
 	b := (*book.Registry)(r)
 	return &Handler{
 		registry: b, engine: b.Engine(),
-		passes: b.Pass(), analyses: b.BuiltinGroup(analysisGroup, "Analysis execution timing report"),
+		passes: b.Pass(), analyses: b.BuiltinGroup(book.AnalysisGroup, "Analysis execution timing report"),
 	}
 }
 
@@ -38,19 +35,20 @@ func NewHandler(r *registry.Registry) *Handler {
 func (h *Handler) Register(c *Callbacks) {
 	if c.claim(h.engine) {
 		c.Subscribe(Hooks{
-			BeforePass: h.beforePass, AfterPass: h.afterPass, AfterPassInvalidated: h.afterPass,
-			BeforeAnalysis: h.beforeAnalysis, AfterAnalysis: h.afterAnalysis,
+			BeforePass: h.beforePass, AfterPass: h.after(h.passes), AfterPassInvalidated: h.after(h.passes),
+			BeforeAnalysis: h.beforeAnalysis, AfterAnalysis: h.after(h.analyses),
 		})
 	}
 }
 
 func (h *Handler) beforePass(pass, unit string) {
-	switch {
-	case !h.engine.Enabled():
+	if !h.engine.Enabled() {
 		h.engine.EnterUntimed(engine.PassGroup)
-	case onlyRunsPasses(pass):
+	} else if t := h.passes.Find(pass); t != nil && !t.Info().Manager {
+		t.Enter(unit)
+	} else if book.IsManager(pass) {
 		h.engine.EnterScope(engine.PassGroup, pass, unit)
-	default:
+	} else {
 		h.passes.Timer(pass).Enter(unit)
 	}
 }
@@ -59,31 +57,17 @@ func (h *Handler) beforeAnalysis(analysis, unit string) {
 	if h.engine.Enabled() {
 		h.analyses.Timer(analysis).Enter(unit)
 	} else {
-		h.engine.EnterUntimed(analysisGroup)
+		h.engine.EnterUntimed(book.AnalysisGroup)
 	}
 }
 
-func (h *Handler) afterPass(pass string) { h.after(h.passes, pass) }
-
-func (h *Handler) afterAnalysis(analysis string) { h.after(h.analyses, analysis) }
-
-func (h *Handler) after(g *book.Group, name string) {
-	if !h.engine.Leave(g.Name(), name) {
-		h.engine.Misuse(report.UnmatchedAfter, g.Timer(name))
-	}
-}
-
-func onlyRunsPasses(name string) bool {
-	for _, bracket := range [...]byte{'<', '['} {
-		if i := strings.IndexByte(name, bracket); i >= 0 {
-			name = name[:i]
+func (h *Handler) after(g *book.Group) func(name string) {
+	e, group := h.engine, g.Name()
+	return func(name string) {
+		if !e.Leave(group, name) {
+			e.Misuse(report.UnmatchedAfter, g.Timer(name))
 		}
 	}
-	return strings.HasSuffix(name, "PassManager") ||
-		strings.HasSuffix(name, "PassAdaptor") ||
-		strings.HasSuffix(name, "AnalysisManagerProxy") ||
-		strings.HasSuffix(name, "ModuleInlinerWrapperPass") ||
-		strings.HasSuffix(name, "DevirtSCCRepeatedPass")
 }
 
 // SetOutput sets where Print writes. Nil is the registry's output.
@@ -102,5 +86,5 @@ func (h *Handler) writer() io.Writer {
 // Print writes the pass and analysis tables and resets those two groups. If the
 // write fails, the report goes to stderr.
 func (h *Handler) Print() error {
-	return h.registry.Print(h.writer(), engine.PassGroup, analysisGroup)
+	return h.registry.Print(h.writer(), engine.PassGroup, book.AnalysisGroup)
 }

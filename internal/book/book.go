@@ -16,6 +16,9 @@ import (
 	"github.com/passtime/passtime/report"
 )
 
+// AnalysisGroup is the group of npm's analyses.
+const AnalysisGroup = "analysis"
+
 // PassTitle is the title of the groups that hold passes.
 const PassTitle = "Pass execution timing report"
 

@@ -38,6 +38,7 @@ type Group struct {
 	name, title string
 	timers      *xsync.MapOf[string, *engine.Timer]
 	other       *engine.Timer
+	cache       *nameCache // only for passes and analyses, since groups may be many
 }
 
 func (r *Registry) catalogFull() bool { return r.names.Load() >= int64(r.engine.Limits().Names) }
@@ -85,6 +86,9 @@ func (r *Registry) builtin(name, title string) *Group {
 
 func (r *Registry) addGroup(name, title string, other *engine.Timer) *Group {
 	g := &Group{r: r, name: name, title: title, timers: xsync.NewMapOf[string, *engine.Timer](), other: other}
+	if name == engine.PassGroup || name == AnalysisGroup {
+		g.cache = new(nameCache)
+	}
 	g.timers.Store(engine.Other, other)
 	r.groups.Store(name, g)
 	r.groupOrder = append(r.groupOrder, g)
@@ -96,10 +100,31 @@ func (g *Group) Name() string { return g.name }
 
 // Timer returns the group's timer of that name.
 func (g *Group) Timer(name string) *engine.Timer {
-	if t, ok := g.timers.Load(name); ok {
+	if t := g.Find(name); t != nil {
 		return t
 	}
 	return g.add(name)
+}
+
+// A nameCache saves most of the cost of a map lookup. A slot keeps the first timer
+// that it is given, so that in steady state it is only read.
+type nameCache [512]atomic.Pointer[engine.Timer]
+
+// Find returns the group's timer of that name, or nil.
+func (g *Group) Find(name string) *engine.Timer {
+	var slot *atomic.Pointer[engine.Timer]
+	if n := len(name); n > 0 && g.cache != nil {
+		sample := uint32(name[0]) | uint32(name[n/4])<<8 | uint32(name[n/2])<<16 | uint32(name[n-1])<<24
+		slot = &g.cache[(sample+uint32(n))*0x9E3779B1>>23]
+		if t := slot.Load(); t != nil && t.Info().Name == name {
+			return t
+		}
+	}
+	t, _ := g.timers.Load(name)
+	if t != nil && slot != nil && slot.Load() == nil {
+		slot.Store(t)
+	}
+	return t
 }
 
 func (g *Group) add(name string) *engine.Timer {
@@ -121,7 +146,7 @@ func (g *Group) add(name string) *engine.Timer {
 	}
 	r.names.Add(1)
 	name = strings.Clone(name)
-	t, _ := g.timers.LoadOrStore(name, r.engine.NewTimer(engine.Info{Group: g.name, Name: name, Title: name}))
+	t, _ := g.timers.LoadOrStore(name, r.engine.NewTimer(engine.Info{Group: g.name, Name: name, Title: name, Manager: IsManager(name)}))
 	return t
 }
 
@@ -146,12 +171,15 @@ func (r *Registry) reportGroups(want func(string) bool) []report.Group {
 // Start starts a run of the named timer of group "pass". While the registry is
 // off, it keeps no name.
 func (r *Registry) Start(name string) engine.Span {
-	if !r.engine.Active() {
-		return engine.Span{}
+	if r.engine.Enabled() {
+		t := r.pass.Find(name)
+		if t == nil {
+			t = r.pass.add(name)
+		}
+		return t.Start()
 	}
-	if !r.engine.Enabled() {
+	if r.engine.Active() {
 		r.engine.Unpin()
-		return engine.Span{}
 	}
-	return r.pass.Timer(name).Start()
+	return engine.Span{}
 }

@@ -1,9 +1,6 @@
 package engine
 
-import (
-	"github.com/passtime/passtime/internal/goroutine"
-	"github.com/passtime/passtime/report"
-)
+import "github.com/passtime/passtime/internal/goroutine"
 
 // Attach continues the span on the calling goroutine.
 func (sp Span) Attach() Span {
@@ -26,9 +23,8 @@ func (sp Span) Attach() Span {
 	}
 	defer s.mu.Unlock()
 	s.step(now, true)
-	if len(s.frames) >= e.Limits().Depth {
-		e.Problem(report.LimitDepth, t)
-		return s.spanOf(s.top(), idBorrowed)
+	if !s.hasRoom(t) {
+		return s.handle(idBorrowed)
 	}
 
 	flags := attached
@@ -38,19 +34,19 @@ func (sp Span) Attach() Span {
 	if sp.node.Numbered {
 		flags |= numbered
 	}
-	var f *frame
 	if base != nil {
-		f = s.pushSpilled(t, s.cellOf(base), flags|spilled)
+		s.pushSpilled(t, s.cellOf(base), flags|spilled)
 	} else {
-		f = s.grow(s.cellOf(sp.node), sp.node.ID, flags)
+		s.open(s.top.next, s.cellOf(sp.node), flags)
 	}
+	f := s.top
 	f.run = sp.run
 	if mode&modeTrace != 0 {
 		f.flags |= traced
-		f.trace = traceInfo{parent: sp.stack.eventID(sp.id), granularity: e.granularity.Load()}
+		f.source, f.granularity = sp.stack.eventID(sp.id), e.granularity.Load()
 	}
 	s.equip(f, mode)
-	return s.spanOf(f, idFrame)
+	return s.handle(idFrame)
 }
 
 // Wait runs block while the calling goroutine's open frames are waiting. The
@@ -70,7 +66,7 @@ func (sp Span) Wait(block func()) {
 	s.step(now, true)
 	outer, own := s.waitID, s.nextID()
 	s.waitID = own
-	if len(s.frames) > 0 && e.Tracing() {
+	if s.hasFrames() && e.Tracing() {
 		s.pushScope(own, waitMark, e.wait)
 	}
 	s.release()

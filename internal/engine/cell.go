@@ -1,7 +1,5 @@
 package engine
 
-import "math/bits"
-
 // A Tally is what has been recorded at one node. Times are in ticks.
 type Tally struct {
 	Count, Self, Wait, Elapsed int64
@@ -23,12 +21,14 @@ func (t *Tally) add(o *Tally) {
 
 // A cell is one stack's tally for a node, reached by one edge.
 type cell struct {
-	edge uint64
-	node *Node
-	bar  int64 // the best score since the last flush
+	edge  uint64
+	under uint64 // the edge to a child, less the child's key
+	node  *Node
+	bar   int64 // the best score since the last flush
 	Tally
-	total int32 // 1 + the cell of the timeline total for node.Timer, or 0
-	open  int32 // in a Total node's cell, the spans of that name now open
+	total *cell    // the timeline's total for node.Timer, once that is known
+	open  int      // in a Total node's cell, the spans of that name now open
+	_     [24]byte // to fill its cache lines, and share none with another stack's
 }
 
 // freeCells is how many cells a stack may have without drawing on the budget
@@ -36,108 +36,92 @@ type cell struct {
 const freeCells = 64
 
 // cells is an insert-only hash table. It is here in place of a map because a
-// lookup must cost a few cycles, and frames refer to cells by index.
+// lookup must cost a few cycles.
 type cells struct {
-	all   []cell
-	slots []int32 // 1 + an index into all, or 0; at most half full
-	shift uint8
+	slots []*cell // a power of two, at most half full
+	count int
 	kept  int // how many the last compaction left
 }
 
-func (cs *cells) slot(edge uint64) int { return int(edge * 0x9E3779B97F4A7C15 >> (cs.shift & 63)) }
+func newCells() cells { return cells{slots: make([]*cell, 8)} }
 
-// find returns the index of the edge's cell, or -1.
-func (cs *cells) find(edge uint64) int32 {
-	for i := cs.slot(edge); ; i = (i + 1) & (len(cs.slots) - 1) {
-		if at := cs.slots[i] - 1; at < 0 || cs.all[at].edge == edge {
-			return at
+// slot returns where the edge's cell is, or would go.
+func (cs *cells) slot(edge uint64) **cell {
+	for i := int(edge * 0x9E3779B97F4A7C15 >> 34); ; i++ {
+		if p := &cs.slots[i&(len(cs.slots)-1)]; *p == nil || (*p).edge == edge {
+			return p
 		}
 	}
 }
 
-func (cs *cells) resize(slots int) {
-	cs.slots, cs.shift = make([]int32, slots), uint8(64-bits.TrailingZeros(uint(slots)))
-	for at := range cs.all {
-		cs.place(at)
-	}
-}
-
-func (cs *cells) place(at int) {
-	i := cs.slot(cs.all[at].edge)
-	for cs.slots[i] != 0 {
-		i = (i + 1) & (len(cs.slots) - 1)
-	}
-	cs.slots[i] = int32(at + 1)
-}
-
-func (s *stack) addCell(edge uint64, n *Node) int32 {
+func (s *stack) insert(c *cell) *cell {
 	cs := &s.cells
-	at := len(cs.all)
-	cs.all = append(cs.all, cell{edge: edge, node: n})
-	if 2*len(cs.all) > len(cs.slots) {
-		cs.resize(2 * len(cs.slots))
-	} else {
-		cs.place(at)
+	if cs.count++; 2*cs.count > len(cs.slots) {
+		old := cs.slots
+		cs.slots = make([]*cell, 2*len(old))
+		for _, c := range old {
+			if c != nil {
+				*cs.slot(c.edge) = c
+			}
+		}
 	}
-	if at >= freeCells && s.e.cells.Add(1) > 2*int64(s.e.Limits().Nodes) && at >= 2*cs.kept {
+	*cs.slot(c.edge) = c
+	if cs.count > freeCells && s.e.cells.Add(1) > 2*int64(s.e.Limits().Nodes) && cs.count > 2*cs.kept {
 		s.overgrown = true
 	}
-	return int32(at)
+	return c
+}
+
+func (s *stack) addCell(key uint64, n *Node) *cell {
+	return s.insert(&cell{edge: key, under: edge(n.ID, 0), node: n})
 }
 
 // cellOf returns the cell for a node that was not reached from its parent.
-func (s *stack) cellOf(n *Node) int32 {
+func (s *stack) cellOf(n *Node) *cell {
 	key := edge(underNodeID, n.ID)
-	if at := s.cells.find(key); at >= 0 {
-		return at
+	if c := *s.cells.slot(key); c != nil {
+		return c
 	}
 	return s.addCell(key, n)
 }
 
 // cellOutside returns the cell for a node outside the tree.
-func (s *stack) cellOutside(under uint32, n Node) int32 {
+func (s *stack) cellOutside(under uint32, n Node) *cell {
 	key := edge(under, n.Timer.keyFor(n.Numbered))
-	if at := s.cells.find(key); at >= 0 {
-		return at
+	if c := *s.cells.slot(key); c != nil {
+		return c
 	}
 	return s.addCell(key, s.e.tree.intern(under, n, 0))
 }
 
 // dropCells empties the table, which must have been flushed.
 func (s *stack) dropCells() {
-	s.e.cells.Add(-int64(max(0, len(s.cells.all)-freeCells)))
+	s.e.cells.Add(-int64(max(0, s.cells.count-freeCells)))
 	s.cells = cells{}
 }
 
 // compact hands the tallies over and keeps only the cells that open spans use.
-// Without it, every stack could grow a cell for every node. It renumbers cells,
-// so it runs only when a start is complete.
+// Without it, every stack could grow a cell for every node. It would drop a cell
+// that a start has yet to put in its frame, so it runs when a start is complete.
 func (s *stack) compact() {
 	s.flush()
-	old := s.cells.all
 	s.dropCells()
-	s.cells.resize(initialSlots)
-	keep := func(at *int32) {
-		c := &old[*at]
-		if *at = s.cells.find(c.edge); *at < 0 {
-			*at = s.addCell(c.edge, c.node)
-			s.cells.all[*at].open = c.open
+	s.cells = newCells()
+	keep := func(c *cell) {
+		for ; c != nil && *s.cells.slot(c.edge) == nil; c = c.total {
+			s.insert(c)
 		}
 	}
-	for i := range s.frames {
-		f := &s.frames[i]
-		keep(&f.cell)
+	for f := s.top; f.parent != nil; f = f.parent {
+		keep(f.cell)
 		if f.flags&spilled != 0 {
-			keep(&f.base)
-		}
-		if f.flags&(traced|attached) == traced {
-			keep(&f.trace.total)
+			keep(f.base)
 		}
 	}
 	for i := range s.marks {
 		if m := &s.marks[i]; m.traced {
-			keep(&m.trace.total)
+			keep(m.total)
 		}
 	}
-	s.cells.kept, s.overgrown = len(s.cells.all), false
+	s.cells.kept, s.overgrown = s.cells.count, false
 }

@@ -106,19 +106,19 @@ func (s *stack) collect(h *Harvest, caller int64) {
 	if s.cpu.pinned && owner == caller {
 		s.stepCPU(true) // otherwise the owner charges it at its next transition
 	}
-	for i := len(s.frames) - 1; i >= 0; i-- {
-		s.addToRun(&s.frames[i])
-		s.commit(i)
+	for f := s.top; f.parent != nil; f = f.parent {
+		s.addToRun(f)
+		s.commit(f)
 	}
 	s.listOpen(h)
 	s.flush()
 }
 
 func (s *stack) listOpen(h *Harvest) {
-	for i := range s.frames {
-		f := &s.frames[i]
+	for f := &s.root; f != s.top; {
+		f = f.next
 		o := Open{
-			Goroutine: s.owner.Load(), Lane: s.lane, Depth: i, Node: s.cells.all[f.cell].node, Detail: string(f.detail),
+			Goroutine: s.owner.Load(), Lane: s.lane, Depth: int(f.depth) - 1, Node: f.cell.node, Detail: string(f.detail),
 			Age: s.last - f.start, Attached: f.flags&attached != 0, Waiting: f.id < s.waitID,
 		}
 		if f.flags&numbered != 0 {
@@ -145,8 +145,10 @@ func (s *stack) flush() {
 	e := s.e
 	e.pendingMu.Lock()
 	defer e.pendingMu.Unlock()
-	for i := range s.cells.all {
-		c := &s.cells.all[i]
+	for _, c := range s.cells.slots {
+		if c == nil {
+			continue
+		}
 		if c.Tally != (Tally{}) {
 			e.pending.tally(c.node).add(&c.Tally)
 		}
@@ -166,7 +168,7 @@ func (s *stack) noteOwner() {
 		p.goroutine = id
 	}
 	s.flushed = s.serial
-	if len(s.frames) > 0 {
+	if s.hasFrames() {
 		s.flushed = 0
 	}
 }

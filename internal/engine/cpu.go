@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"time"
 
 	"github.com/passtime/passtime/internal/clock"
@@ -13,7 +14,8 @@ const (
 	// auditEvery bounds how much time is taken on that trust between readings.
 	auditEvery = time.Millisecond
 	// wholeShare is a systemShare of 100%.
-	wholeShare = 1 << 10
+	wholeShare = 1 << shareBits
+	shareBits  = 10
 )
 
 // A cpuMeter apportions a pinned thread's CPU time to frames. Reading the
@@ -28,7 +30,9 @@ type cpuMeter struct {
 
 	last         int64 // the tick of the last transition
 	short, audit int64 // the constants above, in ticks
-	trusted      int64 // the ticks in short intervals since the last reading
+	readAt       int64 // the tick of the last reading
+	// Until this tick, a short interval needs no more than trustCPU does.
+	trustUntil int64
 	// balance is the CPU time read less the CPU time charged, in ticks. It is
 	// negative after a reading if short intervals were charged too much.
 	balance     int64
@@ -44,22 +48,22 @@ type cpuMeter struct {
 func (s *stack) stepCPU(byOwner bool) {
 	m := &s.cpu
 	wall := s.last - m.last
-	m.last = s.last
-	f := s.top()
-	charged := f != nil && f.flags&metered != 0 && f.id > s.waitID
+	m.last, m.trustUntil = s.last, math.MinInt64
+	f := s.top
+	charged := f.flags&metered != 0 && f.id > s.waitID
 	if !byOwner || m.stale {
 		if charged {
-			s.e.addProblem(report.CPUUnmeasured, s.timerOf(f), 1, wall)
+			s.e.addProblem(report.CPUUnmeasured, f.timer(), 1, wall)
 		}
 		if m.stale = !byOwner; byOwner {
 			m.reading, _ = clock.ThreadCPU()
-			m.trusted, m.balance, m.debt = 0, 0, 0
+			m.readAt, m.balance, m.debt = s.last, 0, 0
 			s.unpinIfOrphaned()
 		}
 		return
 	}
 	var used int64
-	if m.trusted += wall; wall >= m.short || m.trusted >= m.audit {
+	if wall >= m.short || s.last-m.readAt >= m.audit {
 		used = m.read(wall)
 	} else {
 		repaid := min(m.debt, wall)
@@ -68,15 +72,33 @@ func (s *stack) stepCPU(byOwner bool) {
 	}
 	if charged {
 		f.cpu += used
-		f.system += used * m.systemShare / wholeShare
+		f.system += used * m.systemShare >> shareBits
 	}
+	if m.debt == 0 {
+		m.trustUntil = m.readAt + m.audit
+	}
+}
+
+// trustCPU is the owner's stepCPU for the usual short interval, small enough to
+// inline. It reports whether this was one.
+func (s *stack) trustCPU(f *frame) bool {
+	m := &s.cpu
+	wall := s.last - m.last
+	if wall >= m.short || s.last >= m.trustUntil || f.id < s.waitID {
+		return false
+	}
+	m.last = s.last
+	m.balance -= wall
+	f.cpu += wall
+	f.system += wall * m.systemShare >> shareBits
+	return true
 }
 
 // read returns the CPU time of an interval, from the thread's clock.
 func (m *cpuMeter) read(wall int64) int64 {
 	now, _ := clock.ThreadCPU()
 	m.balance += m.rate.Ticks(now - m.reading)
-	m.reading, m.trusted = now, 0
+	m.reading, m.readAt = now, m.last
 	if now-m.splitAt >= auditEvery {
 		m.split()
 	}

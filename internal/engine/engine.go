@@ -40,6 +40,7 @@ const (
 type Engine struct {
 	// Spans only read these.
 	mode        atomic.Uint32
+	onCounter   bool // the clock is clock.Raw; set when config is sealed
 	config      atomic.Pointer[config]
 	granularity atomic.Int64 // in ticks
 	strict      atomic.Bool
@@ -201,7 +202,10 @@ func (e *Engine) beginRare() uint32 {
 	}
 	if mode&modeUnsealed != 0 {
 		e.configMu.Lock()
-		e.sealed.Store(true)
+		if !e.sealed.Load() {
+			e.onCounter = e.config.Load().clock.IsCounter()
+			e.sealed.Store(true)
+		}
 		e.setMode(modeUnsealed, 0)
 		e.configMu.Unlock()
 	}

@@ -38,7 +38,7 @@ type guest struct {
 	spanHook    int // which of them started the span, from 1
 }
 
-func (gs *guests) init(e *Engine) { gs.lobby.e = e }
+func (gs *guests) init(e *Engine) { gs.lobby.e, gs.lobby.top = e, &gs.lobby.root }
 
 func (gs *guests) has(id int64) bool {
 	if gs.present.Load() == 0 {

@@ -7,18 +7,11 @@ import "github.com/passtime/passtime/internal/goroutine"
 // mark. That holds even while the engine is off, or an After that follows Enable
 // would end the wrong span.
 
-// Enter starts a run of t for a Before callback.
-func (t *Timer) Enter(unit string) {
-	e := t.e
-	mode := e.begin()
-	if mode == 0 {
-		e.EnterUntimed(t.info.Group)
-		return
-	}
-	now := e.now()
-	s := e.pool.lock(goroutine.ID(), true)
+// enterAt is Enter in general.
+func (t *Timer) enterAt(unit string, now int64, mode uint32) {
+	s := t.e.pool.lock(goroutine.ID(), true)
 	if s == nil {
-		e.pool.guests.enter(t, now)
+		t.e.pool.guests.enter(t, now)
 		return
 	}
 	var f *frame
@@ -85,16 +78,8 @@ func (s *stack) pushHook(group string, name *Timer) {
 	s.excessHooks++
 }
 
-// Leave ends the calling goroutine's innermost Before of the group and name,
-// with all inside it. It reports whether there was one.
-func (e *Engine) Leave(group, name string) bool {
-	// While the engine is off, the clock is read only if it proves to be needed.
-	if e.mode.Load()&(modeOn|modeUnsealed) == modeOn {
-		return e.leaveAt(group, name, e.now(), true)
-	}
-	return e.leaveAt(group, name, 0, false)
-}
-
+// leaveAt is Leave in general. It reads the clock, if the caller has not, only when
+// that proves to be needed.
 func (e *Engine) leaveAt(group, name string, now int64, haveNow bool) bool {
 	s := e.pool.lock(goroutine.ID(), false)
 	if s == nil {
@@ -110,7 +95,7 @@ func (e *Engine) leaveAt(group, name string, now int64, haveNow bool) bool {
 	case f == nil && m == nil:
 		s.release()
 		return false
-	case m != nil && !m.traced && m.id == s.markID && (len(s.frames) == 0 || s.top().id < m.id):
+	case m != nil && !m.traced && m.id == s.markID && s.top.id < m.id:
 		s.popMark(nil)
 	case !e.sealed.Load():
 		s.unwind(m.id) // only untimed marks exist, and the clock may yet change
@@ -133,14 +118,12 @@ func (e *Engine) leaveAt(group, name string, now int64, haveNow bool) bool {
 
 // findHook returns the innermost frame or mark that an After matches.
 func (s *stack) findHook(group, name string) (*frame, *mark) {
-	for i, j := len(s.frames)-1, len(s.marks)-1; i >= 0 || j >= 0; {
-		if j < 0 || i >= 0 && s.frames[i].id > s.marks[j].id {
-			if f := &s.frames[i]; f.flags&hooked != 0 {
-				if t := s.timerOf(f); t.info.Group == group && t.answersTo(name) {
-					return f, nil
-				}
+	for f, j := s.top, len(s.marks)-1; f.parent != nil || j >= 0; {
+		if j < 0 || f.id > s.marks[j].id {
+			if t := f.timer(); f.flags&hooked != 0 && t.info.Group == group && t.answersTo(name) {
+				return f, nil
 			}
-			i--
+			f = f.parent
 		} else {
 			if m := &s.marks[j]; m.kind == hookMark && m.group == group && (m.name == nil || m.name.answersTo(name)) {
 				return nil, m

@@ -5,58 +5,42 @@ import (
 	"github.com/passtime/passtime/internal/goroutine"
 )
 
-// This file is the common case of each transition, written out flat because a
-// call costs a tenth of the budget for a span. Each function does what the general
-// one that it falls back on would do, and the model test runs both.
+// This file is the common case of each transition. A call costs a tenth of a
+// span's budget, so the entry points are written out flat, from pieces that the
+// compiler inlines. Each does what the general function that it falls back on
+// would do, and the model test runs both.
 
-// plainChild returns the cell for t on top of the first n frames if it exists and
-// nothing special is inherited, and otherwise -1.
-func (s *stack) plainChild(t *Timer, n int) int32 {
-	key := uint64(t.key)
-	if n > 0 {
-		parent := &s.frames[n-1]
-		if parent.flags&inherited != 0 {
-			return -1
-		}
-		key |= uint64(parent.node) << 32
+// plainChild returns the cell for t under parent, if it exists and t would inherit
+// nothing.
+func (s *stack) plainChild(parent *frame, t *Timer) *cell {
+	if parent.flags&inherited != 0 {
+		return nil
 	}
-	// One probe nearly always finds it, and is small enough to inline.
-	if at := s.cells.slots[s.cells.slot(key)] - 1; at >= 0 && s.cells.all[at].edge == key {
-		return at
-	}
-	return -1
+	return *s.cells.slot(parent.cell.under | uint64(t.key))
 }
 
-// popPlain is pop for a top frame with nothing special about it. It declines a run
-// that may be its timer's slowest.
-func (s *stack) popPlain(f *frame) bool {
-	c, duration := &s.cells.all[f.cell], s.last-f.start
-	if duration<<1 >= c.bar {
-		return false
-	}
+// tally ends a run that is known not to be its timer's slowest.
+func (c *cell) tally(f *frame, duration int64) {
 	c.Count++
 	c.Elapsed += duration
 	c.Self += f.self
 	c.Wait += f.wait
-	s.frames = s.frames[:len(s.frames)-1]
-	return true
 }
 
 func (t *Timer) start() Span {
 	e := t.e
-	mode := e.begin()
-	if mode == 0 {
-		return Span{}
+	mode := e.mode.Load()
+	if mode&^(modeTrace|modeCPU) != modeOn || !goroutine.Quick() {
+		if mode = e.begin(); mode == 0 {
+			return Span{}
+		}
+		return t.startAt(e.now(), mode)
 	}
-	c := e.config.Load()
 	var now int64
-	if c.clock.IsCounter() {
+	if e.onCounter {
 		now = clock.Raw()
 	} else {
-		now = c.clock.Now()
-	}
-	if !goroutine.Quick() {
-		return t.startAt(now, mode)
+		now = e.now()
 	}
 	id := goroutine.QuickID()
 	s := e.pool.slot(id).Load()
@@ -64,57 +48,71 @@ func (t *Timer) start() Span {
 		return t.startAt(now, mode)
 	}
 	s.mu.Lock()
-	if s.owner.Load() != id {
+	parent := s.top
+	f := parent.next
+	if s.owner.Load() != id || f == nil {
 		s.mu.Unlock()
 		return t.startAt(now, mode)
 	}
 	s.advance(now)
-	if s.cpu.pinned {
-		s.stepCPU(true)
+	c := s.plainChild(parent, t)
+	switch {
+	case c != nil && mode == modeOn && !s.cpu.pinned:
+		s.open(f, c, 0)
+	case c != nil && mode == modeOn|modeTrace && !s.cpu.pinned && c.total != nil:
+		s.traceKnown(s.open(f, c, 0))
+	case c != nil && mode == modeOn|modeCPU && s.cpu.pinned && s.trustCPU(parent):
+		s.open(f, c, metered)
+		f.cpu, f.system = 0, 0
+	default:
+		s.step(now, true)
+		sp := s.startSpan(t, mode)
+		s.mu.Unlock()
+		return sp
 	}
-	if n := len(s.frames); mode&modePerRun == 0 && n < cap(s.frames) && n < c.limits.Depth {
-		if at := s.plainChild(t, n); at >= 0 {
-			node := s.cells.all[at].node
-			f := s.reuse(at, node.ID, 0)
-			sp := Span{stack: s, node: node, id: f.id}
-			if mode != modeOn {
-				s.equip(f, mode)
-			}
-			s.mu.Unlock()
-			return sp
-		}
-	}
-	sp := s.startSpan(t, mode)
+	sp := Span{stack: s, node: c.node, id: f.id}
 	s.mu.Unlock()
 	return sp
 }
 
-func (sp Span) end() {
-	if sp.id&idKind == idBorrowed {
+// end takes only the words of a Span that it needs.
+func (s *stack) end(node *Node, id uint64) {
+	if id&idKind == idBorrowed {
 		return
 	}
-	s := sp.stack
 	var now int64
-	if c := s.e.config.Load().clock; c.IsCounter() {
+	if s.e.onCounter {
 		now = clock.Raw()
 	} else {
-		now = c.Now()
+		now = s.e.now()
 	}
 	s.mu.Lock()
-	n := len(s.frames) - 1
-	if n < 0 || s.frames[n].id != sp.id || s.markID > sp.id {
+	f := s.top
+	if f.id != id || s.markID > id {
 		s.mu.Unlock()
-		sp.endAt(now, nil)
+		Span{stack: s, node: node, id: id}.endAt(now, nil)
 		return
 	}
 	s.advance(now)
-	if s.cpu.pinned {
+	if s.cpu.pinned && (!goroutine.Quick() || s.owner.Load() != goroutine.QuickID() || !s.trustCPU(f)) {
 		s.stepCPU(s.owner.Load() == goroutine.ID())
 	}
-	if f := &s.frames[n]; f.flags != 0 || !s.popPlain(f) {
+	c, duration := f.cell, s.last-f.start
+	if f.flags&^(traced|metered) != 0 || duration<<1 >= c.bar || f.flags&traced != 0 && duration >= f.granularity {
 		s.pop(nil)
+		s.release()
+		return
 	}
-	if n > 0 || s.parked {
+	c.tally(f, duration)
+	if f.flags&traced != 0 {
+		c.total.addTotal(duration, c.node.Nested)
+	}
+	if f.flags&metered != 0 {
+		c.CPU += f.cpu
+		c.System += f.system
+	}
+	s.top = f.parent
+	if s.parked || f.depth > 1 {
 		s.mu.Unlock()
 	} else {
 		s.releaseSlow()
@@ -128,31 +126,93 @@ func (t *Timer) StartAfter(prev Span) Span {
 		prev.End()
 		return t.Start()
 	}
-	mode := s.e.begin()
-	clk := s.e.config.Load().clock
-	if mode != modeOn || !goroutine.Quick() {
-		return t.startAfterAt(prev, clk.Now(), mode)
+	if s.e.mode.Load() != modeOn || !goroutine.Quick() {
+		mode := s.e.begin()
+		return t.startAfterAt(prev, s.e.now(), mode)
 	}
 	var now int64
-	if clk.IsCounter() {
+	if s.e.onCounter {
 		now = clock.Raw()
 	} else {
-		now = clk.Now()
+		now = s.e.now()
 	}
 	id := goroutine.QuickID()
 	s.mu.Lock()
-	if n := len(s.frames) - 1; n >= 0 && s.markID < prev.id && s.owner.Load() == id && !s.cpu.pinned {
-		f := &s.frames[n]
-		if at := s.plainChild(t, n); at >= 0 && f.id == prev.id && f.flags == 0 {
-			if s.advance(now); !s.popPlain(f) {
-				s.pop(nil)
-			}
-			node := s.cells.all[at].node
-			sp := Span{stack: s, node: node, id: s.reuse(at, node.ID, 0).id}
+	if f := s.top; f.id == prev.id && f.flags == 0 && s.markID < f.id && s.owner.Load() == id && !s.cpu.pinned {
+		s.advance(now)
+		if c, duration := s.plainChild(f.parent, t), s.last-f.start; c != nil && duration<<1 < f.cell.bar {
+			f.cell.tally(f, duration)
+			sp := Span{stack: s, node: c.node, id: s.open(f, c, 0).id}
 			s.mu.Unlock()
 			return sp
 		}
 	}
 	s.mu.Unlock()
-	return t.startAfterAt(prev, now, mode)
+	return t.startAfterAt(prev, now, modeOn)
+}
+
+// Enter starts a run of t for a Before callback.
+func (t *Timer) Enter(unit string) {
+	mode := t.e.begin()
+	if mode == 0 {
+		t.e.EnterUntimed(t.info.Group)
+		return
+	}
+	s, now := t.e.lockCached()
+	if s != nil {
+		parent := s.top
+		if c := s.plainChild(parent, t); c != nil && parent.next != nil && mode == modeOn && s.excessHooks == 0 && !s.cpu.pinned {
+			s.advance(now)
+			s.describe(s.open(parent.next, c, hooked), unit)
+			s.mu.Unlock()
+			return
+		}
+		s.mu.Unlock()
+	}
+	t.enterAt(unit, now, mode)
+}
+
+// Leave ends the calling goroutine's innermost Before of the group and name,
+// with all inside it. It reports whether there was one.
+func (e *Engine) Leave(group, name string) bool {
+	if e.mode.Load()&(modeOn|modeUnsealed) != modeOn {
+		return e.leaveAt(group, name, 0, false)
+	}
+	s, now := e.lockCached()
+	if s != nil {
+		if f := s.top; f.flags == hooked && s.markID < f.id && s.excessHooks == 0 && !s.cpu.pinned && (s.parked || f.depth > 1) {
+			s.advance(now)
+			c, duration := f.cell, s.last-f.start
+			if info := &f.timer().info; duration<<1 < c.bar && info.Name == name && info.Group == group {
+				c.tally(f, duration)
+				s.top = f.parent
+				s.mu.Unlock()
+				return true
+			}
+		}
+		s.mu.Unlock()
+	}
+	return e.leaveAt(group, name, now, true)
+}
+
+// lockCached reads the clock, and locks the caller's stack if it is in the cache.
+func (e *Engine) lockCached() (s *stack, now int64) {
+	if e.onCounter {
+		now = clock.Raw()
+	} else {
+		now = e.now()
+	}
+	if !goroutine.Quick() {
+		return nil, now
+	}
+	id := goroutine.QuickID()
+	if s = e.pool.slot(id).Load(); s == nil || s.owner.Load() != id {
+		return nil, now
+	}
+	s.mu.Lock()
+	if s.owner.Load() != id {
+		s.mu.Unlock()
+		return nil, now
+	}
+	return s, now
 }

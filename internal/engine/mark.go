@@ -26,9 +26,13 @@ type mark struct {
 	closed bool
 	name   *Timer // nil for a callback made while the engine was off
 	group  string // of a callback
-	start  int64
-	trace  traceInfo
 	detail []byte
+
+	// These are meaningful only if it is traced.
+	start, granularity int64
+	total              *cell
+	within             uint64   // the frame that it started in
+	_                  [32]byte // to fill its cache lines
 }
 
 // Trace starts a scope on the timeline. If there is none to put it on, the span
@@ -48,7 +52,7 @@ func (e *Engine) Trace(name string) Span {
 		return e.pool.guests.current()
 	}
 	s.advance(now)
-	sp := s.spanOf(s.top(), idBorrowed)
+	sp := s.handle(idBorrowed)
 	if m := s.pushScope(s.nextID(), scopeMark, t); m != nil {
 		sp.stack, sp.id = s, m.id|idScope
 	}
@@ -75,11 +79,11 @@ func (s *stack) pushMark(id uint64, kind markKind, name *Timer) *mark {
 
 // pushScope adds a mark that is on the timeline from the last transition.
 func (s *stack) pushScope(id uint64, kind markKind, name *Timer) *mark {
-	parent := s.enclosingEvent(len(s.frames))
 	m := s.pushMark(id, kind, name)
 	if m != nil {
-		m.traced, m.start = true, s.last
-		s.beginEvent(&m.trace, parent, s.totalCell(name))
+		m.traced, m.start, m.granularity = true, s.last, s.e.granularity.Load()
+		m.total, m.within = s.totalCell(name), s.top.id
+		m.total.open++
 		if s.overgrown {
 			s.compact()
 		}
@@ -92,8 +96,8 @@ func (s *stack) popMark(late *ending) {
 	n := len(s.marks) - 1
 	m := &s.marks[n]
 	if m.traced {
-		s.addTotal(&m.trace, m.start)
-		if s.keeps(&m.trace, m.start, m.name) {
+		m.total.addTotal(s.last-m.start, false)
+		if s.last-m.start >= m.granularity && s.takeEvent(m.name) {
 			s.emit(s.markEvent(m), m.detail, late)
 		}
 	}
@@ -129,7 +133,7 @@ func (s *stack) closeMark(i int) {
 func (s *stack) sweepMarks(keep *mark) bool {
 	for n := len(s.marks); n > 0; n-- {
 		m := &s.marks[n-1]
-		if f := s.top(); f != nil && f.id > m.id {
+		if s.top.id > m.id {
 			break
 		}
 		if m == keep || !m.closed {
@@ -159,8 +163,8 @@ func (s *stack) endScope(id uint64, now int64, late *ending) {
 		s.sweepMarks(nil)
 		return
 	}
-	if f := s.top(); f != nil && f.id > id {
-		s.misuse(report.EndedByOuter, s.timerOf(f))
+	if f := s.top; f.id > id {
+		s.misuse(report.EndedByOuter, f.timer())
 	}
 	s.closeMark(i)
 }

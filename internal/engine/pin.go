@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -19,7 +20,7 @@ var pinnedInProcess atomic.Int64
 func (s *stack) meter(f *frame) {
 	if !s.cpu.pinned {
 		// Only an outermost span pins, so that the lock count changes no deeper.
-		if n := len(s.frames); n > 1 && s.frames[n-2].flags&unpinned != 0 || !s.pin() {
+		if f.parent.flags&unpinned != 0 || !s.pin() {
 			f.flags |= unpinned
 			return
 		}
@@ -40,7 +41,7 @@ func (s *stack) pin() bool {
 	}
 	runtime.LockOSThread()
 	rate := s.e.Rate()
-	s.cpu = cpuMeter{pinned: true, last: s.last, rate: rate, short: rate.Ticks(shortInterval), audit: rate.Ticks(auditEvery)}
+	s.cpu = cpuMeter{pinned: true, last: s.last, readAt: s.last, trustUntil: math.MinInt64, rate: rate, short: rate.Ticks(shortInterval), audit: rate.Ticks(auditEvery)}
 	s.cpu.thread = clock.ThreadID()
 	s.cpu.reading, _ = clock.ThreadCPU()
 	s.cpu.split()

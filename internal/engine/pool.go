@@ -179,7 +179,7 @@ func (p *pool) park(s *stack) {
 		p.freeLanes = append(p.freeLanes, freeLane{old.lane, laneHistory{old.last, old.serial}})
 		// Stale spans may keep the stack alive, but not its buffers.
 		old.dropCells()
-		old.frames, old.marks, old.sink = nil, nil, sink{}
+		old.root.next, old.marks, old.sink = nil, nil, sink{}
 	}
 }
 

@@ -29,16 +29,13 @@ const (
 // Recording reports whether sp is not the zero Span.
 func (sp Span) Recording() bool { return sp.stack != nil }
 
-// spanOf returns a handle on f, or the zero Span if f is nil.
-func (s *stack) spanOf(f *frame, kind uint64) Span {
-	if f == nil {
+// handle returns a handle on the top frame, or the zero Span if there is none.
+func (s *stack) handle(kind uint64) Span {
+	f := s.top
+	if f.parent == nil {
 		return Span{}
 	}
-	sp := Span{stack: s, node: s.cells.all[f.cell].node, id: f.id | kind}
-	if f.flags&inRun != 0 {
-		sp.run = f.run
-	}
-	return sp
+	return Span{s, f.cell.node, f.run, f.id | kind}
 }
 
 // Start starts a run of t, which may be nil.
@@ -61,10 +58,10 @@ func (t *Timer) startAt(now int64, mode uint32) Span {
 }
 
 func (s *stack) startSpan(t *Timer, mode uint32) Span {
-	if f := s.push(t, mode, 0); f != nil {
-		return s.spanOf(f, idFrame)
+	if s.push(t, mode, 0) != nil {
+		return s.handle(idFrame)
 	}
-	return s.spanOf(s.top(), idBorrowed)
+	return s.handle(idBorrowed)
 }
 
 // step makes a transition at now. byOwner says whether the caller is known to
@@ -82,7 +79,7 @@ func (t *Timer) startAfterAt(prev Span, now int64, mode uint32) Span {
 	if mode != 0 && prev.id&idKind == idFrame {
 		id := goroutine.ID()
 		s.mu.Lock()
-		if f := s.top(); f != nil && f.id == prev.id && s.markID < f.id && s.owner.Load() == id {
+		if f := s.top; f.id == prev.id && s.markID < f.id && s.owner.Load() == id {
 			s.step(now, true)
 			// The pin passes on, which saves reading the thread's clock again.
 			pin := f.flags & pins
@@ -91,7 +88,8 @@ func (t *Timer) startAfterAt(prev Span, now int64, mode uint32) Span {
 			}
 			f.flags &^= pin
 			s.pop(nil)
-			sp := s.spanOf(s.push(t, mode, pin), idFrame)
+			s.push(t, mode, pin)
+			sp := s.handle(idFrame)
 			s.mu.Unlock()
 			return sp
 		}
@@ -107,7 +105,7 @@ func (t *Timer) startAfterAt(prev Span, now int64, mode uint32) Span {
 // End ends the span.
 func (sp Span) End() {
 	if sp.stack != nil {
-		sp.end()
+		sp.stack.end(sp.node, sp.id)
 	}
 }
 
@@ -135,7 +133,7 @@ func (sp Span) endAt(now int64, late *ending) {
 
 // endFrame ends an open frame, and all inside it, at the last transition.
 func (s *stack) endFrame(id uint64, late *ending) {
-	if s.markID > id || s.top().id != id {
+	if s.markID > id || s.top.id != id {
 		s.unwind(id)
 	}
 	s.pop(late)
@@ -164,9 +162,13 @@ func (sp Span) Detail(unit string) {
 
 func (s *stack) describe(f *frame, unit string) {
 	if len(unit) > s.e.Limits().DetailLength {
-		unit = s.e.cutDetail(unit, s.timerOf(f))
+		unit = s.e.cutDetail(unit, f.timer())
 	}
-	f.detail = append(f.detail[:0], unit...)
+	if len(unit) > cap(f.detail) { // whole lines, so that no other stack shares one
+		f.detail = make([]byte, 0, (len(unit)+cacheLine-1)/cacheLine*cacheLine)
+	}
+	f.detail = f.detail[:len(unit)]
+	copy(f.detail, unit)
 }
 
 func (e *Engine) cutDetail(unit string, t *Timer) string {
@@ -185,7 +187,7 @@ func (e *Engine) innermost(kind uint64) Span {
 	if s == nil {
 		return e.pool.guests.current()
 	}
-	sp := s.spanOf(s.top(), kind)
+	sp := s.handle(kind)
 	s.unpinIfOrphaned()
 	s.release()
 	return sp

@@ -7,9 +7,9 @@ import "github.com/passtime/passtime/report"
 // timer is already open above it, and how much work was done beneath it.
 
 // spillBase returns the cell of the last node that fit on the top frame's path.
-func (s *stack) spillBase() int32 {
-	switch f := s.top(); {
-	case f == nil:
+func (s *stack) spillBase() *cell {
+	switch f := s.top; {
+	case f.parent == nil:
 		return s.cellOf(s.e.tree.root)
 	case f.flags&spilled != 0:
 		return f.base
@@ -18,11 +18,11 @@ func (s *stack) spillBase() int32 {
 	}
 }
 
-func (s *stack) pushSpilled(t *Timer, base int32, flags frameFlags) *frame {
+func (s *stack) pushSpilled(t *Timer, base *cell, flags frameFlags) {
 	isNumbered := flags&numbered != 0
-	repeat := flags&attached == 0 && s.amongSpilled(t, isNumbered)
+	repeat := flags&attached == 0 && s.top.amongSpilled(t, isNumbered)
 	if !repeat {
-		repeat, _ = s.cells.all[base].node.within(t, isNumbered)
+		repeat, _ = base.node.within(t, isNumbered)
 	}
 	under := uint32(underSpill)
 	if repeat {
@@ -31,17 +31,15 @@ func (s *stack) pushSpilled(t *Timer, base int32, flags frameFlags) *frame {
 	if flags&spilled == 0 {
 		s.e.Problem(report.LimitNodes, t)
 	}
-	at := s.cellOutside(under, Node{Kind: Spill, Timer: t, Numbered: isNumbered, Repeat: repeat, Nested: repeat})
-	f := s.grow(at, s.cells.all[at].node.ID, flags|spilled)
+	c := s.cellOutside(under, Node{Kind: Spill, Timer: t, Numbered: isNumbered, Repeat: repeat, Nested: repeat})
+	f := s.open(s.top.next, c, flags|spilled)
 	f.base, f.beneath = base, 0
-	return f
 }
 
-// amongSpilled reports whether t is on the spilled part of the top frame's path.
-func (s *stack) amongSpilled(t *Timer, isNumbered bool) bool {
-	for i := len(s.frames) - 1; i >= 0 && s.frames[i].flags&spilled != 0; i-- {
-		f := &s.frames[i]
-		if n := s.cells.all[f.cell].node; n.Timer == t && n.Numbered == isNumbered {
+// amongSpilled reports whether t is on the spilled part of f's path.
+func (f *frame) amongSpilled(t *Timer, isNumbered bool) bool {
+	for ; f.flags&spilled != 0; f = f.parent {
+		if n := f.cell.node; n.Timer == t && n.Numbered == isNumbered {
 			return true
 		}
 		if f.flags&attached != 0 {
@@ -51,16 +49,15 @@ func (s *stack) amongSpilled(t *Timer, isNumbered bool) bool {
 	return false
 }
 
-// commitSpilled passes the work at and beneath frame i up its path.
-func (s *stack) commitSpilled(i int) {
-	f := &s.frames[i]
+// commitSpilled passes the work at and beneath f up its path.
+func (f *frame) commitSpilled() {
 	work := f.self + f.beneath
 	f.beneath = 0
-	s.cells.all[f.cell].Spilled += work
-	if i > 0 && f.flags&attached == 0 && s.frames[i-1].flags&spilled != 0 {
-		s.frames[i-1].beneath += work
+	f.cell.Spilled += work
+	if f.flags&attached == 0 && f.parent.flags&spilled != 0 {
+		f.parent.beneath += work
 	} else {
-		s.cells.all[f.base].Spilled += work
+		f.base.Spilled += work
 	}
 }
 
@@ -70,10 +67,9 @@ func (sp Span) spillBase() *Node {
 	s := sp.stack
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	id := sp.id &^ idKind
-	for i := len(s.frames) - 1; i >= 0; i-- {
-		if f := &s.frames[i]; f.id <= id && s.cells.all[f.cell].node == sp.node {
-			return s.cells.all[f.base].node
+	for f := s.top; f.parent != nil; f = f.parent {
+		if f.id <= sp.id&^idKind && f.cell.node == sp.node {
+			return f.base.node
 		}
 	}
 	return s.e.tree.root

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/passtime/passtime/report"
+import (
+	"sort"
+
+	"github.com/passtime/passtime/report"
+)
 
 // laneBits is how many low bits of an event's ID are its lane.
 const laneBits = 20
@@ -31,80 +35,66 @@ func (ev *Event) Kind() report.EventKind {
 // Lane returns the lane of the stack that the span was on.
 func (ev *Event) Lane() int { return int(ev.ID & (1<<laneBits - 1)) }
 
-// traceInfo is what a frame or mark needs to become an event.
-type traceInfo struct {
-	parent      uint64
-	granularity int64
-	total       int32 // the cell of its name's total; unused by attached frames
-	outermost   bool  // no span of its name encloses it
-}
-
 func (s *stack) eventID(id uint64) uint64 { return id/idStep<<laneBits | uint64(s.lane) }
 
-// enclosingEvent returns the ID of the innermost scope or frame, among the
-// first depth frames.
-func (s *stack) enclosingEvent(depth int) uint64 {
-	var id uint64
-	if depth > 0 {
-		id = s.frames[depth-1].id
+// parentEvent returns the ID of the event around the open frame or mark id, which
+// started within the given frame. Whatever enclosed it then is still open.
+func (s *stack) parentEvent(id, within uint64) uint64 {
+	i := len(s.marks)
+	if i > 0 && s.marks[i-1].id >= id {
+		i = sort.Search(i, func(i int) bool { return s.marks[i].id >= id })
 	}
-	for i := len(s.marks) - 1; i >= 0 && s.marks[i].id > id; i-- {
+	for i--; i >= 0 && s.marks[i].id > within; i-- {
 		if m := &s.marks[i]; m.traced && m.kind != waitMark {
-			id = m.id
+			within = m.id
 		}
 	}
-	if id == 0 {
+	if within == 0 {
 		return 0
 	}
-	return s.eventID(id)
+	return s.eventID(within)
 }
 
-func (s *stack) totalCell(name *Timer) int32 {
+func (s *stack) totalCell(name *Timer) *cell {
 	return s.cellOutside(underTotal, Node{Kind: Total, Timer: name})
-}
-
-func (s *stack) beginEvent(ti *traceInfo, parent uint64, total int32) {
-	c := &s.cells.all[total]
-	ti.parent, ti.granularity, ti.total, ti.outermost = parent, s.e.granularity.Load(), total, c.open == 0
-	c.open++
 }
 
 // traceFrame puts the top frame, a run, on the timeline.
 func (s *stack) traceFrame(f *frame) {
-	total := s.cells.all[f.cell].total - 1
-	if total < 0 {
-		total = s.totalCell(s.e.scope(s.timerOf(f).info.Title))
-		s.cells.all[f.cell].total = total + 1
+	if f.cell.total == nil {
+		f.cell.total = s.totalCell(s.e.scope(f.timer().info.Title))
 	}
+	s.traceKnown(f)
+}
+
+func (s *stack) traceKnown(f *frame) {
 	f.flags |= traced
-	s.beginEvent(&f.trace, s.enclosingEvent(len(s.frames)-1), total)
-	if s.cells.all[f.cell].node.Nested {
-		f.trace.outermost = false // the enclosing run may be on another goroutine
-	}
+	f.granularity = s.e.granularity.Load()
+	f.cell.total.open++
 }
 
 func (s *stack) endTracedFrame(f *frame, late *ending) {
+	duration := s.last - f.start
 	if f.flags&attached == 0 {
-		s.addTotal(&f.trace, f.start)
+		f.cell.total.addTotal(duration, f.cell.node.Nested)
 	}
-	if s.last-f.start >= f.trace.granularity && s.keeps(&f.trace, f.start, s.timerOf(f)) {
+	if duration >= f.granularity && s.takeEvent(f.timer()) {
 		s.emit(s.frameEvent(f), f.detail, late)
 	}
 }
 
-func (s *stack) addTotal(ti *traceInfo, start int64) {
-	c := &s.cells.all[ti.total]
-	c.open--
-	if ti.outermost {
+// addTotal ends a span of c's name. nested says that the tree has a run around
+// it, which may be on another goroutine.
+func (c *cell) addTotal(duration int64, nested bool) {
+	if c.open--; c.open == 0 && !nested {
 		c.Count++
-		c.Elapsed += s.last - start
+		c.Elapsed += duration
 	}
 }
 
-// keeps reports whether a span that ends now is long enough and there is room
-// for it, and then uses up that room.
-func (s *stack) keeps(ti *traceInfo, start int64, name *Timer) bool {
-	if s.last-start < ti.granularity || s.eventCredit == 0 && !s.borrowEvents(name) {
+// takeEvent uses up the room for one event, if there is any.
+func (s *stack) takeEvent(name *Timer) bool {
+	if s.eventCredit == 0 && !s.borrowEvents(name) {
 		return false
 	}
 	s.eventCredit--
@@ -140,11 +130,11 @@ func (s *stack) emit(ev Event, detail []byte, late *ending) {
 }
 
 func (s *stack) frameEvent(f *frame) Event {
-	kind := runEvent
-	if f.flags&attached != 0 {
-		kind = attachEvent
+	kind, parent := attachEvent, f.source
+	if f.flags&attached == 0 {
+		kind, parent = runEvent, s.parentEvent(f.id, f.parent.id)
 	}
-	return Event{ID: s.eventID(f.id), Parent: f.trace.parent, Start: f.start, End: s.last, Name: s.timerOf(f), kind: kind}
+	return Event{ID: s.eventID(f.id), Parent: parent, Start: f.start, End: s.last, Name: f.timer(), kind: kind}
 }
 
 func (s *stack) markEvent(m *mark) Event {
@@ -152,5 +142,5 @@ func (s *stack) markEvent(m *mark) Event {
 	if m.kind == waitMark {
 		kind = waitEvent
 	}
-	return Event{ID: s.eventID(m.id), Parent: m.trace.parent, Start: m.start, End: s.last, Name: m.name, kind: kind}
+	return Event{ID: s.eventID(m.id), Parent: s.parentEvent(m.id, m.within), Start: m.start, End: s.last, Name: m.name, kind: kind}
 }

@@ -13,6 +13,7 @@ type Info struct {
 	Group, Name string
 	Title       string // the label, before any " #N"
 	Instance    int
+	Manager     bool // its name is that of a pass that only runs other passes
 	CatchAll    bool // it stands in for the names past the limit
 }
 
