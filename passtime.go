@@ -35,3 +35,7 @@ func NewCounter(group, name, description string) *registry.Counter {
 func NewMaximum(group, name, description string) *registry.Maximum {
 	return registry.Default().Maximum(group, name, description)
 }
+
+// The compiler inlines a method of a package that the caller does not import only
+// if a package that it does import has inlined it. Few callers import those two.
+var _ = func(t *registry.Timer) { t.Start().Detail("").End() }

@@ -84,6 +84,8 @@ func TestHandlerScripts(t *testing.T) {
 		{script: "+PassManager +P -PassManager on", want: "pass/P ×1 1s, ended-by-outer P ×1"},
 		{script: "+P off +P -P on -P", want: "pass/P ×1 5s"},
 		{script: "off +P on +P -P -P", want: "pass/P ×1 1s"},
+		{script: "off +P -P on -P", want: "unmatched-after P ×1"},
+		{script: "+Q -Q off +P on +P -P -P -P", want: "pass/P ×1 1s, pass/Q ×1 1s, unmatched-after P ×1"},
 		{script: "+P off -P on", want: "pass/P ×1 2s"},
 		{script: "+P +P +P +P -P -P -P -P", want: "pass/P ×1 7s", limits: registry.Limits{Depth: 1}},
 		{script: "+P +Long -Long -P", want: "pass/Lo ×1 1s, pass/P ×1 2s", limits: registry.Limits{NameLength: 2}},

@@ -30,3 +30,7 @@ func (t *Timer) Start() stack.Span { return stack.Span((*engine.Timer)(t).Start(
 func (t *Timer) StartAfter(prev stack.Span) stack.Span {
 	return stack.Span((*engine.Timer)(t).StartAfter(engine.Span(prev)))
 }
+
+// The compiler inlines a method of a package that the caller does not import only
+// if a package that it does import has inlined it. Few callers import stack.
+var _ = func(s stack.Span) { s.Detail("").End() }

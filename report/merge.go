@@ -12,12 +12,12 @@ import (
 // a registry gives what one final snapshot would have shown.
 //
 // Sums and counters are added. Of two maxima the larger is kept, a row's with
-// its Slowest; on a tie, the snapshot that started first wins. Elapsed is the
+// its Slowest; on a tie, the snapshot that was taken first wins. Elapsed is the
 // length of the union of the intervals. A snapshot with a zero Start has no
 // known place in time, so its Elapsed is simply added.
 func Merge(snapshots ...*Snapshot) *Snapshot {
 	in := slices.DeleteFunc(slices.Clone(snapshots), func(s *Snapshot) bool { return s == nil })
-	slices.SortStableFunc(in, func(a, b *Snapshot) int { return a.Start.Compare(b.Start) })
+	slices.SortStableFunc(in, func(a, b *Snapshot) int { return a.end().Compare(b.end()) })
 
 	out := &Snapshot{Groups: mergeGroups(in), Stats: mergeStats(in), Problems: mergeProblems(in), Processes: mergeProcesses(in)}
 	out.Rows = mergeRows(in, out.Groups)
@@ -31,6 +31,18 @@ func Merge(snapshots ...*Snapshot) *Snapshot {
 	out.Concurrent = out.Concurrent || len(out.Processes) > 1
 	out.Tree = f.flatten(compareNodes)
 	return out
+}
+
+// end returns when the snapshot was taken, or the zero Time if that is unknown.
+func (s *Snapshot) end() time.Time {
+	last := Interval{s.Start, s.Elapsed}
+	if n := len(s.Intervals); n > 0 {
+		last = s.Intervals[n-1]
+	}
+	if last.Start.IsZero() {
+		return last.Start
+	}
+	return last.Start.Add(last.Elapsed)
 }
 
 func mergeGroups(in []*Snapshot) []Group {
@@ -53,28 +65,24 @@ func mergeRows(in []*Snapshot, groups []Group) []Row {
 		group, name   string
 		instance, run int
 	}
-	type merged struct {
-		Row
-		maxFrom time.Time // the Start of the snapshot that Max came from
-	}
-	index := map[key]*merged{}
-	var all []*merged
+	index := map[key]*Row{}
+	var all []*Row
 	for _, s := range in {
 		for i := range s.Rows {
 			r := &s.Rows[i]
 			k := key{r.Group, r.Name, r.Instance, r.Run}
 			m := index[k]
 			if m == nil {
-				m = &merged{*r, s.Start}
+				m = new(*r)
 				index[k] = m
 				all = append(all, m)
 				continue
 			}
 			m.add(r)
-			// Equal starts fall back on the text, so that argument order doesn't matter.
-			winsTie := r.Slowest != "" && (m.Slowest == "" || s.Start.Equal(m.maxFrom) && r.Slowest < m.Slowest)
+			// Snapshots with no place in time fall back on the text, so that their order doesn't matter.
+			winsTie := r.Slowest != "" && (m.Slowest == "" || s.Start.IsZero() && r.Slowest < m.Slowest)
 			if r.Max > m.Max || r.Max == m.Max && winsTie {
-				m.Max, m.Slowest, m.maxFrom = r.Max, r.Slowest, s.Start
+				m.Max, m.Slowest = r.Max, r.Slowest
 			}
 		}
 	}
@@ -83,15 +91,15 @@ func mergeRows(in []*Snapshot, groups []Group) []Row {
 	for i, g := range groups {
 		rank[g.Name] = i - len(groups)
 	}
-	slices.SortFunc(all, func(a, b *merged) int {
+	slices.SortFunc(all, func(a, b *Row) int {
 		if a.Group != b.Group {
 			return cmp.Or(cmp.Compare(rank[a.Group], rank[b.Group]), cmp.Compare(a.Group, b.Group))
 		}
-		return compareRows(&a.Row, &b.Row)
+		return compareRows(a, b)
 	})
 	rows := slices.Grow([]Row(nil), len(all))
 	for _, m := range all {
-		rows = append(rows, m.Row)
+		rows = append(rows, *m)
 	}
 	return rows
 }

@@ -35,6 +35,15 @@ func TestMergeTwoProcesses(t *testing.T) {
 	}
 }
 
+func TestTieGoesToTheSnapshotTakenFirst(t *testing.T) {
+	// A full drain can begin before an earlier drain of one group.
+	group := &report.Snapshot{Start: epoch.Add(1), Elapsed: 3, Rows: []report.Row{{Max: 3, Slowest: "z"}}}
+	full := &report.Snapshot{Start: epoch, Elapsed: 7, Rows: []report.Row{{Max: 3, Slowest: "a"}}}
+	if got := report.Merge(full, group).Rows[0].Slowest; got != "z" {
+		t.Errorf("Slowest = %q", got)
+	}
+}
+
 func TestMergeTakesTheUnionOfIntervals(t *testing.T) {
 	at := func(from, to time.Duration) *report.Snapshot {
 		return &report.Snapshot{Start: epoch.Add(from), Elapsed: to - from}

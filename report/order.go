@@ -7,6 +7,9 @@ import (
 	"github.com/passtime/passtime/internal/text"
 )
 
+// other names what stands in for many rows. It is printed after the rest.
+const other = "(other)"
+
 // A section is the rows of one group, in the order that they are printed.
 type section struct {
 	title string
@@ -39,6 +42,9 @@ func sections(s *Snapshot) []*section {
 	}
 	for _, sec := range all {
 		slices.SortFunc(sec.rows, func(a, b *Row) int {
+			if (a.Name == other) != (b.Name == other) {
+				return compareBools(a.Name == other, b.Name == other)
+			}
 			if a.Self != b.Self {
 				return cmp.Compare(b.Self, a.Self)
 			}

@@ -24,7 +24,7 @@ func WriteTree(w io.Writer, s *Snapshot) error {
 		var f forest
 		f.add(s.Tree)
 		nodes := f.flatten(func(a, b *Node) int {
-			return cmp.Or(cmp.Compare(b.Total, a.Total), cmp.Compare(a.Label, b.Label), compareNodes(a, b))
+			return cmp.Or(compareBools(a.Name == other, b.Name == other), cmp.Compare(b.Total, a.Total), cmp.Compare(a.Label, b.Label), compareNodes(a, b))
 		})
 		var work time.Duration
 		for i := range nodes {

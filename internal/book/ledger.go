@@ -19,7 +19,7 @@ type ledger struct {
 
 	// These belong to the interval alone.
 	runs       map[*engine.Run]*row
-	events     [][]engine.Event
+	events     []engine.EventChunk
 	totals     map[*engine.Timer]report.Total
 	since      time.Duration            // the last full drain
 	groupSince map[string]time.Duration // later drains of one group
@@ -231,7 +231,7 @@ func (l *ledger) resetGroups(e *engine.Engine, nodes []*engine.Node, want func(s
 // resetRest forgets the part of the interval that belongs to no group.
 func (l *ledger) resetRest(e *engine.Engine) {
 	for _, chunk := range l.events {
-		e.Release(0, len(chunk))
+		e.Release(0, chunk.Len())
 	}
 	l.interval, l.events, l.since = newAccount(), nil, l.now
 	l.totals = map[*engine.Timer]report.Total{}

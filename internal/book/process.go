@@ -48,34 +48,39 @@ func (l *ledger) process(v view, h *engine.Harvest) report.Process {
 // timeline returns the events by lane and ID, which is the order that they
 // started in. Sorting small keys here leaves Merge next to nothing to move.
 func (l *ledger) timeline(h *engine.Harvest) []report.Event {
-	type entry struct {
-		id         uint64
-		event      *engine.Event
-		lane       int32
-		unfinished bool
+	total := len(h.Unfinished)
+	for i := range l.events {
+		total += l.events[i].Len()
 	}
-	var entries []entry
-	for c, chunk := range append(slices.Clip(l.events), h.Unfinished) {
-		for i := range chunk {
-			ev := &chunk[i]
-			entries = append(entries, entry{ev.ID, ev, int32(ev.Lane()), c == len(l.events)})
-		}
+	all := make([]engine.Event, 0, total)
+	for i := range l.events {
+		all = slices.AppendSeq(all, l.events[i].All(h.Nodes))
 	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(a.lane, b.lane), cmp.Compare(a.id, b.id), -cmp.Compare(a.event.End, b.event.End))
+	finished := len(all)
+	all = append(all, h.Unfinished...)
+
+	type key struct {
+		id       uint64
+		lane, at int32
+	}
+	keys := make([]key, len(all))
+	for i := range all {
+		keys[i] = key{all[i].ID, int32(all[i].Lane()), int32(i)}
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		return cmp.Or(cmp.Compare(a.lane, b.lane), cmp.Compare(a.id, b.id), cmp.Compare(a.at, b.at))
 	})
-	events := make([]report.Event, 0, len(entries))
-	for _, e := range entries {
-		// A span may end, and be handed over, just after it was seen open.
-		if n := len(events); n > 0 && events[n-1].ID == e.id {
-			continue
+	// A span may end, and be handed over, just after it was seen open.
+	keys = slices.CompactFunc(keys, func(a, b key) bool { return a.id == b.id })
+
+	events := make([]report.Event, len(keys))
+	for i, k := range keys {
+		ev := &all[k.at]
+		info, start := ev.Node.Timer.Info(), h.Rate.Duration(ev.Start-h.Origin)
+		events[i] = report.Event{
+			ID: ev.ID, Parent: ev.Parent, Kind: ev.Kind(), Lane: int(k.lane), Group: info.Group, Name: info.Title, Detail: ev.Detail,
+			Start: start, Duration: h.Rate.Duration(ev.End-h.Origin) - start, Unfinished: int(k.at) >= finished,
 		}
-		ev, info := e.event, e.event.Name.Info()
-		start := h.Rate.Duration(ev.Start - h.Origin)
-		events = append(events, report.Event{
-			ID: ev.ID, Parent: ev.Parent, Kind: ev.Kind(), Lane: int(e.lane), Group: info.Group, Name: info.Title, Detail: ev.Detail,
-			Start: start, Duration: h.Rate.Duration(ev.End-h.Origin) - start, Unfinished: e.unfinished,
-		})
 	}
 	return events
 }

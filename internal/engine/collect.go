@@ -20,7 +20,7 @@ type Harvest struct {
 	Slowest  map[RowKey]*Slowest
 	Runs     [][]EndedRun
 	Parts    map[*Run]RunPart
-	Events   [][]Event
+	Events   []EventChunk
 	Problems []report.Problem
 	// Goroutine is one that recorded, or 0. Concurrent is set if another did too.
 	Goroutine  int64
@@ -59,7 +59,7 @@ func (p *pending) tally(n *Node) *Tally {
 // Collect takes what has been recorded, holding up one stack at a time.
 func (e *Engine) Collect() *Harvest {
 	h := &Harvest{Rate: 1}
-	if !e.config.Load().wall.IsZero() {
+	if e.sealed.Load() {
 		e.orphans.reap(maxPinned)
 		caller := goroutine.ID()
 		for _, s := range e.pool.stacks() {
@@ -71,7 +71,7 @@ func (e *Engine) Collect() *Harvest {
 	e.pendingMu.Lock()
 	p := &e.pending
 	h.Tallies, h.Goroutine, h.Concurrent = p.tallies, p.goroutine, p.concurrent
-	h.Slowest, h.Runs, h.Parts, h.Events = p.sink.slowest, p.sink.runs.chunks(), p.sink.parts, p.sink.events.chunks()
+	h.Slowest, h.Runs, h.Parts, h.Events = p.sink.slowest, append(p.sink.runs.full, p.sink.runs.tail), p.sink.parts, p.sink.events.full
 	*p = pending{}
 	e.pendingMu.Unlock()
 	h.Nodes = e.tree.all()
@@ -91,8 +91,6 @@ func (e *Engine) Collect() *Harvest {
 }
 
 func (s *stack) collect(h *Harvest, caller int64) {
-	// Until the first span, Enable may change the clock under an old reading.
-	sealed := s.e.sealed.Load()
 	now := s.e.now()
 	s.mu.Lock()
 	defer s.release()
@@ -100,7 +98,7 @@ func (s *stack) collect(h *Harvest, caller int64) {
 	if owner == 0 {
 		return
 	}
-	if sealed && s.busy() {
+	if s.busy() {
 		s.advance(now)
 	}
 	if s.cpu.pinned && owner == caller {
@@ -126,15 +124,15 @@ func (s *stack) listOpen(h *Harvest) {
 		}
 		h.Open = append(h.Open, o)
 		if f.flags&traced != 0 {
-			ev := s.frameEvent(f)
-			ev.Detail = o.Detail
+			ev := Event{Detail: o.Detail}
+			s.frameEvent(f, &ev)
 			h.Unfinished = append(h.Unfinished, ev)
 		}
 	}
 	for i := range s.marks {
 		if m := &s.marks[i]; m.traced {
-			ev := s.markEvent(m)
-			ev.Detail = string(m.detail)
+			ev := Event{Detail: string(m.detail)}
+			s.markEvent(m, &ev)
 			h.Unfinished = append(h.Unfinished, ev)
 		}
 	}

@@ -1,10 +1,12 @@
 package engine
 
+import "cmp"
+
 // An ending holds the records of an ended span that still lack their detail.
 type ending struct {
 	slowest  *Node // if the run is its timer's longest
 	duration int64
-	event    Event    // if its Name is not nil
+	event    Event    // if its Node is not nil
 	run      EndedRun // if its Run is not nil
 }
 
@@ -27,16 +29,12 @@ func (sp Span) EndWith(unit func() string) {
 	}()
 	sp.endAt(sp.stack.e.now(), &late)
 	if late.wanted() {
-		name := late.event.Name
-		if name == nil {
-			name = sp.node.Timer
-		}
-		detail = sp.stack.e.cutDetail(unit(), name)
+		detail = sp.stack.e.cutDetail(unit(), cmp.Or(late.event.Node, sp.node).Timer)
 	}
 }
 
 func (late *ending) wanted() bool {
-	return late.slowest != nil || late.event.Name != nil || late.run.Run != nil
+	return late.slowest != nil || late.event.Node != nil || late.run.Run != nil
 }
 
 // finish stores the records. By now the stack may have another owner, which is
@@ -45,22 +43,18 @@ func (s *stack) finish(late *ending, detail string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	out := &s.sink
-	if s.owner.Load() == 0 {
-		s.e.pendingMu.Lock()
-		defer s.e.pendingMu.Unlock()
-		out = &s.e.pending.sink
-	}
-	s.sink.scratch = append(s.sink.scratch[:0], detail...)
-	kept := s.sink.scratch
+	out.scratch = append(out.scratch[:0], detail...)
 	if late.slowest != nil {
-		out.keepSlowest(late.slowest, late.duration, kept)
+		out.keepSlowest(late.slowest, late.duration, out.scratch)
 	}
-	if late.event.Name != nil {
-		late.event.Detail = out.text.keep(kept)
-		out.events.add(late.event)
+	if late.event.Node != nil {
+		out.events.add(&late.event, out.scratch)
 	}
 	if late.run.Run != nil {
-		late.run.Detail = out.text.keep(kept)
+		late.run.Detail = out.text.keep(out.scratch)
 		out.runs.add(late.run)
+	}
+	if s.owner.Load() == 0 {
+		s.flush()
 	}
 }

@@ -54,7 +54,8 @@ type Engine struct {
 	// What is in use of each limit.
 	timers, scopeNames, runs, events, cells, pinned atomic.Int64
 
-	orphans orphans
+	orphans    orphans
+	earlyHooks earlyHooks
 
 	configMu sync.Mutex
 	sealed   atomic.Bool // set under configMu

@@ -182,10 +182,7 @@ func (gs *guests) enter(t *Timer, now int64) {
 }
 
 func (gs *guests) leave() bool {
-	var now int64
-	if e := gs.lobby.e; e.sealed.Load() {
-		now = e.now()
-	}
+	now := gs.lobby.e.now()
 	gs.mu.Lock()
 	defer gs.mu.Unlock()
 	switch g := gs.byGoroutine[goroutine.ID()]; {

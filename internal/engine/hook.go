@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/passtime/passtime/internal/goroutine"
+import (
+	"sync/atomic"
+
+	"github.com/passtime/passtime/internal/goroutine"
+)
 
 // Callbacks come in Before and After pairs with no handle between them, so the
 // stack remembers every Before: as a frame if it is timed, and otherwise as a
@@ -30,6 +34,10 @@ func (t *Timer) enterAt(unit string, now int64, mode uint32) {
 // EnterScope notes a Before callback that belongs on the timeline only.
 func (e *Engine) EnterScope(group, name, unit string) {
 	mode := e.begin()
+	if mode == 0 {
+		e.EnterUntimed(group)
+		return
+	}
 	t := e.scope(name)
 	if mode&modeTrace == 0 {
 		e.enterMark(group, t)
@@ -56,7 +64,32 @@ func (e *Engine) EnterScope(group, name, unit string) {
 
 // EnterUntimed notes a Before callback made while the engine is off. Any After
 // of the same group matches it.
-func (e *Engine) EnterUntimed(group string) { e.enterMark(group, nil) }
+func (e *Engine) EnterUntimed(group string) {
+	if e.sealed.Load() {
+		e.enterMark(group, nil)
+	} else {
+		e.earlyHooks.own().Add(1)
+	}
+}
+
+// earlyHooks counts the open Before callbacks made before any span was recorded,
+// which in a program that leaves timing off is all of them. They lie beneath every
+// frame, so they need no place on a stack: an After that finds no match there is
+// theirs. The counts are striped by goroutine.
+type earlyHooks [64]struct {
+	open atomic.Int32
+	_    [60]byte
+}
+
+func (h *earlyHooks) own() *atomic.Int32 { return &h[uint64(goroutine.ID())%uint64(len(h))].open }
+
+func (h *earlyHooks) leave() bool {
+	for open := h.own(); ; {
+		if n := open.Load(); n == 0 || open.CompareAndSwap(n, n-1) {
+			return n > 0
+		}
+	}
+}
 
 func (e *Engine) enterMark(group string, name *Timer) {
 	s := e.pool.lock(goroutine.ID(), true)
@@ -96,9 +129,6 @@ func (e *Engine) leaveAt(group, name string, now int64, haveNow bool) bool {
 		s.release()
 		return false
 	case m != nil && !m.traced && m.id == s.markID && s.top.id < m.id:
-		s.popMark(nil)
-	case !e.sealed.Load():
-		s.unwind(m.id) // only untimed marks exist, and the clock may yet change
 		s.popMark(nil)
 	case !haveNow:
 		s.mu.Unlock()

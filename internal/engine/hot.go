@@ -98,7 +98,7 @@ func (s *stack) end(node *Node, id uint64) {
 		s.stepCPU(s.owner.Load() == goroutine.ID())
 	}
 	c, duration := f.cell, s.last-f.start
-	if f.flags&^(traced|metered) != 0 || duration<<1 >= c.bar || f.flags&traced != 0 && duration >= f.granularity {
+	if f.flags&^(traced|metered) != 0 || duration<<1 >= c.bar {
 		s.pop(nil)
 		s.release()
 		return
@@ -106,6 +106,11 @@ func (s *stack) end(node *Node, id uint64) {
 	c.tally(f, duration)
 	if f.flags&traced != 0 {
 		c.total.addTotal(duration, c.node.Nested)
+		if duration >= f.granularity && s.takeEvent(f.timer()) {
+			var ev Event
+			s.frameEvent(f, &ev)
+			s.sink.events.add(&ev, f.detail)
+		}
 	}
 	if f.flags&metered != 0 {
 		c.CPU += f.cpu
@@ -176,7 +181,7 @@ func (t *Timer) Enter(unit string) {
 // with all inside it. It reports whether there was one.
 func (e *Engine) Leave(group, name string) bool {
 	if e.mode.Load()&(modeOn|modeUnsealed) != modeOn {
-		return e.leaveAt(group, name, 0, false)
+		return e.sealed.Load() && e.leaveAt(group, name, 0, false) || e.earlyHooks.leave()
 	}
 	s, now := e.lockCached()
 	if s != nil {
@@ -192,7 +197,7 @@ func (e *Engine) Leave(group, name string) bool {
 		}
 		s.mu.Unlock()
 	}
-	return e.leaveAt(group, name, now, true)
+	return e.leaveAt(group, name, now, true) || e.earlyHooks.leave()
 }
 
 // lockCached reads the clock, and locks the caller's stack if it is in the cache.

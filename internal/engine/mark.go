@@ -98,7 +98,9 @@ func (s *stack) popMark(late *ending) {
 	if m.traced {
 		m.total.addTotal(s.last-m.start, false)
 		if s.last-m.start >= m.granularity && s.takeEvent(m.name) {
-			s.emit(s.markEvent(m), m.detail, late)
+			var ev Event
+			s.markEvent(m, &ev)
+			s.emit(&ev, m.detail, late)
 		}
 	}
 	if m.closed {

@@ -4,8 +4,8 @@ import "strings"
 
 // A sink gathers the records that are not tallies.
 type sink struct {
-	events  log[Event]
-	runs    log[EndedRun]
+	events  eventLog
+	runs    runLog
 	parts   map[*Run]RunPart
 	slowest map[RowKey]*Slowest
 	text    arena
@@ -28,39 +28,27 @@ func (k *sink) moveTo(to *sink) {
 
 const chunkLen = 512
 
-// A log is a list that grows in chunks, so that it is never copied whole and
-// never holds much more memory than it uses.
-type log[T any] struct {
-	full [][]T
-	tail []T
+// A runLog grows in chunks, so that it is never copied whole and never holds much
+// more memory than it uses.
+type runLog struct {
+	full [][]EndedRun
+	tail []EndedRun
 }
 
-func (l *log[T]) add(v T) {
+func (l *runLog) add(r EndedRun) {
 	if len(l.tail) == cap(l.tail) && len(l.tail) >= chunkLen {
-		l.turn()
+		l.full, l.tail = append(l.full, l.tail), make([]EndedRun, 0, chunkLen)
 	}
-	l.tail = append(l.tail, v)
+	l.tail = append(l.tail, r)
 }
 
-func (l *log[T]) turn() {
-	l.full, l.tail = append(l.full, l.tail), make([]T, 0, chunkLen)
-}
-
-func (l *log[T]) moveTo(to *log[T]) {
+func (l *runLog) moveTo(to *runLog) {
 	to.full, l.full = append(to.full, l.full...), nil
-	for _, v := range l.tail {
-		to.add(v)
+	for _, r := range l.tail {
+		to.add(r)
 	}
 	clear(l.tail)
 	l.tail = l.tail[:0]
-}
-
-// chunks returns everything, in no particular order.
-func (l *log[T]) chunks() [][]T {
-	if len(l.tail) == 0 {
-		return l.full
-	}
-	return append(l.full, l.tail)
 }
 
 // An arena copies many small strings into few allocations.

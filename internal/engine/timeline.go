@@ -13,7 +13,7 @@ const laneBits = 20
 type Event struct {
 	ID, Parent uint64
 	Start, End int64
-	Name       *Timer
+	Node       *Node // whose Timer names it
 	Detail     string
 	kind       eventKind
 }
@@ -79,7 +79,9 @@ func (s *stack) endTracedFrame(f *frame, late *ending) {
 		f.cell.total.addTotal(duration, f.cell.node.Nested)
 	}
 	if duration >= f.granularity && s.takeEvent(f.timer()) {
-		s.emit(s.frameEvent(f), f.detail, late)
+		var ev Event
+		s.frameEvent(f, &ev)
+		s.emit(&ev, f.detail, late)
 	}
 }
 
@@ -118,29 +120,31 @@ func (s *stack) borrowEvents(name *Timer) bool {
 	}
 }
 
-func (s *stack) emit(ev Event, detail []byte, late *ending) {
+// emit keeps the event of a span that ends: in late, if that is not nil.
+func (s *stack) emit(ev *Event, detail []byte, late *ending) {
 	if late != nil {
-		late.event = ev
-		return
+		late.event = *ev
+	} else {
+		s.sink.events.add(ev, detail)
 	}
-	if len(detail) > 0 {
-		ev.Detail = s.sink.text.keep(detail)
-	}
-	s.sink.events.add(ev)
 }
 
-func (s *stack) frameEvent(f *frame) Event {
-	kind, parent := attachEvent, f.source
-	if f.flags&attached == 0 {
-		kind, parent = runEvent, s.parentEvent(f.id, f.parent.id)
+func (s *stack) frameEvent(f *frame, ev *Event) {
+	switch {
+	case f.flags&attached != 0:
+		ev.kind, ev.Parent = attachEvent, f.source
+	case s.markID < f.parent.id: // no mark lies between them
+		ev.Parent = s.eventID(f.parent.id)
+	default:
+		ev.Parent = s.parentEvent(f.id, f.parent.id)
 	}
-	return Event{ID: s.eventID(f.id), Parent: parent, Start: f.start, End: s.last, Name: f.timer(), kind: kind}
+	ev.ID, ev.Start, ev.End, ev.Node = s.eventID(f.id), f.start, s.last, f.cell.node
 }
 
-func (s *stack) markEvent(m *mark) Event {
-	kind := scopeEvent
+func (s *stack) markEvent(m *mark, ev *Event) {
+	ev.kind, ev.Parent = scopeEvent, s.parentEvent(m.id, m.within)
 	if m.kind == waitMark {
-		kind = waitEvent
+		ev.kind = waitEvent
 	}
-	return Event{ID: s.eventID(m.id), Parent: s.parentEvent(m.id, m.within), Start: m.start, End: s.last, Name: m.name, kind: kind}
+	ev.ID, ev.Start, ev.End, ev.Node = s.eventID(m.id), m.start, s.last, m.total.node
 }
