@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -60,46 +61,64 @@ func mergeGroups(in []*Snapshot) []Group {
 	return groups
 }
 
+// mergeRows sorts the timers, and then each one's runs by number. Millions of runs
+// are few timers, so that compares no strings and hashes into a small map.
 func mergeRows(in []*Snapshot, groups []Group) []Row {
 	type key struct {
-		group, name   string
-		instance, run int
+		group, name string
+		instance    int
 	}
-	index := map[key]*Row{}
-	var all []*Row
-	for _, s := range in {
+	type part struct {
+		run, from int // from is the index of its snapshot
+		row       *Row
+	}
+	type timer struct {
+		key
+		rank  int // of its group; undeclared ones have 0, and come last
+		parts []part
+	}
+	rank := map[string]int{}
+	for i, g := range groups {
+		rank[g.Name] = i - len(groups)
+	}
+	index, total := map[key]int{}, 0
+	var timers []timer
+	for from, s := range in {
+		total = max(total, len(s.Rows))
 		for i := range s.Rows {
 			r := &s.Rows[i]
-			k := key{r.Group, r.Name, r.Instance, r.Run}
-			m := index[k]
-			if m == nil {
-				m = new(*r)
-				index[k] = m
-				all = append(all, m)
+			k := key{r.Group, r.Name, r.Instance}
+			at, ok := index[k]
+			if !ok {
+				at, index[k] = len(timers), len(timers)
+				timers = append(timers, timer{key: k, rank: rank[r.Group]})
+			}
+			timers[at].parts = append(timers[at].parts, part{r.Run, from, r})
+		}
+	}
+	slices.SortFunc(timers, func(a, b timer) int {
+		if a.group != b.group {
+			return cmp.Or(cmp.Compare(a.rank, b.rank), strings.Compare(a.group, b.group))
+		}
+		return cmp.Or(strings.Compare(a.name, b.name), cmp.Compare(a.instance, b.instance))
+	})
+
+	rows := slices.Grow([]Row(nil), total)
+	for _, t := range timers {
+		slices.SortFunc(t.parts, func(a, b part) int { return cmp.Or(cmp.Compare(a.run, b.run), cmp.Compare(a.from, b.from)) })
+		for i, p := range t.parts {
+			if i == 0 || p.run != t.parts[i-1].run {
+				rows = append(rows, *p.row)
 				continue
 			}
+			m, r := &rows[len(rows)-1], p.row
 			m.add(r)
 			// Snapshots with no place in time fall back on the text, so that their order doesn't matter.
-			winsTie := r.Slowest != "" && (m.Slowest == "" || s.Start.IsZero() && r.Slowest < m.Slowest)
+			winsTie := r.Slowest != "" && (m.Slowest == "" || in[p.from].Start.IsZero() && r.Slowest < m.Slowest)
 			if r.Max > m.Max || r.Max == m.Max && winsTie {
 				m.Max, m.Slowest = r.Max, r.Slowest
 			}
 		}
-	}
-
-	rank := map[string]int{} // undeclared groups rank 0, after the rest
-	for i, g := range groups {
-		rank[g.Name] = i - len(groups)
-	}
-	slices.SortFunc(all, func(a, b *Row) int {
-		if a.Group != b.Group {
-			return cmp.Or(cmp.Compare(rank[a.Group], rank[b.Group]), cmp.Compare(a.Group, b.Group))
-		}
-		return compareRows(a, b)
-	})
-	rows := slices.Grow([]Row(nil), len(all))
-	for _, m := range all {
-		rows = append(rows, *m)
 	}
 	return rows
 }

@@ -2,7 +2,10 @@ package report
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/passtime/passtime/internal/text"
 )
@@ -41,24 +44,39 @@ func sections(s *Snapshot) []*section {
 		sec.sum.add(r)
 	}
 	for _, sec := range all {
-		slices.SortFunc(sec.rows, func(a, b *Row) int {
-			if (a.Name == other) != (b.Name == other) {
-				return compareBools(a.Name == other, b.Name == other)
-			}
-			if a.Self != b.Self {
-				return cmp.Compare(b.Self, a.Self)
-			}
-			return cmp.Or(cmp.Compare(a.label(), b.label()), compareRows(a, b))
-		})
+		sortRows(sec.rows)
 	}
 	return slices.DeleteFunc(all, func(sec *section) bool { return len(sec.rows) == 0 })
 }
 
 func (r *Row) label() string { return cmp.Or(r.Label, r.Name) }
 
-// compareRows orders the rows of one group.
-func compareRows(a, b *Row) int {
-	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.Run, b.Run))
+// sortRows sorts copies of the keys, which for a million rows is far kinder to the
+// cache than following the pointers.
+func sortRows(rows []*Row) {
+	type key struct {
+		self  time.Duration
+		label string
+		row   *Row
+	}
+	keys := make([]key, len(rows))
+	for i, r := range rows {
+		if keys[i] = (key{r.Self, r.label(), r}); r.Name == other {
+			keys[i].self = math.MinInt64
+		}
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		if a.self != b.self {
+			return cmp.Compare(b.self, a.self)
+		}
+		if byLabel := strings.Compare(a.label, b.label); byLabel != 0 {
+			return byLabel
+		}
+		return cmp.Or(strings.Compare(a.row.Name, b.row.Name), cmp.Compare(a.row.Instance, b.row.Instance), cmp.Compare(a.row.Run, b.row.Run))
+	})
+	for i, k := range keys {
+		rows[i] = k.row
+	}
 }
 
 func compareStats(a, b Stat) int {

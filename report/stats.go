@@ -40,7 +40,7 @@ func WriteStats(w io.Writer, s *Snapshot) error {
 func WriteStatsJSON(w io.Writer, s *Snapshot) error {
 	b := bufio.NewWriter(w)
 	b.WriteByte('{')
-	uses := map[string]int{}
+	uses := make(map[string]int, len(s.Stats))
 	member := func(name, value string) {
 		if len(uses) > 0 {
 			b.WriteByte(',')

@@ -24,7 +24,10 @@ func WriteTree(w io.Writer, s *Snapshot) error {
 		var f forest
 		f.add(s.Tree)
 		nodes := f.flatten(func(a, b *Node) int {
-			return cmp.Or(compareBools(a.Name == other, b.Name == other), cmp.Compare(b.Total, a.Total), cmp.Compare(a.Label, b.Label), compareNodes(a, b))
+			if c := cmp.Or(compareBools(a.Name == other, b.Name == other), cmp.Compare(b.Total, a.Total)); c != 0 {
+				return c
+			}
+			return cmp.Or(strings.Compare(a.Label, b.Label), compareNodes(a, b))
 		})
 		var work time.Duration
 		for i := range nodes {
@@ -101,5 +104,5 @@ func (f *forest) flatten(compare func(a, b *Node) int) []Node {
 }
 
 func compareNodes(a, b *Node) int {
-	return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Instance, b.Instance))
+	return cmp.Or(strings.Compare(a.Group, b.Group), strings.Compare(a.Name, b.Name), cmp.Compare(a.Instance, b.Instance))
 }
