@@ -1,7 +1,6 @@
 package book
 
 import (
-	"hash/maphash"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,9 +25,7 @@ type catalog struct {
 
 func (c *catalog) init() {
 	c.groups = xsync.NewMapOf[string, *Group]()
-	// For an interface that holds a pointer, xsync's own hash reads the pointee.
-	seed := maphash.MakeSeed()
-	c.instances = xsync.NewMapOfWithHasher[Pass, *engine.Timer](func(p Pass, _ uint64) uint64 { return maphash.Comparable(seed, p) })
+	c.instances = xsync.NewMapOfWithHasher[Pass, *engine.Timer](hashPass)
 	c.lastInstance = map[string]int{}
 }
 
@@ -104,27 +101,6 @@ func (g *Group) Timer(name string) *engine.Timer {
 		return t
 	}
 	return g.add(name)
-}
-
-// A nameCache saves most of the cost of a map lookup. A slot keeps the first timer
-// that it is given, so that in steady state it is only read.
-type nameCache [512]atomic.Pointer[engine.Timer]
-
-// Find returns the group's timer of that name, or nil.
-func (g *Group) Find(name string) *engine.Timer {
-	var slot *atomic.Pointer[engine.Timer]
-	if n := len(name); n > 0 && g.cache != nil {
-		sample := uint32(name[0]) | uint32(name[n/4])<<8 | uint32(name[n/2])<<16 | uint32(name[n-1])<<24
-		slot = &g.cache[(sample+uint32(n))*0x9E3779B1>>23]
-		if t := slot.Load(); t != nil && t.Info().Name == name {
-			return t
-		}
-	}
-	t, _ := g.timers.Load(name)
-	if t != nil && slot != nil && slot.Load() == nil {
-		slot.Store(t)
-	}
-	return t
 }
 
 func (g *Group) add(name string) *engine.Timer {

@@ -1,6 +1,9 @@
 package book
 
 import (
+	"hash/maphash"
+	"reflect"
+
 	"github.com/passtime/passtime/internal/engine"
 	"github.com/passtime/passtime/report"
 )
@@ -9,6 +12,18 @@ import (
 // equal to itself. The registry holds it until it is released, so its address
 // cannot pass to another instance before then.
 type Pass interface{ Name() string }
+
+var passSeed = maphash.MakeSeed()
+
+// hashPass replaces xsync's own hash, which for an interface that holds a pointer
+// reads the pointee. What the map holds is on the heap, and so does not move.
+func hashPass(p Pass, _ uint64) uint64 {
+	if v := reflect.ValueOf(p); v.Kind() == reflect.Pointer {
+		h := uint64(v.Pointer()) * 0x9E3779B97F4A7C15
+		return h ^ h>>32
+	}
+	return maphash.Comparable(passSeed, p)
+}
 
 // Instance returns the instance's timer, or nil if it has none yet.
 func (r *Registry) Instance(p Pass) *engine.Timer {
