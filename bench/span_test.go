@@ -76,6 +76,19 @@ func nested(r *registry.Registry, op func(int)) func(int) {
 	}
 }
 
+//go:noinline
+func announce(r *registry.Registry, pass string) func(int) {
+	var c npm.Callbacks
+	npm.NewHandler(r).Register(&c)
+	return nested(r, func(n int) {
+		for range n {
+			if c.BeforePass(pass, "net/http.(*Server).Serve") {
+				c.AfterPass(pass)
+			}
+		}
+	})
+}
+
 type pass struct{ name string }
 
 func (p *pass) Name() string { return p.name }
@@ -108,17 +121,7 @@ func BenchmarkSpan(b *testing.B) {
 			}
 		})
 	}
-	callbacks := func(r *registry.Registry) func(int) {
-		var c npm.Callbacks
-		npm.NewHandler(r).Register(&c)
-		return nested(r, func(n int) {
-			for range n {
-				if c.BeforePass("InstCombinePass", "net/http.(*Server).Serve") {
-					c.AfterPass("InstCombinePass")
-				}
-			}
-		})
-	}
+	callbacks := func(r *registry.Registry) func(int) { return announce(r, "InstCombinePass") }
 	off := func(setUp func(*registry.Registry) func(int)) func(*registry.Registry) func(int) {
 		return func(r *registry.Registry) func(int) { r.Disable(); return setUp(r) }
 	}
@@ -145,6 +148,15 @@ func BenchmarkSpan(b *testing.B) {
 	run("by-name", plain, byName)
 	run("trace-kept", registry.Options{Trace: true}, timer)
 	run("npm", plain, callbacks)
+	run("npm-manager", plain, func(r *registry.Registry) func(int) { return announce(r, "PassManager<function>") })
+	run("detail", plain, func(r *registry.Registry) func(int) {
+		t := r.Timer("pass")
+		return nested(r, func(n int) {
+			for range n {
+				t.Start().Detail("net/http.(*Server).Serve").End()
+			}
+		})
+	})
 	run("legacy", plain, func(r *registry.Registry) func(int) {
 		timers, p := legacy.New(r), &pass{"LICM"}
 		return nested(r, func(n int) {

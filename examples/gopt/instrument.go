@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/passtime/passtime/legacy"
 	"github.com/passtime/passtime/npm"
 	"github.com/passtime/passtime/registry"
 )
@@ -13,6 +14,9 @@ import (
 // instrument returns the callbacks that time, skip and watch the passes.
 func instrument(o *options) *npm.Callbacks {
 	callbacks := new(npm.Callbacks)
+	if o.legacy {
+		legacy.New(registry.Default()) // tables print in the order that their groups were made
+	}
 	handler := npm.NewHandler(registry.Default())
 	if len(o.skip) > 0 {
 		callbacks.Subscribe(npm.Hooks{ShouldRun: func(pass, _ string) bool { return !slices.Contains(o.skip, pass) }})

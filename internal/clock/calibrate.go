@@ -32,7 +32,7 @@ func sample() pair {
 	tightest := int64(math.MaxInt64)
 	for range 5 {
 		before := Raw()
-		nanos := monotonic()
+		nanos := reference()
 		if width := Raw() - before; width < tightest {
 			best, tightest = pair{before + width/2, nanos}, width
 		}

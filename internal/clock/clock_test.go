@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -32,6 +33,17 @@ func TestRawCounterCalibratesToTheMonotonicClock(t *testing.T) {
 	if first := c.rate(); c.rate() != first {
 		t.Error("the rate is not final")
 	}
+}
+
+func TestCalibrationEndsWhileTimeIsFaked(t *testing.T) {
+	if !haveCounter {
+		t.Skip("this build calibrates nothing")
+	}
+	synctest.Test(t, func(t *testing.T) {
+		if c := (calibration{base: sample()}); c.rate() <= 0 {
+			t.Errorf("rate = %v", c.rate())
+		}
+	})
 }
 
 func TestOnlyTheKernelsSourceIsTrusted(t *testing.T) {
