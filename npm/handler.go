@@ -46,7 +46,10 @@ func (h *Handler) beforePass(pass, unit string) {
 		h.engine.EnterUntimed(engine.PassGroup)
 	} else if t := h.passes.Find(pass); t != nil && !t.Info().Manager {
 		t.Enter(unit)
+	} else if t != nil {
+		t.EnterManager(unit)
 	} else if book.IsManager(pass) {
+		h.passes.Timer(pass) // it never runs, but remembers the answer
 		h.engine.EnterScope(engine.PassGroup, pass, unit)
 	} else {
 		h.passes.Timer(pass).Enter(unit)

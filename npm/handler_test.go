@@ -77,6 +77,7 @@ func TestHandlerScripts(t *testing.T) {
 	}{
 		{script: "+P +Q !Q ?A ?A .A .A -P", want: "pass/P ×1 3s, pass/Q ×1 1s, analysis/A ×2 3s"},
 		{script: "+P +PassManager<F> +Q -Q -PassManager<F> -P", want: "pass/P ×1 4s, pass/Q ×1 1s"},
+		{script: "+PassManager -PassManager +PassManager +P +PassManager -PassManager -P .PassManager -PassManager", want: "pass/P ×1 3s, unmatched-after PassManager ×1"},
 		{script: "+XPassAdaptor[T] +InnerAnalysisManagerProxy<M> +ModuleInlinerWrapperPass +DevirtSCCRepeatedPass"},
 		{script: "+Require<PassManager> -Require<PassManager> ?PassManager .PassManager", want: "pass/Require<PassManager> ×1 1s, analysis/PassManager ×1 1s"},
 		{script: "+P -Q .P -P -P", want: "pass/P ×1 3s, unmatched-after P ×1, unmatched-after P ×1, unmatched-after Q ×1"},

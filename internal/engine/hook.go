@@ -62,6 +62,15 @@ func (e *Engine) EnterScope(group, name, unit string) {
 	s.mu.Unlock()
 }
 
+// EnterManager is EnterScope for a name that has a timer, which saves looking it up.
+func (t *Timer) EnterManager(unit string) {
+	if t.e.mode.Load()&^(modePerRun|modeCPU) == modeOn {
+		t.e.enterMark(t.info.Group, t)
+	} else {
+		t.e.EnterScope(t.info.Group, t.info.Name, unit)
+	}
+}
+
 // EnterUntimed notes a Before callback made while the engine is off. Any After
 // of the same group matches it.
 func (e *Engine) EnterUntimed(group string) {

@@ -185,6 +185,10 @@ func (e *Engine) Leave(group, name string) bool {
 	}
 	s, now := e.lockCached()
 	if s != nil {
+		if s.markID > s.top.id && s.leaveManager(group, name) {
+			s.release()
+			return true
+		}
 		if f := s.top; f.flags == hooked && s.markID < f.id && s.excessHooks == 0 && !s.cpu.pinned && (s.parked || f.depth > 1) {
 			s.advance(now)
 			c, duration := f.cell, s.last-f.start
@@ -198,6 +202,16 @@ func (e *Engine) Leave(group, name string) bool {
 		s.mu.Unlock()
 	}
 	return e.leaveAt(group, name, now, true) || e.earlyHooks.leave()
+}
+
+// leaveManager ends the top mark, if it is the untraced callback of that name.
+func (s *stack) leaveManager(group, name string) bool {
+	m := &s.marks[len(s.marks)-1]
+	if m.id != s.markID || m.traced || s.excessHooks > 0 || m.name == nil || m.name.info.Name != name || m.group != group {
+		return false
+	}
+	s.popMark(nil)
+	return true
 }
 
 // lockCached reads the clock, and locks the caller's stack if it is in the cache.
