@@ -10,9 +10,6 @@ import (
 	"github.com/passtime/passtime/internal/text"
 )
 
-// other names what stands in for many rows. It is printed after the rest.
-const other = "(other)"
-
 // A section is the rows of one group, in the order that they are printed.
 type section struct {
 	title string
@@ -61,7 +58,7 @@ func sortRows(rows []*Row) {
 	}
 	keys := make([]key, len(rows))
 	for i, r := range rows {
-		if keys[i] = (key{r.Self, r.label(), r}); r.Name == other {
+		if keys[i] = (key{r.Self, r.label(), r}); r.Name == text.Other {
 			keys[i].self = math.MinInt64
 		}
 	}

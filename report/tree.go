@@ -24,7 +24,7 @@ func WriteTree(w io.Writer, s *Snapshot) error {
 		var f forest
 		f.add(s.Tree)
 		nodes := f.flatten(func(a, b *Node) int {
-			if c := cmp.Or(compareBools(a.Name == other, b.Name == other), cmp.Compare(b.Total, a.Total)); c != 0 {
+			if c := cmp.Or(compareBools(a.Name == text.Other, b.Name == text.Other), cmp.Compare(b.Total, a.Total)); c != 0 {
 				return c
 			}
 			return cmp.Or(strings.Compare(a.Label, b.Label), compareNodes(a, b))

@@ -148,7 +148,7 @@ func (r *Registry) reportGroups(want func(string) bool) []report.Group {
 // off, it keeps no name.
 func (r *Registry) Start(name string) engine.Span {
 	if r.engine.Enabled() {
-		t := r.pass.Find(name)
+		t := r.pass.Find(name) // Group.Timer, written out because it is too large to inline
 		if t == nil {
 			t = r.pass.add(name)
 		}

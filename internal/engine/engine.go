@@ -9,13 +9,14 @@ import (
 	"github.com/puzpuzpuz/xsync/v3"
 
 	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
 
 // Names with a fixed meaning.
 const (
-	PassGroup = "pass"    // the group of Registry.Start
-	Other     = "(other)" // where time goes past a limit
+	PassGroup = "pass"     // the group of Registry.Start
+	Other     = text.Other // where time goes past a limit
 	waitName  = "(wait)"
 )
 

@@ -63,7 +63,7 @@ func (f *traceFile) write(stdout io.Writer) error {
 	if f.part > 0 {
 		path = fmt.Sprintf("%s.%d", path, f.part+1)
 	}
-	return Replace(path, write)
+	return replace(path, write)
 }
 
 func count(s *report.Snapshot) (events, totals int) {
@@ -88,9 +88,9 @@ func resolve(flag string) string {
 	return flag
 }
 
-// Replace makes the file appear whole or not at all. A device or a pipe cannot be
+// replace makes the file appear whole or not at all. A device or a pipe cannot be
 // replaced, and is written in place.
-func Replace(path string, write func(io.Writer) error) error {
+func replace(path string, write func(io.Writer) error) error {
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/dev/std")) {
 		return writeTo(path, os.O_APPEND, write)
 	}

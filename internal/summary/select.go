@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/internal/timeline"
 	"github.com/passtime/passtime/report"
 )
@@ -66,7 +67,7 @@ func (s *Summary) Top(n int, fold bool) {
 }
 
 // otherName is the name that a registry too gives to what it has folded.
-const otherName = "(other)"
+const otherName = text.Other
 
 func others(n int) string { return fmt.Sprintf("(%d more)", n) }
 
