@@ -30,7 +30,7 @@
 //	-time-format=F             llvm, table, tree or json
 //	-time-labels               set profiler labels; see registry.Options.Labels
 //	-time-on-interrupt         on SIGINT or SIGTERM, Flush before ending
-//	-time-cpu                  also measure CPU time; see registry.Options.CPU
+//	-time-cpu                  also measure CPU time, from samples
 //	-stats, -stats-json        print statistics
 //	-info-output-file=F        append the above to F; - is stdout
 //	-time-trace                write a timeline

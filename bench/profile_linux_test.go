@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/passtime/passtime/profile"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
@@ -121,4 +123,21 @@ func BenchmarkAllocation(b *testing.B) {
 		}
 	}
 	b.ReportMetric(100*worst, "%worst-error")
+}
+
+func processCPU(b *testing.B) time.Duration {
+	var ts unix.Timespec
+	if err := unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &ts); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(ts.Nano())
+}
+
+//go:noinline
+func compute(steps int, state *uint64) {
+	x := *state
+	for range steps {
+		x = x*6364136223846793005 + x>>7
+	}
+	*state = x
 }

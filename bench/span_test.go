@@ -154,8 +154,6 @@ func spanCases(run func(name string, opts registry.Options, setUp func(*registry
 	})
 	run("nested", plain, timer)
 	run("outermost", plain, func(r *registry.Registry) func(int) { return spans(r.Timer("pass")) })
-	run("cpu", registry.Options{CPU: true}, timer)
-	run("cpu-outermost", registry.Options{CPU: true}, func(r *registry.Registry) func(int) { return spans(r.Timer("pass")) })
 	run("trace-dropped", registry.Options{Trace: true, Granularity: 500 * time.Microsecond}, timer)
 	run("by-name", plain, byName)
 	run("trace-kept", registry.Options{Trace: true}, timer)

@@ -54,7 +54,7 @@ func rowOf(s *report.Snapshot, name string) (sum report.Row) {
 }
 
 func TestSamplesFollowGoroutinesAndAreDrainedOnce(t *testing.T) {
-	r := registry.New(registry.Options{PerRun: true, CPU: true})
+	r := registry.New(registry.Options{PerRun: true})
 	stop := start(t, r)
 	var drains []*report.Snapshot
 	for range 2 {

@@ -60,13 +60,13 @@ func (cs costs) ranked() []string {
 	})
 }
 
-func (d *breakdown) addRow(row *stacks.Row, wall, cpu clock.Rate, keep int) {
+func (d *breakdown) addRow(row *stacks.Row, wall clock.Rate, keep int) {
 	d.lengths.Merge(&row.Lengths)
 	for i := range row.Sizes {
 		d.sizes.Merge(&row.Sizes[i])
 	}
 	for _, in := range row.Inputs {
-		d.inputs.add(string(in.Detail), cost{cpu: cpu.Duration(in.CPU), max: wall.Duration(in.Max), size: in.Size}, keep)
+		d.inputs.add(string(in.Detail), cost{max: wall.Duration(in.Max), size: in.Size}, keep)
 	}
 }
 

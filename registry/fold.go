@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/clock"
 	"github.com/passtime/passtime/internal/stacks"
 	"github.com/passtime/passtime/report"
 )
@@ -26,10 +25,7 @@ type history struct {
 
 	// The process's CPU time: at start, at the last full drain, and now.
 	startCPU, sinceCPU, nowCPU time.Duration
-	// measured is the CPU time of all pinned spans, and cpuRate converts that of the latest batch.
-	measured time.Duration
-	cpuRate  clock.Rate
-	sampler  internal.Sampler
+	sampler                    internal.Sampler
 
 	start time.Time
 	now   time.Duration
@@ -93,7 +89,6 @@ func (r *Registry) fold(b *stacks.Batch) {
 	}
 	r.now = max(r.now, b.Rate.Duration(b.Now-b.Origin))
 	r.nowCPU, r.events = max(r.nowCPU, b.NowCPU), append(r.events, b.Events...)
-	r.setCPURate(b)
 	for _, p := range []*period{&r.interval, &r.lifetime} {
 		p.concurrent = p.concurrent || b.Concurrent || p.goroutine != 0 && b.Goroutine != 0 && p.goroutine != b.Goroutine
 		p.goroutine = max(p.goroutine, b.Goroutine)
@@ -105,11 +100,11 @@ func (r *Registry) fold(b *stacks.Batch) {
 	r.foldRuns(b)
 	for _, row := range b.Rows {
 		v, keep := r.touch(row.Timer), r.recorder.Limits().Inputs
-		if r.lifetime.sampled || r.sampler != nil || r.measured > 0 {
+		if r.lifetime.sampled || r.sampler != nil {
 			keep *= spareCosts
 		}
 		for _, d := range v.breakdowns() {
-			d.addRow(row, b.Rate, r.cpuRate, keep)
+			d.addRow(row, b.Rate, keep)
 		}
 		for numbered, s := range row.Slowest {
 			d, detail := b.Rate.Duration(s.Duration), string(s.Detail)
@@ -118,21 +113,6 @@ func (r *Registry) fold(b *stacks.Batch) {
 			}
 		}
 	}
-}
-
-// setCPURate keeps the rows' CPU time within the process's. A short interval is taken at
-// its wall time, which is too much if the goroutine blocked in it. And a span that was
-// pinned before a profile began is in the samples too.
-func (h *history) setCPURate(b *stacks.Batch) {
-	var ticks int64
-	for _, t := range b.Tallies {
-		ticks += t.CPU
-	}
-	h.cpuRate = b.Rate
-	if left := max(0, h.nowCPU-h.startCPU-h.measured-h.lifetime.sampledCPU); b.NowCPU > 0 && b.Rate.Duration(ticks) > left {
-		h.cpuRate = clock.Rate(float64(left) / float64(ticks))
-	}
-	h.measured += h.cpuRate.Duration(ticks)
 }
 
 // foldTallies visits children before parents, which have lower IDs.
@@ -150,7 +130,7 @@ func (r *Registry) foldTallies(b *stacks.Batch) {
 		if *t == *none && beneath[n] == 0 {
 			continue
 		}
-		s, spilled := sumsOf(t, b.Rate, r.cpuRate), b.Rate.Duration(t.Beneath)
+		s, spilled := sumsOf(t, b.Rate), b.Rate.Duration(t.Beneath)
 		switch n.Kind {
 		case stacks.Total:
 			old := r.totals[n.Timer]
@@ -207,12 +187,12 @@ func (r *Registry) foldRuns(b *stacks.Batch) {
 		b.Runs[at] = nil
 		for i := range chunk {
 			t := chunk[i].Tally()
-			s := sumsOf(&t, b.Rate, r.cpuRate)
+			s := sumsOf(&t, b.Rate)
 			add(chunk[i].Run, row{s, s.elapsed, chunk[i].Detail})
 		}
 	}
 	for run, t := range b.Parts {
-		add(run, row{sums: sumsOf(t, b.Rate, r.cpuRate)})
+		add(run, row{sums: sumsOf(t, b.Rate)})
 	}
 	for depth := len(owed) - 1; depth >= 0; depth-- {
 		for run, work := range owed[depth] {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/clock"
-	"github.com/passtime/passtime/internal/faketime"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
@@ -42,24 +41,6 @@ func TestInputsAreDistinctAndMerge(t *testing.T) {
 	}
 	if !reflect.DeepEqual(merged.Distributions, lifetime.Distributions) {
 		t.Errorf("merged %+v\nlifetime %+v", merged.Distributions, lifetime.Distributions)
-	}
-}
-
-func TestPreemptedRunDoesNotLeadWithCPUTime(t *testing.T) {
-	var cpu faketime.Clock
-	defer clock.FakeThreadCPU(cpu.Now)()
-	r := newRig(registry.Options{CPU: true, Limits: registry.Limits{Inputs: 2}})
-	for _, run := range []struct {
-		detail    string
-		wall, cpu time.Duration
-	}{{"preempted", 900, 1}, {"large", 20, 20}, {"often", 15, 15}, {"often", 10, 10}} {
-		span := r.Start("a").Detail(run.detail)
-		r.Advance(run.wall * ms)
-		cpu.Advance(run.cpu * ms)
-		span.End()
-	}
-	if got, want := inputsOf(r.Snapshot()), "a/often=15,25,0 a/large=20,20,0 "; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

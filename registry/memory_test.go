@@ -119,7 +119,7 @@ func TestNoAllocations(t *testing.T) {
 		t.Skip("the fallback for goroutine ids borrows from a sync.Pool, which may allocate")
 	}
 	modes := map[string]registry.Options{
-		"on": {}, "off": {}, "cpu": {CPU: true}, "labels": {Labels: true}, "trace": {Trace: true, Granularity: 1 << 50},
+		"on": {}, "off": {}, "labels": {Labels: true}, "trace": {Trace: true, Granularity: 1 << 50},
 	}
 	for mode, opts := range modes {
 		r := registry.New(opts)

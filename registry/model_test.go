@@ -16,7 +16,6 @@ import (
 type model struct {
 	now                 time.Duration
 	on, perRun, tracing bool
-	metered             bool
 	stacks              [workers + 1][]*modelSpan
 	hooks               [workers + 1][]modelHook
 	serial              int // orders spans and hooks
@@ -55,9 +54,8 @@ type modelSpan struct {
 	detail                  string
 	attached, traced, ended bool
 	waits, size             int
-	outer                   *modelSpan    // whose input it has, failing a detail
-	outerInput              string        // failing that too: as it was when the span was attached or inherited
-	cpu                     time.Duration // not yet given to an input
+	outer                   *modelSpan // whose input it has, failing a detail
+	outerInput              string     // failing that too: as it was when the span was attached or inherited
 }
 
 // A modelHook is a Before callback that awaits its After.
@@ -118,8 +116,8 @@ func (m *model) top(worker int) *modelSpan {
 	return nil
 }
 
-// advance lets d pass, of which each worker spends cpu on a core.
-func (m *model) advance(d time.Duration, cpu [workers + 1]time.Duration) {
+// advance lets d pass.
+func (m *model) advance(d time.Duration) {
 	m.now += d
 	for w := range m.stacks {
 		top := m.top(w)
@@ -134,11 +132,6 @@ func (m *model) advance(d time.Duration, cpu [workers + 1]time.Duration) {
 		}
 		m.row(top.run.rowKey).Self += d
 		m.node(path).Self += d
-		if m.metered {
-			m.row(top.run.rowKey).User += cpu[w]
-			m.node(path).User += cpu[w]
-			top.cpu += cpu[w]
-		}
 		for i := range path {
 			m.node(path[:i+1]).Total += d
 		}
@@ -248,18 +241,18 @@ func (s *modelSpan) input() string {
 	return cmp.Or(s.detail, s.outerInput)
 }
 
-// addInput gives the span's input its CPU time so far, and its run if that has ended.
-func (m *model) addInput(s *modelSpan, run bool) {
+// addInput gives the span's input its run, which has ended.
+func (m *model) addInput(s *modelSpan) {
 	key := inputKey{s.run.timerName, s.input()}
-	if key.detail != "" && (run || s.cpu > 0) {
-		in := m.inputs[key]
-		if d := m.now - s.start; run && (d > in.Max || d == in.Max && s.size > in.Size) {
-			in.Max, in.Size = d, s.size
-		}
-		in.Group, in.Name, in.Detail, in.CPU = key.group, key.name, key.detail, in.CPU+s.cpu
-		m.inputs[key] = in
+	if key.detail == "" {
+		return
 	}
-	s.cpu = 0
+	in := m.inputs[key]
+	if d := m.now - s.start; d > in.Max || d == in.Max && s.size > in.Size {
+		in.Max, in.Size = d, s.size
+	}
+	in.Group, in.Name, in.Detail = key.group, key.name, key.detail
+	m.inputs[key] = in
 }
 
 func (m *model) pop(worker int) {
@@ -269,10 +262,9 @@ func (m *model) pop(worker int) {
 		m.events[s.event(m.now)]++
 	}
 	if s.attached {
-		m.addInput(s, false)
 		return
 	}
-	m.addInput(s, true)
+	m.addInput(s)
 	d, row, t := m.now-s.start, m.row(s.run.rowKey), s.run.timerName
 	if m.lengths[t] == nil {
 		m.lengths[t], m.sizes[t] = new(logscale.Histogram), new(logscale.Classes)

@@ -16,15 +16,6 @@ type Options struct {
 	Trace bool
 	// Granularity keeps shorter spans off the timeline. Zero keeps all.
 	Granularity time.Duration
-	// CPU also measures each goroutine's own CPU time, where the system can.
-	//
-	// It locks a goroutine to its thread for the length of its outermost span.
-	// The runtime ends the program if an [iter.Pull] iterator is resumed, or
-	// yields, under another lock count than it was made with. So with CPU set,
-	// make and finish each such iterator either within one outermost span or
-	// outside all of them, and keep no outermost span of the iterator's own open
-	// across a yield.
-	CPU bool
 	// Labels gives the goroutine the profiler labels "pass" and "input" inside a span,
 	// beside the program's own. A new goroutine inherits them, and its outermost spans go
 	// beneath that span in the tree, with no Attach.
@@ -54,13 +45,12 @@ type Limits struct {
 	Runs         int // per-run rows between drains
 	Events       int // timeline events between drains
 	Stacks       int // goroutines with open spans
-	Pinned       int // goroutines whose CPU time is being measured
 	Inputs       int // inputs, and functions, reported for each timer
 }
 
 func (o *Options) settings() stacks.Settings {
 	s := stacks.Settings{
-		PerRun: o.PerRun, Trace: o.Trace, CPU: o.CPU, Labels: o.Labels,
+		PerRun: o.PerRun, Trace: o.Trace, Labels: o.Labels,
 		Granularity: o.Granularity, Clock: o.Clock, Limits: stacks.Limits(o.Limits),
 	}
 	if o.Strict {

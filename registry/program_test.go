@@ -18,9 +18,7 @@ const workers = 3
 
 // A worker is a goroutine that runs one step at a time, perhaps inside Wait.
 type worker struct {
-	id    int64
-	cpu   faketime.Clock // its thread's
-	steps chan func()    // nil leaves the innermost Wait
+	steps chan func() // nil leaves the innermost Wait
 	done  chan struct{}
 	// stale says that another goroutine has changed its spans since it last set its labels.
 	stale bool
@@ -30,7 +28,6 @@ type worker struct {
 func newWorker() *worker {
 	w := &worker{steps: make(chan func()), done: make(chan struct{})}
 	go w.serve()
-	w.do(func() { w.id = goroutine.ID() })
 	return w
 }
 
@@ -54,20 +51,16 @@ type program struct {
 	r         *registry.Registry
 	callbacks npm.Callbacks
 	clock     faketime.Clock
-	// unit is either so short that the CPU meter takes intervals on trust, and the
-	// workers are then always busy, or so long that it never does.
-	unit    time.Duration
-	opts    registry.Options
-	m       *model
-	workers [workers]*worker
-	spans   []handle
-	scopes  []stack.Span
-	drains  []*report.Snapshot
+	opts      registry.Options
+	m         *model
+	workers   [workers]*worker
+	spans     []handle
+	scopes    []stack.Span
+	drains    []*report.Snapshot
 
 	// A mixed tree folds plain and numbered recursion apart, and a spilled one
 	// cannot follow Attach, so the model is compared less strictly then.
 	mixed, usedAttach bool
-	lostCPU           bool // a span ended elsewhere, with its CPU time unread
 	lostInput         bool // a span was attached to after its end
 	untraced          bool // the timeline may have gaps
 }
@@ -86,14 +79,13 @@ var (
 
 func newProgram(t *rapid.T) *program {
 	p := &program{m: newModel(), mixed: rapid.IntRange(0, 3).Draw(t, "mixed") == 0}
-	p.unit = rapid.SampledFrom([]time.Duration{time.Microsecond, time.Millisecond}).Draw(t, "unit")
 	p.opts = registry.Options{
-		Clock: p.clock.Now, PerRun: rapid.Bool().Draw(t, "per run"), Trace: rapid.Bool().Draw(t, "trace"), CPU: rapid.Bool().Draw(t, "cpu"),
+		Clock: p.clock.Now, PerRun: rapid.Bool().Draw(t, "per run"), Trace: rapid.Bool().Draw(t, "trace"),
 	}
 	p.opts.Labels = rapid.Bool().Draw(t, "labels") && goroutine.ReadsLabels()
 	p.opts.Limits.Inputs = rapid.SampledFrom([]int{0, 2}).Draw(t, "inputs")
 	p.opts.Limits.Nodes = rapid.SampledFrom([]int{0, 0, 0, 1, 4}).Draw(t, "nodes")
-	p.m.perRun, p.m.tracing, p.m.metered, p.untraced = p.opts.PerRun, p.opts.Trace, p.opts.CPU, !p.opts.Trace
+	p.m.perRun, p.m.tracing, p.untraced = p.opts.PerRun, p.opts.Trace, !p.opts.Trace
 	for i := range p.workers {
 		p.workers[i] = newWorker()
 	}
@@ -105,7 +97,7 @@ func (p *program) start() {
 	npm.NewHandler(p.r).Register(&p.callbacks)
 }
 
-// stop ends everything, so that no worker is left pinned or running.
+// stop ends everything, so that no worker is left running.
 func (p *program) stop() {
 	for _, w := range p.workers {
 		for range w.waits {
@@ -117,29 +109,6 @@ func (p *program) stop() {
 			}
 		})
 		close(w.steps)
-	}
-}
-
-// threadCPU is the clock of the calling worker's thread.
-func (p *program) threadCPU() time.Duration {
-	id := goroutine.ID()
-	for _, w := range p.workers {
-		if w.id == id {
-			return w.cpu.Now()
-		}
-	}
-	return 0
-}
-
-// readCPU has every worker charge its CPU time, which only it can read.
-func (p *program) readCPU() {
-	for _, w := range p.workers {
-		if p.opts.CPU {
-			w.do(func() { p.r.Lifetime() })
-		}
-	}
-	for _, s := range slices.Concat(p.m.stacks[:]...) {
-		p.m.addInput(s, false)
 	}
 }
 
@@ -155,9 +124,6 @@ func (p *program) pickToEnd(t *rapid.T, w int) handle {
 	h := p.pick(t)
 	if s := h.model; s != nil && !s.ended && s.worker != w {
 		p.workers[s.worker].stale = true
-		if p.lostCPU = p.lostCPU || rapid.IntRange(0, 3).Draw(t, "lose CPU time") == 0; !p.lostCPU {
-			p.readCPU()
-		}
 	}
 	return h
 }
@@ -179,31 +145,15 @@ func (p *program) on(action func(t *rapid.T, w int) func()) func(*rapid.T) {
 	}
 }
 
-// ending is on for an action that may end another goroutine's span.
-func (p *program) ending(action func(t *rapid.T, w int) func()) func(*rapid.T) {
-	return func(t *rapid.T) {
-		if p.on(action)(t); !p.lostCPU {
-			p.readCPU()
-		}
-	}
-}
-
 func (p *program) advance(t *rapid.T) {
-	d := time.Duration(rapid.IntRange(1, 3).Draw(t, "ticks")) * p.unit
-	var cpu [workers + 1]time.Duration
-	for i, w := range p.workers {
-		if cpu[i] = d; p.unit == time.Millisecond {
-			cpu[i] = d * time.Duration(rapid.IntRange(0, 2).Draw(t, "busy")) / 2
-		}
-		w.cpu.Advance(cpu[i])
-	}
+	d := time.Duration(rapid.IntRange(1, 3).Draw(t, "ticks")) * ms
 	p.clock.Advance(d)
-	p.m.advance(d, cpu)
+	p.m.advance(d)
 }
 
 func (p *program) wait(_ *rapid.T, w int) func() {
 	worker := p.workers[w]
-	if n := len(worker.waits); n > 0 && p.m.now/p.unit%3 != 0 {
+	if n := len(worker.waits); n > 0 && p.m.now/ms%3 != 0 {
 		for _, s := range worker.waits[n-1] {
 			s.waits--
 		}
@@ -254,9 +204,9 @@ func (p *program) after(t *rapid.T, w int) func() {
 
 // spawn runs a span on a goroutine that w starts. With labels, it goes beneath w's.
 func (p *program) spawn(t *rapid.T, w int) func() {
-	n, d := anyTimer.Draw(t, "timer"), p.unit
+	n, d := anyTimer.Draw(t, "timer"), ms
 	return func() {
-		if p.opts.Labels && p.workers[w].stale || p.opts.CPU {
+		if p.opts.Labels && p.workers[w].stale {
 			return
 		}
 		elsewhere(func() {
@@ -265,7 +215,7 @@ func (p *program) spawn(t *rapid.T, w int) func() {
 				s.run.parent, s.outerInput, p.usedAttach, p.untraced = top.run, top.input(), true, true
 			}
 			p.clock.Advance(d)
-			p.m.advance(d, [workers + 1]time.Duration{})
+			p.m.advance(d)
 			span.End()
 			p.m.end(s)
 		})
@@ -322,7 +272,7 @@ func (p *program) actions() map[string]func(*rapid.T) {
 		"end innermost": p.on(func(_ *rapid.T, w int) func() {
 			return func() { p.r.Current().End(); m.end(m.top(w)) }
 		}),
-		"end any": p.ending(func(t *rapid.T, w int) func() {
+		"end any": p.on(func(t *rapid.T, w int) func() {
 			h := p.pickToEnd(t, w)
 			return func() { h.real.End(); m.end(h.model) }
 		}),
@@ -336,7 +286,7 @@ func (p *program) actions() map[string]func(*rapid.T) {
 				}
 			}
 		}),
-		"start after": p.ending(func(t *rapid.T, w int) func() {
+		"start after": p.on(func(t *rapid.T, w int) func() {
 			h, n := p.pickToEnd(t, w), anyTimer.Draw(t, "timer")
 			return func() {
 				m.end(h.model)
@@ -396,7 +346,7 @@ func (p *program) actions() map[string]func(*rapid.T) {
 		}),
 		"scope": p.on(func(*rapid.T, int) func() { // the model has none, as they change no row
 			return func() {
-				if n, now := len(p.scopes), int(m.now/p.unit); n > 0 && now%2 == 0 {
+				if n, now := len(p.scopes), int(m.now/ms); n > 0 && now%2 == 0 {
 					p.scopes[now%n].End()
 				} else {
 					p.scopes = append(p.scopes, p.r.Trace("scope"))
@@ -405,7 +355,6 @@ func (p *program) actions() map[string]func(*rapid.T) {
 		}),
 		"drain": func(t *rapid.T) {
 			groups := rapid.SampledFrom([][]string{nil, {"pass"}, {"analysis"}}).Draw(t, "groups")
-			p.readCPU()
 			p.drains = append(p.drains, p.r.Drain(groups...))
 		},
 	}

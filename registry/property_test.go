@@ -14,14 +14,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/clock"
 	"github.com/passtime/passtime/internal/goroutine"
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/report"
 )
 
 func (p *program) check(t *rapid.T) {
-	p.readCPU()
 	s := report.Merge(append(slices.Clone(p.drains), p.r.Snapshot())...)
 	if s.Elapsed != p.m.now {
 		t.Fatalf("Elapsed = %d, want %d", s.Elapsed, p.m.now)
@@ -29,7 +27,7 @@ func (p *program) check(t *rapid.T) {
 	p.checkRows(t, s)
 	for _, s := range []*report.Snapshot{s, p.r.Lifetime()} {
 		p.checkDistributions(t, s)
-		if !p.lostInput && !p.lostCPU {
+		if !p.lostInput {
 			p.checkInputs(t, s)
 		}
 	}
@@ -46,7 +44,7 @@ func (p *program) check(t *rapid.T) {
 			if pr.Kind == report.EndedByOuter && pr.Name == manager.name {
 				pr.Group = "" // a scope has none
 			}
-			if pr.Kind != report.LimitNodes && pr.Kind != report.CPUUnmeasured {
+			if pr.Kind != report.LimitNodes {
 				got[report.Problem{Kind: pr.Kind, Group: pr.Group, Name: pr.Name}] += pr.Count
 			}
 		}
@@ -73,7 +71,6 @@ func equalMaps[K, V comparable](t *rapid.T, what string, got, want map[K]V) {
 func (p *program) checkRows(t *rapid.T, s *report.Snapshot) {
 	got, want := map[rowKey]report.Row{}, map[rowKey]report.Row{}
 	add := func(to map[rowKey]report.Row, r report.Row) {
-		r.User, r.System = p.comparableCPU(r.User+r.System), 0
 		if p.opts.Limits.Nodes > 0 && p.usedAttach {
 			r.Total, r.Elapsed = 0, 0
 		}
@@ -82,9 +79,6 @@ func (p *program) checkRows(t *rapid.T, s *report.Snapshot) {
 		}
 	}
 	for _, r := range s.Rows {
-		if most := p.m.row(rowKey{timerName{r.Group, r.Name}, r.Run}).User; r.User+r.System > most {
-			t.Fatalf("%+v has more CPU time than the %d that it used", r, most)
-		}
 		add(got, r)
 	}
 	for _, r := range p.m.rows {
@@ -106,9 +100,6 @@ func (p *program) checkDistributions(t *rapid.T, s *report.Snapshot) {
 
 func (p *program) checkInputs(t *rapid.T, s *report.Snapshot) {
 	limit := p.opts.Limits.Inputs
-	if limit > 0 && p.opts.CPU {
-		return // sums over drains that each list a few are only lower bounds
-	}
 	all := slices.SortedFunc(maps.Values(p.m.inputs), func(a, b report.Input) int {
 		return cmp.Or(cmp.Compare(b.CPU, a.CPU), cmp.Compare(b.Max, a.Max), cmp.Compare(a.Detail, b.Detail))
 	})
@@ -146,21 +137,13 @@ func (p *program) checkLabels(t *rapid.T, w int) {
 	}
 }
 
-// comparableCPU hides CPU time once some has gone unmeasured.
-func (p *program) comparableCPU(d time.Duration) time.Duration {
-	if p.lostCPU {
-		return 0
-	}
-	return d
-}
-
-// byPath returns the nodes that have a run or some time, with their CPU time as cpu gives it.
-func byPath(tree []report.Node, cpu func(time.Duration) time.Duration) map[string]report.Node {
+// byPath returns the nodes that have a run or some time.
+func byPath(tree []report.Node) map[string]report.Node {
 	nodes := map[string]report.Node{}
 	var path []string
 	for _, n := range tree {
 		path = append(path[:n.Depth], "/"+n.Group+"."+n.Name)
-		if n.User, n.System = cpu(n.User+n.System), 0; n.Count != 0 || n.Total+n.Wait != 0 {
+		if n.Count != 0 || n.Total+n.Wait != 0 {
 			nodes[strings.Join(path, "")] = n
 		}
 	}
@@ -171,15 +154,14 @@ func (p *program) checkTree(t *rapid.T, s *report.Snapshot) {
 	want := map[string]report.Node{}
 	for path, n := range p.m.nodes {
 		if n := *n; n.Count != 0 || n.Total+n.Wait != 0 {
-			n.User = p.comparableCPU(n.User)
 			want[path] = n
 		}
 	}
-	equalMaps(t, "tree", byPath(s.Tree, p.comparableCPU), want)
+	equalMaps(t, "tree", byPath(s.Tree), want)
 }
 
 // checkTrace requires the events of a trace to give the rows and the tree again.
-// They have no CPU time, and no numbers for runs.
+// They have no numbers for runs.
 func (p *program) checkTrace(t *rapid.T, s *report.Snapshot) {
 	if len(s.Processes[0].Events) == 0 {
 		return
@@ -198,17 +180,16 @@ func (p *program) checkTrace(t *rapid.T, s *report.Snapshot) {
 	rows := func(s *report.Snapshot) map[timerName]report.Row {
 		rows := map[timerName]report.Row{}
 		for _, r := range s.Rows {
-			if r.User, r.System = 0, 0; r.Count != 0 || r.Total+r.Wait != 0 {
+			if r.Count != 0 || r.Total+r.Wait != 0 {
 				r.Slowest = p.m.anySlowest(r)
 				rows[timerName{r.Group, r.Name}] = r
 			}
 		}
 		return rows
 	}
-	noCPU := func(time.Duration) time.Duration { return 0 }
 	want := p.r.Lifetime()
 	equalMaps(t, "rows of the trace", rows(back), rows(want))
-	equalMaps(t, "tree of the trace", byPath(back.Tree, noCPU), byPath(want.Tree, noCPU))
+	equalMaps(t, "tree of the trace", byPath(back.Tree), byPath(want.Tree))
 }
 
 // anySlowest makes equally right answers equal, as a trace cannot tell which of two
@@ -266,7 +247,6 @@ func TestRandomPrograms(t *testing.T) {
 	run := func(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			p := newProgram(t)
-			defer clock.FakeThreadCPU(p.threadCPU)()
 			p.start()
 			defer p.stop()
 			t.Repeat(p.actions())

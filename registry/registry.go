@@ -101,9 +101,6 @@ func (r *Registry) Start(name string) stack.Span {
 		return stack.Span{}
 	}
 	if !r.recorder.Enabled() { // and so keeps no name
-		if r.recorder.Active() {
-			r.recorder.Unpin()
-		}
 		return stack.Span{}
 	}
 	t := r.passNames.Find(name)

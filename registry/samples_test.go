@@ -50,17 +50,6 @@ func TestSamplesFromBeforeTheLastEnableAreInTheProcess(t *testing.T) {
 	}
 }
 
-func TestSpanPinnedBeforeAProfileIsNotCountedTwice(t *testing.T) {
-	r := registry.New(registry.Options{CPU: true})
-	span := r.Start("main")
-	internal.Open(r).SetSampler(wholeProcess(t))
-	useCPU(20 * time.Millisecond)
-	span.End()
-	if s := r.Snapshot(); cpuOfRows(s) > s.ProcessCPU+time.Microsecond {
-		t.Errorf("the rows have %v, and the process %v", cpuOfRows(s), s.ProcessCPU)
-	}
-}
-
 func TestLastSamplesAreChargedToNoTimer(t *testing.T) {
 	var now time.Duration
 	r := registry.New(registry.Options{Clock: func() time.Duration { return now }})

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/passtime/passtime/internal/goroutine"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
@@ -13,7 +14,7 @@ func TestThousandGoroutinesWithSnapshots(t *testing.T) {
 	const goroutines, rounds = 1000, 10
 	for name, opts := range map[string]registry.Options{
 		"plain":      {Strict: true},
-		"everything": {Strict: true, PerRun: true, Trace: true, CPU: runtime.GOARCH != "wasm", Limits: registry.Limits{Pinned: 16}},
+		"everything": {Strict: true, PerRun: true, Trace: true, Labels: goroutine.ReadsLabels()},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := registry.New(opts)

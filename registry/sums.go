@@ -19,12 +19,9 @@ type sums struct {
 	allocated                                int64
 }
 
-func sumsOf(t *stacks.Tally, rate, cpu clock.Rate) sums {
+func sumsOf(t *stacks.Tally, rate clock.Rate) sums {
 	self := rate.Duration(t.Self)
-	return sums{
-		t.Count, self, self + rate.Duration(t.Beneath), rate.Duration(t.Elapsed), rate.Duration(t.Wait),
-		cpu.Duration(t.CPU - t.System), cpu.Duration(t.System), 0,
-	}
+	return sums{count: t.Count, self: self, total: self + rate.Duration(t.Beneath), elapsed: rate.Duration(t.Elapsed), wait: rate.Duration(t.Wait)}
 }
 
 func (s *sums) add(o sums) {

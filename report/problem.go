@@ -30,10 +30,8 @@ const (
 	NeverEnded     ProblemKind = "never-ended"     // a span was still open at Flush
 	UnmatchedAfter ProblemKind = "unmatched-after" // an After callback had no Before
 
-	CPUUnavailable ProblemKind = "cpu-unavailable" // the system has no thread clock
-	CPUUnmeasured  ProblemKind = "cpu-unmeasured"  // Duration of Self has no CPU time
-	LabelsLimited  ProblemKind = "labels-limited"  // this build cannot read profiler labels
-	ProfilerBusy   ProblemKind = "profiler-busy"   // the program has the CPU profiler, so there are no samples
+	LabelsLimited ProblemKind = "labels-limited" // this build cannot read profiler labels
+	ProfilerBusy  ProblemKind = "profiler-busy"  // the program has the CPU profiler, so there are no samples
 
 	LimitNames        ProblemKind = "limit-names"
 	LimitNameLength   ProblemKind = "limit-name-length"
@@ -43,7 +41,6 @@ const (
 	LimitRuns         ProblemKind = "limit-runs"
 	LimitEvents       ProblemKind = "limit-events"
 	LimitStacks       ProblemKind = "limit-stacks"
-	LimitPinned       ProblemKind = "limit-pinned" // Duration of Self has no CPU time
 )
 
 var explanations = map[ProblemKind]string{
@@ -51,8 +48,6 @@ var explanations = map[ProblemKind]string{
 	EndedByOuter:      "a span was still open when an outer span ended",
 	NeverEnded:        "a span was still open at Flush",
 	UnmatchedAfter:    "an After callback had no matching Before",
-	CPUUnavailable:    "CPU time is unavailable on this system",
-	CPUUnmeasured:     "CPU time went unmeasured because another goroutine ended a span",
 	LabelsLimited:     "this build cannot read profiler labels, so spans replace the program's own, and new goroutines need Attach for their place in the tree",
 	ProfilerBusy:      "the program is using the CPU profiler itself, so there are labels and wall time, but no samples",
 	LimitNames:        "Limits.Names was reached; further names are counted as (other)",
@@ -63,7 +58,11 @@ var explanations = map[ProblemKind]string{
 	LimitRuns:         "Limits.Runs was reached; further runs share the row without a number",
 	LimitEvents:       "Limits.Events was reached; further spans are only in the timeline's totals",
 	LimitStacks:       "Limits.Stacks was reached; further goroutines' runs are counted in (other), and not timed",
-	LimitPinned:       "Limits.Pinned was reached; CPU time went unmeasured",
+
+	// These are in stored files from when CPU time was read from threads' clocks.
+	"cpu-unavailable": "CPU time is unavailable on this system",
+	"cpu-unmeasured":  "CPU time went unmeasured because another goroutine ended a span",
+	"limit-pinned":    "Limits.Pinned was reached; CPU time went unmeasured",
 
 	tracefmt.MissingRuns: "a run is only in its trace's totals, and in no row",
 	text.NoCPU:           "a run is from an input without CPU time, unlike the others",

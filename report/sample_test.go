@@ -34,7 +34,7 @@ func sample() *report.Snapshot {
 			{Group: "count-visits", Name: "MaxVisited", Description: "Most visits", Maximum: true, Value: 2},
 			{Group: "ra", Name: "Spills", Description: "Spilled values", Value: 1234},
 		},
-		Problems: []report.Problem{{Kind: report.CPUUnmeasured, Group: "pass", Name: "codegen", Count: 2, Duration: 2 * ms}},
+		Problems: []report.Problem{{Kind: "cpu-unmeasured", Group: "pass", Name: "codegen", Count: 2, Duration: 2 * ms}},
 		Processes: []report.Process{{
 			ID: "p1", Name: "cc", PID: 4242, Start: epoch, Taken: 20 * ms,
 			Open: []report.OpenSpan{{Goroutine: 7, Lane: 9, Depth: 1, Group: "pass", Name: "codegen", Label: "codegen #1", Detail: "f", Age: 9 * ms, Attached: true, Waiting: true}},

@@ -74,9 +74,7 @@ func runVet(args []string, stdout, stderr io.Writer) int {
 
 func (v *vetCommand) run(patterns []string, c console) (status int) {
 	t := &v.timing
-	// CPU is safe here only while nothing that the analyzers use resumes an
-	// iter.Pull, which TestVetSuiteHasNoPull checks.
-	reg := registry.New(registry.Options{PerRun: t.PerRun, Trace: t.Trace, Granularity: t.Granularity, CPU: t.CPU, Labels: t.Labels})
+	reg := registry.New(registry.Options{PerRun: t.PerRun, Trace: t.Trace, Granularity: t.Granularity, Labels: t.Labels})
 	profiler, err := t.StartProfiler(reg)
 	if err != nil {
 		c.logf("%v", err)

@@ -2,9 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,7 +10,6 @@ import (
 	"time"
 
 	"golang.org/x/tools/go/analysis/suite/vet"
-	"golang.org/x/tools/go/packages"
 
 	"github.com/passtime/passtime/internal/goroutine"
 	"github.com/passtime/passtime/report"
@@ -152,37 +148,6 @@ func TestVetTimesFitTheMachine(t *testing.T) {
 	}
 	if used.cpu > 0 && cpu > used.cpu {
 		t.Errorf("the rows have %v of CPU time, and the process %v", cpu, used.cpu)
-	}
-}
-
-// -time-cpu pins goroutines, and resuming an iter.Pull under another lock count
-// is fatal. Should an upgrade bring one in, check that it stays within one Run.
-func TestVetSuiteHasNoPull(t *testing.T) {
-	roots, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps},
-		"golang.org/x/tools/go/analysis/suite/vet", "golang.org/x/tools/go/analysis/checker")
-	if err != nil || packages.PrintErrors(roots) > 0 {
-		t.Fatalf("loading failed: %v", err)
-	}
-	checked := 0
-	for p := range packages.Postorder(roots) {
-		if p.Imports["iter"] == nil {
-			continue
-		}
-		for _, name := range p.GoFiles {
-			file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
-			if err != nil {
-				t.Fatal(err)
-			}
-			checked++
-			for n := range ast.Preorder(file) {
-				if s, ok := n.(*ast.SelectorExpr); ok && (s.Sel.Name == "Pull" || s.Sel.Name == "Pull2") {
-					t.Errorf("%s uses %s", name, s.Sel.Name)
-				}
-			}
-		}
-	}
-	if checked == 0 {
-		t.Error("no file was checked")
 	}
 }
 

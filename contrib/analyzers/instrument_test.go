@@ -255,7 +255,7 @@ func TestVetSuiteReportsTheSame(t *testing.T) {
 		}
 	}
 
-	reg := registry.New(registry.Options{CPU: true})
+	reg := registry.New(registry.Options{})
 	Options{Registry: reg}.Instrument(vet.Suite...)
 	if timed, _ := analyze(); timed != plain {
 		t.Errorf("timed:\n%s\nplain:\n%s", timed, plain)

@@ -188,7 +188,7 @@ func TestNegativeAddDoesNotLowerACounter(t *testing.T) {
 }
 
 func TestCountersNeverGoDownWhileWorkersRun(t *testing.T) {
-	reg := registry.New(registry.Options{CPU: true})
+	reg := registry.New(registry.Options{})
 	collect, _ := observe(t, reg)
 	const workers, runs = 4, 2000
 	var wg sync.WaitGroup
@@ -221,11 +221,6 @@ func TestCountersNeverGoDownWhileWorkersRun(t *testing.T) {
 	}
 	wg.Wait()
 	wantPoints(t, last.counters, map[string]float64{"timer.runs pass/inner": workers * runs, "stat.counter g/n": workers * runs})
-	for _, r := range reg.Lifetime().Rows {
-		if r.User+r.System > 0 {
-			wantPoints(t, last.counters, map[string]float64{"timer.user pass/" + r.Name: r.User.Seconds(), "timer.system pass/" + r.Name: r.System.Seconds()})
-		}
-	}
 }
 
 func TestUnregister(t *testing.T) {

@@ -55,7 +55,6 @@ func update(change func(*Values) error, early bool) error {
 			// What the program has asked for in code stays, unless a flag asked for it.
 			o.PerRun = next.PerRun || o.PerRun && !old.PerRun
 			o.Trace = next.Trace || o.Trace && !old.Trace
-			o.CPU = next.CPU || o.CPU && !old.CPU
 			o.Labels = next.Labels || o.Labels && !old.Labels
 			if next.Trace {
 				o.Granularity = next.Granularity

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/clock"
-	"github.com/passtime/passtime/internal/goroutine"
 )
 
 // A Batch is everything recorded since the last one, and what is open now.
@@ -48,7 +47,7 @@ type Open struct {
 // Collect takes what has been recorded, holding up one stack at a time. It visits the
 // stores in the direction that tallies move, so it misses none that were there before.
 func (r *Recorder) Collect() *Batch {
-	b, all, caller := &Batch{Rate: 1, Tallies: map[*Node]*Tally{}}, newStore(), goroutine.ID()
+	b, all := &Batch{Rate: 1, Tallies: map[*Node]*Tally{}}, newStore()
 	if c := r.config.Load(); !c.wall.IsZero() {
 		c.clock.Resume(c.origin)
 	}
@@ -57,7 +56,7 @@ func (r *Recorder) Collect() *Batch {
 	r.pool.mu.Unlock()
 	for _, s := range stacks {
 		if s.owner.Load() != 0 {
-			s.collect(b, &all, caller)
+			s.collect(b, &all)
 		}
 	}
 	pause := r.Pause() // not r.Lock: resuming takes the caller's stack, which comes before a store
@@ -90,7 +89,7 @@ func (r *Recorder) Collect() *Batch {
 	return b
 }
 
-func (s *stack) collect(b *Batch, to *store, caller int64) {
+func (s *stack) collect(b *Batch, to *store) {
 	now := s.rec.now()
 	s.lock()
 	defer s.release()
@@ -99,11 +98,6 @@ func (s *stack) collect(b *Batch, to *store, caller int64) {
 	}
 	if s.busy() {
 		s.advance(now)
-	}
-	if s.pinned() && s.owner.Load() == caller {
-		s.stepCPU(s.top, true) // otherwise the owner charges it at its next transition
-	} else if s.pinned() && s.cpu.orphaned && s.cpu.thread.exited() {
-		s.forgetPin()
 	}
 	for f := s.top; f.parent != nil; f = f.parent {
 		s.commit(f)

@@ -25,7 +25,6 @@
 //	lane        a stack's track on the timeline
 //	spare       a stack that went idle, kept for the next goroutine on that processor
 //	spill       a span whose path does not fit in the tree
-//	pin         a goroutine locked to its thread, to read that thread's CPU time
 //	input       a span's detail, or else that of the span around it
 //	row         a store's histogram, sizes and costliest inputs for one timer
 //	place       what a set of profiler labels tells a new goroutine: its node and input

@@ -10,10 +10,10 @@ type ending struct {
 	run      EndedRun // if its Run is not nil
 
 	// If timer is not nil, the run may be among its inputs.
-	timer    *Timer
-	max, cpu int64
-	size     int
-	input    []byte // for if it is given no detail; in the stack's scratch buffer, on loan
+	timer *Timer
+	max   int64
+	size  int
+	input []byte // for if it is given no detail; in the stack's scratch buffer, on loan
 }
 
 // EndWith ends the span, and then calls unit if anything will keep its result.
@@ -55,7 +55,7 @@ func (s *stack) keep(late *ending, unit string, t *Timer) {
 		s.keepSlowest(late.slowest, late.duration, detail)
 	}
 	if late.timer != nil {
-		in := Input{detail, late.max, late.cpu, late.size}
+		in := Input{detail, late.max, late.size}
 		if s.scratch = late.input; len(detail) == 0 {
 			in.Detail = late.input
 		}

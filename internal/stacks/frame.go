@@ -17,16 +17,13 @@ const (
 	spilled     // its path did not fit in the tree
 	waiting     // it is inside Wait; up to date only while it is on top
 	interrupted // a pause, a Wait or a collection falls within it
-	metered     // its CPU time is measured
-	unpinned    // its CPU time was asked for, but the goroutine could not be pinned
-	pins        // it pinned the goroutine
 	general     // for no reason above, it takes no shortcut
 
 	// A frame with none of these starts its children the plain way.
-	complicated = inRun | spilled | waiting | unpinned | general
+	complicated = inRun | spilled | waiting | general
 	// A frame with only these can end by a shortcut.
 	simple      = hooked | described | shared | relabel | needsFinish
-	needsFinish = hasInput | sized | labelled | traced | metered
+	needsFinish = hasInput | sized | labelled | traced
 )
 
 // A frame is an open timer span. The frames of a stack are a chain that is kept when
@@ -50,14 +47,13 @@ type frame struct {
 	source      uint64    // traced and attached: the event that it continues
 
 	// These are zero or nil without their flags, so a plain start need not set them.
-	wait        int64   // interrupted; not yet committed
-	committed   int64   // interrupted: the self time that a collection has taken
-	skipped     int64   // interrupted: by pauses, in it and in the frames that it has enclosed
-	cpu, system int64   // metered; not yet committed
-	run         *Run    // inRun
-	base        *cell   // spilled: that of the last node on its path that fit
-	beneath     int64   // spilled: the Self of the frames that it has enclosed
-	_           [8]byte // to fill its cache lines
+	wait      int64    // interrupted; not yet committed
+	committed int64    // interrupted: the self time that a collection has taken
+	skipped   int64    // interrupted: by pauses, in it and in the frames that it has enclosed
+	run       *Run     // inRun
+	base      *cell    // spilled: that of the last node on its path that fit
+	beneath   int64    // spilled: the Self of the frames that it has enclosed
+	_         [24]byte // to fill its cache lines
 }
 
 func (f *frame) timer() *Timer { return f.cell.node.Timer }
@@ -169,14 +165,6 @@ func (s *stack) equip(f *frame, mode uint32) {
 	if mode&modeHadLabels != 0 && f.flags&hooked == 0 && f.wantsLabels(mode) {
 		s.label(f, mode)
 	}
-	if mode&(modeHadCPU|modeGeneral) == 0 {
-		return
-	}
-	if mode&modeCPU != 0 && s.cpu != nil && s.cpu.trust(f.parent, s.last) {
-		f.flags |= metered
-	} else {
-		s.meter(f, mode)
-	}
 	if mode&modeGeneral != 0 {
 		f.flags |= general
 	}
@@ -193,17 +181,8 @@ func (s *stack) finish(f *frame, duration int64, late *ending) {
 			s.keepFrameEvent(f, late)
 		}
 	}
-	var cpu int64
-	if f.flags&metered != 0 {
-		if !s.cpu.trust(f, s.last) {
-			s.stepCPU(f, s.calledByOwner())
-		}
-		c.CPU += f.cpu
-		c.System += f.system
-		cpu, f.cpu, f.system = f.cpu, 0, 0
-	}
-	if late != nil || f.flags&(hasInput|sized) != 0 && (f.flags&(sized|attached) != 0 || cpu > 0 || !c.row.ignores(f.input, duration)) {
-		s.noteRun(f, duration, cpu, late)
+	if f.flags&attached == 0 && (late != nil || f.flags&sized != 0 || f.flags&hasInput != 0 && !c.row.ignores(f.input, duration)) {
+		s.noteRun(f, duration, late)
 	}
 	if f.flags&labelled != 0 {
 		s.unlabel(f)
@@ -215,17 +194,14 @@ func (s *stack) finish(f *frame, duration int64, late *ending) {
 func (s *stack) pop(late *ending) {
 	f := s.top
 	c, duration := f.cell, s.last-f.start-f.skipped
-	if s.pinned() && (f.flags&pins != 0 || !s.cpu.trust(f, s.last)) {
-		s.stepCPU(f, s.calledByOwner())
-	}
 	if s.touch(c); f.flags&attached == 0 && (f.flags&general != 0 || !c.tally(duration, 0)) {
 		s.count(c, duration, f.ownDetail(), late)
 	}
 	if f.flags&inRun != 0 {
 		s.endInRun(f, duration, late)
 	}
-	if f.flags&(spilled|unpinned) != 0 {
-		s.commitRare(f, 1)
+	if f.flags&spilled != 0 {
+		s.commitSpilled(f)
 	}
 	c.Self += f.self
 	c.Wait += f.wait
@@ -234,9 +210,6 @@ func (s *stack) pop(late *ending) {
 	}
 	if f.flags&(inRun|spilled) != 0 {
 		f.run, f.base = nil, nil
-	}
-	if f.flags&pins != 0 {
-		s.endPin()
 	}
 	if f.flags&(interrupted|waiting) != 0 {
 		s.passOn(f)
@@ -258,24 +231,13 @@ func (s *stack) commit(f *frame) {
 	if s.touch(f.cell).add(&own); f.flags&inRun != 0 {
 		s.addToRun(f)
 	}
-	if input := f.inputText(); f.cpu > 0 && len(input) > 0 {
-		s.touchRow(s.rowOf(f.timer())).addInput(&Input{Detail: input, CPU: f.cpu})
-	}
-	s.commitRare(f, 0)
-	f.committed, f.flags = f.committed+f.self, f.flags|interrupted
-	f.self, f.wait, f.cpu, f.system = 0, 0, 0, 0
-}
-
-// commitRare sees to the limits that f is past. ended is 1 if it has, and otherwise 0.
-func (s *stack) commitRare(f *frame, ended int64) {
 	if f.flags&spilled != 0 {
 		s.commitSpilled(f)
 	}
-	if f.flags&unpinned != 0 {
-		s.addProblem(Problem{LimitPinned, f.timer()}, Tally{Count: ended, Self: f.self})
-	}
+	f.committed, f.flags = f.committed+f.self, f.flags|interrupted
+	f.self, f.wait = 0, 0
 }
 
 func (f *frame) gathered() Tally {
-	return Tally{Self: f.self, Wait: f.wait, CPU: f.cpu, System: f.system}
+	return Tally{Self: f.self, Wait: f.wait}
 }

@@ -71,8 +71,6 @@ func (s *stack) started(f *frame, mode uint32) Span {
 		f.flags |= traced
 		f.granularity = s.rec.granularity.Load()
 		c.total.open++
-	case mode == modeOn|modeCPU|modeHadCPU && s.cpu != nil && s.cpu.trust(p, s.last):
-		f.flags |= metered
 	default:
 		if kept := c.labels; kept != nil && kept.mode == mode && kept.under == p.labels && p.flags&(labelled|relabel) == labelled && kept.plain.Tag.stale.Load() == 0 {
 			if goroutine.HasLabels(&kept.under.Labels) {
@@ -178,12 +176,6 @@ func (s *stack) ended(f *frame, flags frameFlags, duration int64) {
 		s.addTotal(f.cell.total, duration, f.cell.node.Nested)
 		s.word.Store(s.owner.Load())
 		return
-	case f.flags&needsFinish == metered && s.cpu.trust(f, s.last):
-		f.cell.CPU += f.cpu
-		f.cell.System += f.system
-		f.cpu, f.system = 0, 0
-		s.word.Store(s.owner.Load())
-		return
 	case flags == hasInput && f.cell.row.ignores(f.input, duration):
 		s.word.Store(s.owner.Load())
 		return
@@ -216,7 +208,7 @@ func (t *Timer) StartAfter(prev Span) Span {
 			var flags frameFlags
 			if s.last = now; f.flags != 0 {
 				if f.flags&sized != 0 || now-f.start >= f.cell.row.least {
-					s.noteRun(f, now-f.start, 0, nil)
+					s.noteRun(f, now-f.start, nil)
 				}
 				f.input, flags = f.parent.input, f.parent.flags&hasInput
 			}

@@ -10,24 +10,21 @@ import (
 
 // An Input is what some runs of a timer worked on.
 type Input struct {
-	Detail   []byte
-	Max, CPU int64
-	Size     int // of the run that took Max
+	Detail []byte
+	Max    int64
+	Size   int // of the run that took Max
 }
-
-// cost is what an input must reach to displace in.
-func (in *Input) cost() int64 { return cmp.Or(in.CPU, in.Max) }
 
 // compare puts the costlier first, as package report does.
 func (in *Input) compare(o *Input) int {
-	if in.CPU != o.CPU || in.Max != o.Max {
-		return cmp.Or(cmp.Compare(o.CPU, in.CPU), cmp.Compare(o.Max, in.Max))
+	if in.Max != o.Max {
+		return cmp.Compare(o.Max, in.Max)
 	}
 	return bytes.Compare(in.Detail, o.Detail)
 }
 
 // candidatesPerInput is how many more inputs than are reported a row keeps when they are
-// chosen by CPU time, which is a sum, or comes later from samples.
+// chosen by CPU time, which comes later from samples.
 const candidatesPerInput = 4
 
 // addInput adds a run, or another row's input, to a dirty row.
@@ -37,7 +34,7 @@ func (r *row) addInput(in *Input) {
 		if len(own.Detail) != len(in.Detail) || string(own.Detail) != string(in.Detail) {
 			continue
 		}
-		if own.CPU += in.CPU; in.Max > own.Max || in.Max == own.Max && in.Size > own.Size {
+		if in.Max > own.Max || in.Max == own.Max && in.Size > own.Size {
 			own.Max, own.Size = in.Max, in.Size
 		}
 		if r.recent = int32(i); r.recent == r.weakest && len(r.Inputs) >= r.Timer.rec.inputsKept() {
@@ -57,7 +54,7 @@ func (r *row) addInput(in *Input) {
 		return
 	}
 	own := &r.Inputs[at]
-	*own = Input{append(own.Detail[:0], in.Detail...), in.Max, in.CPU, in.Size}
+	*own = Input{append(own.Detail[:0], in.Detail...), in.Max, in.Size}
 	r.findWeakest()
 }
 
@@ -73,7 +70,7 @@ func (r *row) findWeakest() {
 		}
 	}
 	if len(r.Inputs) >= r.Timer.rec.inputsKept() {
-		raise(&r.Timer.weakestInput, r.Inputs[r.weakest].cost())
+		raise(&r.Timer.weakestInput, r.Inputs[r.weakest].Max)
 	}
 }
 
@@ -86,7 +83,7 @@ func (r *Recorder) weakestInput(t *Timer) int64 {
 	return t.weakestInput.Load()
 }
 
-// ignores reports whether a run with no CPU time is known to change none of the inputs.
+// ignores reports whether a run is known to change none of the inputs.
 // It is too short for them, or its input has just had a longer one.
 func (r *row) ignores(input *[]byte, duration int64) bool {
 	if duration < r.least {
@@ -95,25 +92,20 @@ func (r *row) ignores(input *[]byte, duration int64) bool {
 	return int(r.recent) < len(r.Inputs) && duration < r.Inputs[r.recent].Max && string(r.Inputs[r.recent].Detail) == string(*input)
 }
 
-// noteRun adds an ended frame to its row's inputs and sizes. cpu is its own.
-func (s *stack) noteRun(f *frame, duration, cpu int64, late *ending) {
-	r, in := f.cell.row, Input{Max: duration, CPU: cpu}
-	if f.flags&attached != 0 { // it is no run, but its CPU time is the input's
-		if cpu == 0 {
-			return
-		}
-		r, in.Max = s.touchRow(s.rowOf(f.timer())), 0
-	} else if f.flags&sized != 0 {
+// noteRun adds an ended run to its row's inputs and sizes.
+func (s *stack) noteRun(f *frame, duration int64, late *ending) {
+	r, in := f.cell.row, Input{Max: duration}
+	if f.flags&sized != 0 {
 		in.Size = f.size
 		r.Sizes.Add(f.size, float64(duration)*r.nanosPerTick)
 	}
 	weakest := s.rec.weakestInput(r.Timer)
 	r.least = weakest
 	in.Detail = f.inputText()
-	if late != nil && (in.cost() > weakest || weakest == 0) {
-		late.timer, late.max, late.cpu, late.size = r.Timer, in.Max, in.CPU, in.Size
+	if late != nil && (duration > weakest || weakest == 0) {
+		late.timer, late.max, late.size = r.Timer, in.Max, in.Size
 		late.input, s.scratch = append(s.scratch[:0], in.Detail...), nil
-	} else if late == nil && len(in.Detail) > 0 && (cpu > 0 || duration >= weakest) {
+	} else if late == nil && len(in.Detail) > 0 && duration >= weakest {
 		r.addInput(&in)
 	}
 }

@@ -154,7 +154,4 @@ func (s *stack) skip(ticks int64) {
 	}
 	f.skipped += ticks
 	f.flags |= interrupted
-	if s.pinned() {
-		s.cpu.last += ticks
-	}
 }

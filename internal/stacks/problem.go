@@ -9,8 +9,6 @@ const (
 	EndedByOuter      ProblemKind = "ended-by-outer"
 	NeverEnded        ProblemKind = "never-ended"
 	UnmatchedAfter    ProblemKind = "unmatched-after"
-	CPUUnavailable    ProblemKind = "cpu-unavailable"
-	CPUUnmeasured     ProblemKind = "cpu-unmeasured"
 	LabelsLimited     ProblemKind = "labels-limited"
 	ProfilerBusy      ProblemKind = "profiler-busy"
 	LimitNames        ProblemKind = "limit-names"
@@ -21,7 +19,6 @@ const (
 	LimitRuns         ProblemKind = "limit-runs"
 	LimitEvents       ProblemKind = "limit-events"
 	LimitStacks       ProblemKind = "limit-stacks"
-	LimitPinned       ProblemKind = "limit-pinned"
 )
 
 // A Problem is a misuse, or a limit that was reached.

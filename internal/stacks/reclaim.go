@@ -63,9 +63,6 @@ func (s *stack) abandon() {
 		s.commit(s.top)
 		s.problem(NeverEnded, s.top.timer())
 	}
-	if s.pinned() {
-		s.forgetPin()
-	}
 	s.marks, s.closedMarks, s.markID, s.excessHooks = nil, 0, 0, 0
 	s.drop()
 }

@@ -23,19 +23,14 @@ const (
 	modeOn = 1 << iota
 	modePerRun
 	modeTrace
-	modeCPU
 	modeLabels
 	modeSampled // labels name their node
-	// These two stay set, since spans from that time may still be open.
-	modeHadCPU
+	// This stays set, since spans from that time may still be open.
 	modeHadLabels
 	modeGeneral  // no quick goroutine ids, so no transition takes a shortcut
 	modeUnsealed // on, but nothing is recorded yet, so config may still change
-	// The remaining bits count goroutines that must unpin themselves.
-	modeOrphan
 
-	modeSwitches = modeOrphan - 1
-	modeRare     = ^uint32(modeUnsealed - 1)
+	modeRare = modeUnsealed
 )
 
 // A Recorder is the recording half of one registry.
@@ -57,13 +52,12 @@ type Recorder struct {
 	tree         tree
 	pool         pool
 
-	// What is in use of each limit. Threads refer to pinned, and outlive the recorder.
+	// What is in use of each limit.
 	timers, scopeNames, runs, events, cells atomic.Int32
-	pinned                                  *atomic.Int32
 	eventsOnCredit                          atomic.Bool // a stack may hold room that it has not used
 
 	configMu sync.Mutex
-	had      uint32      // modeHadCPU and modeHadLabels
+	had      uint32      // modeHadLabels
 	sealed   atomic.Bool // set under configMu
 }
 
@@ -79,7 +73,7 @@ type config struct {
 
 // Limits mirrors registry.Limits, which documents it.
 type Limits struct {
-	Names, NameLength, DetailLength, Depth, Nodes, Runs, Events, Stacks, Pinned, Inputs int
+	Names, NameLength, DetailLength, Depth, Nodes, Runs, Events, Stacks, Inputs int
 }
 
 func (l Limits) withDefaults() Limits {
@@ -94,15 +88,14 @@ func (l Limits) withDefaults() Limits {
 		Runs:         or(l.Runs, 1<<22, 1<<30),
 		Events:       or(l.Events, 1<<21, 1<<30),
 		Stacks:       or(l.Stacks, 1<<16, 1<<laneBits-1),
-		Pinned:       or(l.Pinned, 1000, maxPinned),
 		Inputs:       or(l.Inputs, 10, 1000),
 	}
 }
 
 // Settings is the part of registry.Options that concerns recording.
 type Settings struct {
-	PerRun, Trace, CPU, Labels bool
-	// Sampled says that a profiler is reading the labels. It implies Labels, and overrules CPU.
+	PerRun, Trace, Labels bool
+	// Sampled says that a profiler is reading the labels. It implies Labels.
 	Sampled     bool
 	Granularity time.Duration
 	Clock       func() time.Duration
@@ -115,7 +108,7 @@ var recorders atomic.Int32
 
 // New returns a recorder that is switched off.
 func New() *Recorder {
-	r := &Recorder{scopes: xsync.NewMapOf[string, *Timer](), pinned: new(atomic.Int32), name: strconv.Itoa(int(recorders.Inc())) + "/"}
+	r := &Recorder{scopes: xsync.NewMapOf[string, *Timer](), name: strconv.Itoa(int(recorders.Inc())) + "/"}
 	r.config.Store(&config{limits: Limits{}.withDefaults()})
 	r.table.Store(newTable(0))
 	r.tree.init()
@@ -133,11 +126,7 @@ func (r *Recorder) Enable(set Settings) {
 	next := &config{limits: set.Limits.withDefaults(), clock: clock.New(set.Clock), cpu: clock.ProcessCPU(), fake: set.Clock != nil}
 	next.clock.Resume(0)
 	next.wall, next.origin = time.Now().Round(0).UTC(), next.clock.Now()
-	set.CPU, set.Labels = set.CPU && !set.Sampled, set.Labels || set.Sampled
-	if _, ok := clock.ThreadCPU(); set.CPU && !ok {
-		r.Problem(CPUUnavailable, nil)
-		set.CPU = false
-	}
+	set.Labels = set.Labels || set.Sampled
 
 	r.configMu.Lock()
 	defer r.configMu.Unlock()
@@ -149,16 +138,16 @@ func (r *Recorder) Enable(set Settings) {
 	}
 	mode := modeOn | r.had
 	for bits, on := range map[uint32]bool{
-		modePerRun: set.PerRun, modeTrace: set.Trace, modeCPU | modeHadCPU: set.CPU, modeLabels | modeHadLabels: set.Labels,
+		modePerRun: set.PerRun, modeTrace: set.Trace, modeLabels | modeHadLabels: set.Labels,
 		modeSampled: set.Sampled, modeGeneral: !goroutine.Quick(), modeUnsealed: !r.sealed.Load(),
 	} {
 		if on {
 			mode |= bits
 		}
 	}
-	r.had = mode & (modeHadCPU | modeHadLabels)
+	r.had = mode & modeHadLabels
 	kept := r.Limits().Inputs
-	if set.CPU || set.Sampled {
+	if set.Sampled {
 		kept *= candidatesPerInput
 	}
 	r.inputs.Store(int32(kept))
@@ -167,14 +156,14 @@ func (r *Recorder) Enable(set Settings) {
 	}
 	r.onMisuse.Store(&set.OnMisuse)
 	r.untimed.ignored.Store(false)
-	r.setMode(modeSwitches, mode)
+	r.setMode(^uint32(0), mode)
 }
 
 // Disable stops recording the spans that start from now on.
 func (r *Recorder) Disable() {
 	r.configMu.Lock()
 	defer r.configMu.Unlock()
-	r.setMode(modeSwitches, 0)
+	r.setMode(^uint32(0), 0)
 }
 
 func (r *Recorder) setMode(mask, bits uint32) {
@@ -189,9 +178,6 @@ func (r *Recorder) setMode(mask, bits uint32) {
 func (r *Recorder) Mode() *uint32 { return &r.mode }
 
 func (r *Recorder) loadMode() uint32 { return stdatomic.LoadUint32(&r.mode) }
-
-// Active reports whether a start has anything to do. It is false only if Enabled is too.
-func (r *Recorder) Active() bool { return r.loadMode() != 0 }
 
 // Enabled reports whether spans are recorded.
 func (r *Recorder) Enabled() bool { return r.loadMode()&modeOn != 0 }
@@ -215,9 +201,6 @@ func (r *Recorder) begin() uint32 {
 
 func (r *Recorder) beginRare() uint32 {
 	mode := r.loadMode()
-	if mode >= modeOrphan {
-		r.Unpin()
-	}
 	if mode&modeUnsealed != 0 {
 		r.configMu.Lock()
 		if !r.sealed.Load() {

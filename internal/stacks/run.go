@@ -73,7 +73,7 @@ func (s *stack) endInRun(f *frame, duration int64, late *ending) {
 		return
 	}
 	r := EndedRun{Run: f.run, Self: f.self, Duration: duration}
-	if f.wait|f.cpu != 0 {
+	if f.wait != 0 {
 		r.Extra = new(f.gathered())
 		r.Extra.Self = 0
 	}

@@ -92,14 +92,8 @@ func (t *Timer) startAfterOn(prev Span, caller, now int64, mode uint32) Span {
 	s := prev.stack
 	if f := s.top; mode != 0 && f.id == prev.id && s.markID < f.id && s.owner.Load() == caller {
 		s.advance(now)
-		// The pin passes on, which saves reading the thread's clock again.
-		pin := f.flags & pins
-		if mode&modeCPU == 0 {
-			pin = 0
-		}
-		f.flags &^= pin
 		s.pop(nil)
-		s.push(t, mode, pin)
+		s.push(t, mode, 0)
 		sp := s.handle(idFrame)
 		s.release()
 		return sp
@@ -128,7 +122,6 @@ func (s *stack) endAt(node *Node, id uint64, now int64, late *ending) {
 		s.endScope(id&^idKind, now, late)
 	default:
 		s.misuse(EndedTwice, node.Timer)
-		s.unpinIfOrphaned()
 	}
 	s.release()
 }
@@ -203,9 +196,6 @@ func (r *Recorder) innermost(kind uint64) Span {
 		return Span{}
 	}
 	sp := s.handle(kind)
-	if s.cpu != nil {
-		s.unpinIfOrphaned()
-	}
 	s.release()
 	return sp
 }

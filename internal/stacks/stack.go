@@ -42,8 +42,7 @@ type stack struct {
 	closedMarks int
 	excessHooks int // Before callbacks past the limit on depth
 	waits       []wait
-	cpu         *cpuMeter // made by the first pin
-	siblings    []Run     // the latest numbered runs, with room for more
+	siblings    []Run // the latest numbered runs, with room for more
 
 	// outside is the owner's labels as they were before its outermost span, and inherited
 	// the labels whose place the root frame stands for.
@@ -68,7 +67,7 @@ func (s *stack) hasFrames() bool { return s.top.parent != nil }
 
 // busy reports whether the stack must stay with its owner.
 func (s *stack) busy() bool {
-	return s.hasFrames() || len(s.marks)+len(s.waits)+s.excessHooks+int(s.paused) > 0 || s.pinned()
+	return s.hasFrames() || len(s.marks)+len(s.waits)+s.excessHooks+int(s.paused) > 0
 }
 
 func (s *stack) nextID() uint64 {

@@ -4,7 +4,6 @@ package stacks
 // that lists them all.
 type Tally struct {
 	Count, Self, Elapsed, Wait int64
-	CPU, System                int64 // System is part of CPU
 	// Beneath is work that belongs in the Total, and that the tree does not show: for a
 	// node, that of the spilled spans beneath it; for a run, of those with no number.
 	Beneath int64
@@ -15,8 +14,6 @@ func (t *Tally) add(o *Tally) {
 	t.Self += o.Self
 	t.Elapsed += o.Elapsed
 	t.Wait += o.Wait
-	t.CPU += o.CPU
-	t.System += o.System
 	t.Beneath += o.Beneath
 }
 
@@ -36,6 +33,7 @@ type cell struct {
 	total     *cell       // the timeline's total for node.Timer, once that is known
 	row       *row        // of node.Timer, once a run has ended
 	labels    *cellLabels // once a span has had any
+	_         [16]byte
 }
 
 func newCell(key uint64, n *Node) *cell { return &cell{edge: key, under: edge(n.ID, 0), node: n} }

@@ -30,7 +30,7 @@ func (r *Recorder) startWait() *stack {
 		return nil
 	}
 	defer s.release()
-	if s.step(now); !s.hasFrames() {
+	if s.advance(now); !s.hasFrames() {
 		return nil
 	}
 	w := wait{id: s.nextID(), start: s.last, traced: r.Tracing()}
@@ -47,7 +47,7 @@ func (r *Recorder) startWait() *stack {
 func (s *stack) endWait() {
 	now := s.rec.now()
 	s.lock()
-	s.step(now)
+	s.advance(now)
 	n := len(s.waits) - 1
 	w := &s.waits[n]
 	s.waits = s.waits[:n]
@@ -73,13 +73,6 @@ func (s *stack) endWait() {
 		s.endPiece(w, end)
 	}
 	s.release()
-}
-
-// step makes a transition, by the owner, that starts and ends no frame.
-func (s *stack) step(now int64) {
-	if s.advance(now); s.pinned() {
-		s.stepCPU(s.top, true)
-	}
 }
 
 // waiting reports whether an open frame is inside Wait.

@@ -44,8 +44,7 @@ func TestStaticcheckReportsTheSame(t *testing.T) {
 		}
 	}
 
-	// CPU pins goroutines, which would be fatal to an iter.Pull shared between runs.
-	reg := registry.New(registry.Options{CPU: true, Strict: true})
+	reg := registry.New(registry.Options{Strict: true})
 	analyzers.Options{Registry: reg}.Instrument(list...)
 	if timed, _ := analyze(); timed != plain {
 		t.Errorf("timed:\n%s\nplain:\n%s", timed, plain)

@@ -24,8 +24,8 @@ type pastLimits struct {
 }
 
 func newPastLimits(string) (life, error) {
-	limits := registry.Limits{Names: 500, Nodes: 5000, Runs: 20_000, Events: 20_000, Pinned: 32}
-	return &pastLimits{Registry: registry.New(registry.Options{PerRun: true, Trace: true, CPU: true, Limits: limits})}, nil
+	limits := registry.Limits{Names: 500, Nodes: 5000, Runs: 20_000, Events: 20_000}
+	return &pastLimits{Registry: registry.New(registry.Options{PerRun: true, Trace: true, Labels: true, Limits: limits})}, nil
 }
 
 // round drains while a burst of goroutines records.
