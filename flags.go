@@ -6,13 +6,14 @@ import (
 	"os"
 
 	"github.com/passtime/passtime/internal/flags"
+	"github.com/passtime/passtime/internal/output"
 )
 
 func init() {
 	if env := os.Getenv("PASSTIME"); env != "" {
 		_ = flags.UpdateEarly(func(v *flags.Values) error {
 			for _, err := range v.ParseEnv(env) {
-				flags.Warn(os.Stderr, fmt.Errorf("passtime: PASSTIME: %w", err))
+				output.Warn(os.Stderr, fmt.Errorf("passtime: PASSTIME: %w", err))
 			}
 			return nil
 		})

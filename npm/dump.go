@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -15,7 +16,7 @@ func (h *Handler) Dump(w io.Writer) error {
 	if h.missing() {
 		return nil
 	}
-	own := func(group string) bool { return group == text.PassGroup || group == text.AnalysisGroup }
+	own := func(group string) bool { return group == rules.PassGroup || group == rules.AnalysisGroup }
 	s := h.registry.Snapshot()
 	var b bytes.Buffer
 	b.WriteString("Running:\n")

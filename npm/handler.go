@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/stacks"
-	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/registry"
 )
 
@@ -32,9 +32,9 @@ type timers struct {
 // NewHandler returns a handler that records in r.
 func NewHandler(r *registry.Registry) *Handler {
 	h := &Handler{registry: r, private: internal.Open(r)}
-	h.recorder, h.passes.name, h.analyses.name = h.private.Recorder(), text.PassGroup, text.AnalysisGroup
+	h.recorder, h.passes.name, h.analyses.name = h.private.Recorder(), rules.PassGroup, rules.AnalysisGroup
 	for _, ts := range []*timers{&h.passes, &h.analyses} {
-		ts.group = h.private.Group(ts.name, text.GroupTitle(ts.name))
+		ts.group = h.private.Group(ts.name, rules.GroupTitle(ts.name))
 	}
 	return h
 }
@@ -63,7 +63,7 @@ func (h *Handler) before(ts *timers, name, unit string) {
 	t := ts.cache.Find(name)
 	switch {
 	case t != nil:
-	case ts == &h.passes && text.IsManager(name):
+	case ts == &h.passes && rules.IsManager(name):
 		t = ts.cache.Add(name, h.recorder.Scope(name))
 	default:
 		t = ts.cache.Add(name, ts.group.Timer(name))
@@ -103,5 +103,5 @@ func (h *Handler) Print() error {
 	if h.missing() {
 		return nil
 	}
-	return h.private.Print(h.writer(), text.PassGroup, text.AnalysisGroup)
+	return h.private.Print(h.writer(), rules.PassGroup, rules.AnalysisGroup)
 }

@@ -5,8 +5,8 @@ import (
 	"os"
 
 	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/stacks"
-	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
 
@@ -77,5 +77,5 @@ func (r private) Write(w io.Writer, report func(io.Writer) error) error {
 	r.optionsMu.Unlock()
 	r.printMu.Lock()
 	defer r.printMu.Unlock()
-	return text.Deliver(w, os.Stderr, report)
+	return output.Deliver(w, os.Stderr, report)
 }

@@ -8,8 +8,9 @@ import (
 	"os"
 	"slices"
 
+	"github.com/passtime/passtime/internal/output"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/stacks"
-	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
 
@@ -17,7 +18,7 @@ func (h *history) process(v view, b *stacks.Batch) report.Process {
 	if h.id == "" {
 		h.id = fmt.Sprintf("%016x", rand.Uint64())
 	}
-	p := report.Process{ID: h.id, Name: text.Program(), PID: os.Getpid(), Start: h.start, Taken: h.now, Open: openSpans(v, b)}
+	p := report.Process{ID: h.id, Name: output.Program(), PID: os.Getpid(), Start: h.start, Taken: h.now, Open: openSpans(v, b)}
 	if v.hasTimeline() {
 		p.Totals = slices.Collect(maps.Values(h.totals))
 		p.Events = h.timeline(b)
@@ -30,7 +31,7 @@ func openSpans(v view, b *stacks.Batch) (open []report.OpenSpan) {
 		info := o.Node.Timer.Info()
 		open = append(open, report.OpenSpan{
 			Goroutine: o.Goroutine, Lane: o.Lane, Depth: o.Depth, Group: info.Group, Name: info.Name,
-			Label: text.Label(info.Title, instanceOf(o.Node.Timer, v), o.Run), Detail: o.Detail,
+			Label: rules.Label(info.Title, instanceOf(o.Node.Timer, v), o.Run), Detail: o.Detail,
 			Age: b.Rate.Duration(o.Age), Self: b.Rate.Duration(o.Self), Attached: o.Attached, Waiting: o.Waiting,
 		})
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/puzpuzpuz/xsync/v3"
 	"go.uber.org/atomic"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/stacks"
-	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/stack"
 )
 
@@ -50,7 +50,7 @@ func newRegistry() *Registry {
 		recorder: stacks.New(), groups: xsync.NewMapOf[string, *Group](), vectors: map[*stacks.Timer]*timerVector{},
 		counters: xsync.NewMapOf[statKey, *Counter](), maxima: xsync.NewMapOf[statKey, *Maximum](), history: newHistory(),
 	}
-	r.pass = r.builtinGroup(text.PassGroup, text.GroupTitle(text.PassGroup))
+	r.pass = r.builtinGroup(rules.PassGroup, rules.GroupTitle(rules.PassGroup))
 	r.recorder.SetOther(&r.pass.other.timer.spans)
 	return r
 }

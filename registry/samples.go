@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/stacks"
-	"github.com/passtime/passtime/internal/text"
 )
 
 func (r private) SetSampler(s internal.Sampler) {
@@ -50,8 +50,8 @@ func (r *Registry) foldSamples(batch internal.Samples) {
 		return
 	}
 	r.interval.sampled, r.lifetime.sampled = true, true
-	runtime := private{r}.Group(text.RuntimeGroup, "Outside any timer").(privateGroup)
-	collector, untimed := runtime.builtinNode(text.Collector), runtime.builtinNode(text.NoTimer)
+	runtime := private{r}.Group(rules.RuntimeGroup, "Outside any timer").(privateGroup)
+	collector, untimed := runtime.builtinNode(rules.Collector), runtime.builtinNode(rules.NoTimer)
 	keep := spareCosts * r.recorder.Limits().Inputs
 	for _, sample := range batch.List {
 		if sample.CPU == 0 && sample.Allocated == 0 {

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/stacks"
-	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
 
@@ -213,7 +213,7 @@ func (p *period) tree(v view, want func(string) bool) (out []report.Node) {
 	if root == nil {
 		return nil
 	}
-	for depth, n := range text.Preorder(root, func(n *stacks.Node) []*stacks.Node { return children[n] }) {
+	for depth, n := range rules.Preorder(root, func(n *stacks.Node) []*stacks.Node { return children[n] }) {
 		var s treeSums
 		if own := p.nodes[n]; own != nil && want(n.Group()) {
 			s = *own
@@ -221,11 +221,11 @@ func (p *period) tree(v view, want func(string) bool) (out []report.Node) {
 		if n != root {
 			node, info := s.node(), n.Timer.Info()
 			node.Depth, node.Group, node.Name, node.Instance = depth-1, info.Group, info.Name, instanceOf(n.Timer, v)
-			node.Label = text.Label(info.Title, node.Instance, 0)
+			node.Label = rules.Label(info.Title, node.Instance, 0)
 			out = append(out, node)
 		}
 		if s.spilled != 0 {
-			out = append(out, report.Node{Depth: depth, Name: text.Other, Label: text.Other, Self: s.spilled, Total: s.spilled})
+			out = append(out, report.Node{Depth: depth, Name: rules.Other, Label: rules.Other, Self: s.spilled, Total: s.spilled})
 		}
 	}
 	return out

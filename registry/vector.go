@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/stacks"
-	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
 
@@ -107,7 +107,7 @@ func (v *timerVector) appendRows(rows []report.Row, view view, names *report.Row
 	add := func(r *row, run int) {
 		if *r != (row{}) {
 			out := r.row()
-			out.Group, out.Name, out.Label = names.Group, names.Name, text.Label(v.timer.spans.Info().Title, names.Instance, run)
+			out.Group, out.Name, out.Label = names.Group, names.Name, rules.Label(v.timer.spans.Info().Title, names.Instance, run)
 			out.Instance, out.Run, out.Max, out.Slowest = names.Instance, run, r.max, r.slowest
 			rows = append(rows, out)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -35,7 +36,7 @@ func caution(s *Snapshot, sum *Row) string {
 		}
 		return self
 	}
-	switch noCPU, unsampled := lacking(text.NoCPU), lacking(text.Unsampled); {
+	switch noCPU, unsampled := lacking(rules.NoCPU), lacking(rules.Unsampled); {
 	case len(s.Rows) == 0:
 	case noCPU > 0:
 		return fmt.Sprintf("Only some inputs have CPU time: the others hold %s of wall time, which counts for nothing in a ranking by CPU time or allocation. Use -metric=wall, or report them apart.", text.Duration(noCPU))

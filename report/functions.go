@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -14,7 +15,7 @@ func writeFunctions(b *bufio.Writer, s *Snapshot, by ranking) {
 	functions := functionList.byTimer(s)
 	var rows []*Row
 	for i := range s.Rows {
-		if r := &s.Rows[i]; r.Run == 0 && r.Group != text.RuntimeGroup && len(functions[r.timer()]) > 0 {
+		if r := &s.Rows[i]; r.Run == 0 && r.Group != rules.RuntimeGroup && len(functions[r.timer()]) > 0 {
 			rows = append(rows, r)
 		}
 	}
@@ -25,9 +26,9 @@ func writeFunctions(b *bufio.Writer, s *Snapshot, by ranking) {
 	t := text.NewTable("rrrl")
 	t.Add("cpu", "share", "alloc", "name")
 	for _, r := range rows[:min(len(rows), mostRows)] {
-		t.Add(text.Duration(r.cpu()), "", text.Bytes(r.Allocated), text.Shorten(text.Qualify(r.Group, r.label()), lineWidth-30))
+		t.Add(text.Duration(r.cpu()), "", text.Bytes(r.Allocated), text.Shorten(rules.Qualify(r.Group, r.label()), lineWidth-30))
 		own := functions[r.timer()]
-		if by == text.Memory {
+		if by == rules.Memory {
 			slices.SortStableFunc(own, func(a, b *Function) int { return cmp.Compare(b.Allocated, a.Allocated) })
 		}
 		for _, f := range own[:min(len(own), mostFunctions)] {

@@ -8,7 +8,8 @@ import (
 	"io"
 	"regexp"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/damage"
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // nextSnapshotRE finds where reading can go on after damage.
@@ -28,8 +29,8 @@ func ReadJSON(r io.Reader) (*Snapshot, error) {
 	}
 	var (
 		all    []*Snapshot
-		faults text.Faults
-		replay text.Replay
+		faults damage.Faults
+		replay damage.Replay
 	)
 	for rest := data; ; {
 		if rest = bytes.TrimLeft(rest, " \t\r\n\ufeff"); len(rest) == 0 {
@@ -43,7 +44,7 @@ func ReadJSON(r io.Reader) (*Snapshot, error) {
 			if !replay.Allow(start, int64(len(value))) {
 				from = len(value)
 			}
-			faults.Add(text.DamagedSnapshot(start, text.Shift(err, start)))
+			faults.Add(damage.DamagedSnapshot(start, damage.Shift(err, start)))
 			next := nextSnapshotRE.FindIndex(rest[from:])
 			if next == nil {
 				break
@@ -52,7 +53,7 @@ func ReadJSON(r io.Reader) (*Snapshot, error) {
 			continue
 		}
 		if s, err := decodeSnapshot(value); err != nil {
-			faults.Add(text.Shift(err, start))
+			faults.Add(damage.Shift(err, start))
 		} else {
 			all = append(all, s)
 		}
@@ -76,17 +77,17 @@ func firstValue(data []byte) ([]byte, error) {
 	err := dec.Decode(new(struct{}))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		at := max(0, syntax.Offset-1)
-		return data[:at], &text.OffsetError{Offset: at, Err: err}
+		return data[:at], &damage.OffsetError{Offset: at, Err: err}
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return data, &text.OffsetError{Offset: int64(len(data)), Err: err}
+		return data, &damage.OffsetError{Offset: int64(len(data)), Err: err}
 	}
 	return data[:dec.InputOffset()], nil
 }
 
 func decodeSnapshot(data []byte) (*Snapshot, error) {
 	// The version is read alone, because a newer one may change any other key.
-	head, err := text.DecodeJSON[struct {
+	head, err := damage.DecodeJSON[struct {
 		Version *int `json:"version"`
 	}](data, nil)
 	switch {
@@ -96,10 +97,10 @@ func decodeSnapshot(data []byte) (*Snapshot, error) {
 		return nil, errors.New(`not a passtime snapshot: it has no "version"`)
 	case *head.Version < 1:
 		return nil, fmt.Errorf("not a passtime snapshot: version %d does not exist", *head.Version)
-	case *head.Version > text.SnapshotVersion:
-		return nil, fmt.Errorf("format version %d is newer than version %d, which this program reads: upgrade passtime", *head.Version, text.SnapshotVersion)
+	case *head.Version > rules.SnapshotVersion:
+		return nil, fmt.Errorf("format version %d is newer than version %d, which this program reads: upgrade passtime", *head.Version, rules.SnapshotVersion)
 	}
-	s, err := text.DecodeJSON(data, (*Snapshot).validate)
+	s, err := damage.DecodeJSON(data, (*Snapshot).validate)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +113,7 @@ func decodeSnapshot(data []byte) (*Snapshot, error) {
 	deepest := 0
 	for i, n := range s.Tree {
 		if n.Depth < 0 || n.Depth > deepest {
-			return nil, text.ErrorAtKey(data, fmt.Sprintf("tree[%d].depth", i), fmt.Errorf("node %q has depth %d, and so no parent", n.Name, n.Depth))
+			return nil, damage.ErrorAtKey(data, fmt.Sprintf("tree[%d].depth", i), fmt.Errorf("node %q has depth %d, and so no parent", n.Name, n.Depth))
 		}
 		deepest = n.Depth + 1
 	}
@@ -120,7 +121,7 @@ func decodeSnapshot(data []byte) (*Snapshot, error) {
 }
 
 // validate rejects what no registry can produce and what would spoil a sum. Each
-// test is of one value alone, which is how [text.DecodeJSON] finds that value.
+// test is of one value alone, which is how [damage.DecodeJSON] finds that value.
 func (s *Snapshot) validate() error {
 	if s.Elapsed < 0 {
 		return errors.New("the elapsed time is negative")

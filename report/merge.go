@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // Merge returns a new snapshot that covers all of its arguments, which it
@@ -58,7 +58,7 @@ func mergeGroups(in []*Snapshot) []Group {
 			}
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b Group) int { return compareBools(a.Name != text.PassGroup, b.Name != text.PassGroup) })
+	slices.SortStableFunc(groups, func(a, b Group) int { return compareBools(a.Name != rules.PassGroup, b.Name != rules.PassGroup) })
 	return groups
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -97,7 +98,7 @@ func writeGrowth(b *bufio.Writer, s *Snapshot, sum *Row) {
 		heading += " (in wall time, which waiting for a core inflates most in long runs)"
 	}
 	writeList(b, heading, costly, func(d *Distribution) string {
-		line := fmt.Sprintf("%s takes about size^%.1f", text.Qualify(d.Group, suspects[d.timer()].label()), d.Growth)
+		line := fmt.Sprintf("%s takes about size^%.1f", rules.Qualify(d.Group, suspects[d.timer()].label()), d.Growth)
 		sized := slices.DeleteFunc(inputs[d.timer()], func(in *Input) bool { return in.Size == 0 })
 		slices.SortStableFunc(sized, func(a, b *Input) int { return cmp.Compare(b.Size, a.Size) })
 		for _, in := range sized[:min(len(sized), largest)] {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -20,7 +21,7 @@ type section struct {
 
 // sections sorts the rows into their groups, costliest first. A group that the
 // snapshot does not declare comes last, under its name.
-func sections(s *Snapshot, metric text.Metric) []*section {
+func sections(s *Snapshot, metric rules.Metric) []*section {
 	var all []*section
 	byName := map[string]*section{}
 	declare := func(name, title string) *section {
@@ -61,7 +62,7 @@ func sortRows(rows []*Row, by ranking) {
 	}
 	keys := make([]key, len(rows))
 	for i, r := range rows {
-		if keys[i] = (key{r.cost(by), r.Self, r.label(), r}); r.Name == text.Other {
+		if keys[i] = (key{r.cost(by), r.Self, r.label(), r}); r.Name == rules.Other {
 			keys[i].cost = math.MinInt64
 		}
 	}

@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/text/tracefmt"
+	"github.com/passtime/passtime/internal/tracefmt"
 )
 
 // A Problem is a misuse of the API, or a limit that was reached.
@@ -65,8 +66,8 @@ var explanations = map[ProblemKind]string{
 	"limit-pinned":    "Limits.Pinned was reached; CPU time went unmeasured",
 
 	tracefmt.MissingRuns: "a run is only in its trace's totals, and in no row",
-	text.NoCPU:           "a run is from an input without CPU time, unlike the others",
-	text.Unsampled:       "a run is from an input without samples, unlike the others",
+	rules.NoCPU:          "a run is from an input without CPU time, unlike the others",
+	rules.Unsampled:      "a run is from an input without samples, unlike the others",
 }
 
 // String describes the problem in one line that is safe to print.

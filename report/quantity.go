@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // quantities points at the fields of a row or a node that add up. This file is the
@@ -36,25 +36,25 @@ func (r *Row) add(o *Row) { r.quantities().add(o.quantities()) }
 func (r *Row) cpu() time.Duration { return r.User + r.System }
 
 // A ranking is the metric that rows are sorted and shared out by.
-type ranking = text.Metric
+type ranking = rules.Metric
 
 // rankingOf resolves the default metric, for rows that add up to sum.
-func rankingOf(wanted text.Metric, sum *Row, sampled bool) ranking {
+func rankingOf(wanted rules.Metric, sum *Row, sampled bool) ranking {
 	switch {
 	case wanted != "":
 		return wanted
 	case sampled || sum.cpu() > 0:
-		return text.CPU
+		return rules.CPU
 	}
-	return text.Wall
+	return rules.Wall
 }
 
 // cost returns the row's own amount of a metric.
 func (r *Row) cost(by ranking) int64 {
 	switch by {
-	case text.CPU:
+	case rules.CPU:
 		return int64(r.cpu())
-	case text.Memory:
+	case rules.Memory:
 		return r.Allocated
 	}
 	return int64(r.Self)

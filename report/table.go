@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -22,7 +23,7 @@ import (
 // ended run.
 func WriteTable(w io.Writer, s *Snapshot) error {
 	s = s.orEmpty()
-	view, sum := text.ViewOf(w), sumOf(s.Rows)
+	view, sum := rules.ViewOf(w), sumOf(s.Rows)
 	if view.OnlyCautions {
 		_, err := io.WriteString(w, cmp.Or(view.Caution, caution(s, sum)))
 		return err

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
@@ -82,12 +83,12 @@ func TestSampledTree(t *testing.T) {
 }
 
 func TestRanking(t *testing.T) {
-	by := func(metric text.Metric) writer {
+	by := func(metric rules.Metric) writer {
 		return func(w io.Writer, s *report.Snapshot) error {
-			return report.WriteTable(text.View{Writer: w, Metric: metric}, s)
+			return report.WriteTable(rules.View{Writer: w, Metric: metric}, s)
 		}
 	}
-	for name, write := range map[string]writer{"llvm": report.WriteText, "json": report.WriteJSON, "wall": by(text.Wall), "memory": by(text.Memory)} {
+	for name, write := range map[string]writer{"llvm": report.WriteText, "json": report.WriteJSON, "wall": by(rules.Wall), "memory": by(rules.Memory)} {
 		if got := render(t, write, sampled()); strings.Index(got, "blocks") > strings.Index(got, "computes") {
 			t.Errorf("%s:\n%s", name, got)
 		}

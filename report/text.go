@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -17,11 +18,11 @@ import (
 func WriteText(w io.Writer, s *Snapshot) error {
 	s = s.orEmpty()
 	b := bufio.NewWriter(w)
-	for _, sec := range sections(s, text.Wall) {
+	for _, sec := range sections(s, rules.Wall) {
 		writeLLVMTable(b, sec)
 	}
 	sum := sumOf(s.Rows)
-	writeCaution(b, cmp.Or(text.ViewOf(w).Caution, caution(s, sum)))
+	writeCaution(b, cmp.Or(rules.ViewOf(w).Caution, caution(s, sum)))
 	writeNotes(b, s, sum)
 	return b.Flush()
 }

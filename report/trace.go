@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passtime/passtime/internal/text/tracefmt"
+	"github.com/passtime/passtime/internal/tracefmt"
 )
 
 // WriteTrace writes the timeline as Chrome trace JSON, in the shape of LLVM's

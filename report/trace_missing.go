@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/text/tracefmt"
+	"github.com/passtime/passtime/internal/tracefmt"
 )
 
 // writeMissing says how many runs another tool's traces left out, and returns the
@@ -36,7 +37,7 @@ func writeMissing(b *bufio.Writer, problems []Problem) (others []Problem) {
 	t := text.NewTable("lrr")
 	t.Add("name", "runs", "time")
 	for _, p := range missing[:min(len(missing), listed)] {
-		t.Add(text.Qualify(p.Group, text.Shorten(p.Name, nameWidth)), strconv.FormatInt(p.Count, 10), text.Duration(p.Duration))
+		t.Add(rules.Qualify(p.Group, text.Shorten(p.Name, nameWidth)), strconv.FormatInt(p.Count, 10), text.Duration(p.Duration))
 		runs -= p.Count
 	}
 	if len(missing) > listed { // their times may overlap, and cannot be added

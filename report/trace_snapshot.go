@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/text/tracefmt"
+	"github.com/passtime/passtime/internal/tracefmt"
 )
 
 // pieceSize is the most bytes of a snapshot's JSON in one event.

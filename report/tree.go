@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -21,16 +22,16 @@ const maxIndent = 64
 func WriteTree(w io.Writer, s *Snapshot) error {
 	s = s.orEmpty()
 	b, sum := bufio.NewWriter(w), sumOf(s.Rows)
-	writeCaution(b, cmp.Or(text.ViewOf(w).Caution, caution(s, sum)))
+	writeCaution(b, cmp.Or(rules.ViewOf(w).Caution, caution(s, sum)))
 	if len(s.Tree) > 0 {
-		writeNodes(b, s, text.ViewOf(w).Metric)
+		writeNodes(b, s, rules.ViewOf(w).Metric)
 		b.WriteByte('\n')
 	}
 	writeNotes(b, s, sum)
 	return b.Flush()
 }
 
-func writeNodes(b *bufio.Writer, s *Snapshot, metric text.Metric) {
+func writeNodes(b *bufio.Writer, s *Snapshot, metric rules.Metric) {
 	var f forest
 	f.add(s.Tree)
 	// beneath holds the sums of each subtree. Its Self is the work in it.
@@ -44,14 +45,14 @@ func writeNodes(b *bufio.Writer, s *Snapshot, metric text.Metric) {
 	all := beneath[&f.root]
 	by := rankingOf(metric, all, s.Sampled)
 	cost := func(br *branch) int64 {
-		if by == text.Wall && br != &f.root {
+		if by == rules.Wall && br != &f.root {
 			return int64(br.node.Total)
 		}
 		return beneath[br].cost(by)
 	}
 	branches := f.sorted(func(x, y *branch) int {
 		a, b := &x.node, &y.node
-		if c := cmp.Or(compareBools(a.Name == text.Other, b.Name == text.Other), cmp.Compare(cost(y), cost(x)), cmp.Compare(b.Total, a.Total)); c != 0 {
+		if c := cmp.Or(compareBools(a.Name == rules.Other, b.Name == rules.Other), cmp.Compare(cost(y), cost(x)), cmp.Compare(b.Total, a.Total)); c != 0 {
 			return c
 		}
 		return cmp.Or(strings.Compare(a.Label, b.Label), compareNodes(a, b))
@@ -62,19 +63,19 @@ func writeNodes(b *bufio.Writer, s *Snapshot, metric text.Metric) {
 		cell    func(*branch) string
 	}
 	var columns []column
-	add := func(heading string, metric text.Metric, cell func(*branch) string) {
+	add := func(heading string, metric rules.Metric, cell func(*branch) string) {
 		if columns = append(columns, column{heading, cell}); metric == by {
 			columns = append(columns, column{"share", func(br *branch) string { return text.Share(cost(br), cost(&f.root)) }})
 		}
 	}
-	if all.cpu() > 0 || by == text.CPU {
-		add("cpu", text.CPU, func(br *branch) string { return text.Duration(beneath[br].cpu()) })
+	if all.cpu() > 0 || by == rules.CPU {
+		add("cpu", rules.CPU, func(br *branch) string { return text.Duration(beneath[br].cpu()) })
 		add("self cpu", "", func(br *branch) string { return text.Duration(br.node.row().cpu()) })
 	}
-	if all.Allocated > 0 || by == text.Memory {
-		add("alloc", text.Memory, func(br *branch) string { return text.Bytes(beneath[br].Allocated) })
+	if all.Allocated > 0 || by == rules.Memory {
+		add("alloc", rules.Memory, func(br *branch) string { return text.Bytes(beneath[br].Allocated) })
 	}
-	add("work", text.Wall, func(br *branch) string { return text.Duration(br.node.Total) })
+	add("work", rules.Wall, func(br *branch) string { return text.Duration(br.node.Total) })
 	add("self", "", func(br *branch) string { return text.Duration(br.node.Self) })
 	add("elapsed", "", func(br *branch) string { return text.Duration(br.node.Elapsed) })
 	add("wait", "", func(br *branch) string { return text.Duration(br.node.Wait) })
@@ -138,7 +139,7 @@ func (f *forest) add(tree []Node) {
 // sorted returns the root and then the others in preorder, with siblings in the given order.
 func (f *forest) sorted(compare func(a, b *branch) int) []*branch {
 	all := make([]*branch, 0, len(f.index)+1)
-	for _, br := range text.Preorder(&f.root, func(br *branch) []*branch {
+	for _, br := range rules.Preorder(&f.root, func(br *branch) []*branch {
 		slices.SortFunc(br.children, compare)
 		return br.children
 	}) {

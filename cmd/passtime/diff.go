@@ -10,6 +10,7 @@ import (
 	"github.com/passtime/passtime/internal/analyze/diff"
 	"github.com/passtime/passtime/internal/analyze/symbols"
 	"github.com/passtime/passtime/internal/read"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/internal/write/htmlreport/diffpage"
 )
@@ -62,13 +63,13 @@ func runDiff(args []string, c console) int {
 		return c.misuse(flags, fmt.Errorf("name two files or folders, OLD and NEW, not %d", len(paths)))
 	case paths[0] == read.Stdin && paths[1] == read.Stdin:
 		return c.misuse(flags, errors.New("standard input can be read only once"))
-	case by.value == byDetail && shown.wanted() == text.Memory:
+	case by.value == byDetail && shown.wanted() == rules.Memory:
 		return c.misuse(flags, errNoInputMemory)
 	}
 
 	opts, needs := diff.Options{Metric: shown.wanted(), Filter: shown.filter}, analyze.Needs{Details: by.value == byDetail}
 	html := format.value == "html"
-	if html && opts.Metric != text.Memory {
+	if html && opts.Metric != rules.Memory {
 		needs.Details, opts.Inputs = true, shown.limit(pageInputs)
 	} else if needs.Details {
 		opts.Inputs = shown.limit(shownInputs)
@@ -116,7 +117,7 @@ func runDiff(args []string, c console) int {
 // the exit status.
 func (c console) verdict(comparison *diff.Comparison, gate diff.Gate) (status int) {
 	over := fmt.Sprintf("over %g%% slower", gate.Percent)
-	if comparison.Metric == text.Memory {
+	if comparison.Metric == rules.Memory {
 		over = fmt.Sprintf("over %g%% larger", gate.Percent)
 	}
 	failed, unsure := comparison.Regressions(gate)

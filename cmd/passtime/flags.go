@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // The values of -by.
@@ -35,12 +35,12 @@ func (s *selection) register(flags *flag.FlagSet, topUsage string) {
 		s.filter, err = regexp.Compile(expr)
 		return err
 	})
-	s.metric.allowed = []string{string(text.CPU), string(text.Wall), string(text.Memory)}
+	s.metric.allowed = []string{string(rules.CPU), string(rules.Wall), string(rules.Memory)}
 	flags.Var(&s.metric, "metric", "the `number` to go by: cpu, wall or memory (default cpu if it was measured, or else wall)")
 }
 
 // wanted returns -metric, which may be empty.
-func (s *selection) wanted() text.Metric { return text.Metric(s.metric.value) }
+func (s *selection) wanted() rules.Metric { return rules.Metric(s.metric.value) }
 
 // limit returns -top, or otherwise if that is not set.
 func (s *selection) limit(otherwise int) int {

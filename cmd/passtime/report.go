@@ -14,6 +14,7 @@ import (
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/symbols"
 	"github.com/passtime/passtime/internal/read"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/internal/write"
 	"github.com/passtime/passtime/report"
@@ -103,7 +104,7 @@ func (r *reportCommand) check(paths []string, c console) (existing fs.FileInfo, 
 	case r.writer(r.format) == nil:
 		able := write.Names(func(f *write.Format) bool { return r.writer(f) != nil })
 		return nil, fmt.Errorf("-by=%s needs -format=%s", r.by.value, strings.Join(able, " or -format="))
-	case r.by.value == byDetail && r.wanted() == text.Memory:
+	case r.by.value == byDetail && r.wanted() == rules.Memory:
 		return nil, errNoInputMemory
 	case r.top > 0 && r.format.Shows == write.Timeline:
 		return nil, fmt.Errorf("-top does not apply to -format=%s: use -filter", r.format.Name)

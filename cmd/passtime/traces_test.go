@@ -15,7 +15,8 @@ import (
 	"github.com/passtime/passtime/internal/analyze/timeline"
 	"github.com/passtime/passtime/internal/faketime"
 	"github.com/passtime/passtime/internal/flags"
-	"github.com/passtime/passtime/internal/text/tracefmt"
+	"github.com/passtime/passtime/internal/flush"
+	"github.com/passtime/passtime/internal/tracefmt"
 	"github.com/passtime/passtime/legacy"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
@@ -200,7 +201,7 @@ func serve(flush func(*report.Snapshot)) {
 func TestOpenSpanCountsOnce(t *testing.T) {
 	series := func(file string, limit int) func(io.Writer) func(*report.Snapshot) {
 		return func(stdout io.Writer) func(*report.Snapshot) {
-			var o flags.Series
+			var o flush.Series
 			return func(s *report.Snapshot) {
 				if err := o.Write(flags.Values{Trace: true, TraceFile: file}, s, limit, stdout, io.Discard); err != nil {
 					t.Fatal(err)

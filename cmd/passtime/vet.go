@@ -16,6 +16,8 @@ import (
 	"github.com/passtime/passtime/contrib/analyzers"
 	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/flags"
+	"github.com/passtime/passtime/internal/flush"
+	"github.com/passtime/passtime/internal/output"
 	_ "github.com/passtime/passtime/profile" // makes -time-profile work
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
@@ -84,14 +86,14 @@ func (v *vetCommand) run(patterns []string, c console) (status int) {
 		defer profiler.Stop()
 	}
 	write := func(s *report.Snapshot) error {
-		err := flags.Write(*t, s, c.stdout, c.stderr)
+		err := flush.Write(*t, s, c.stdout, c.stderr)
 		if profiler != nil {
-			err = errors.Join(err, t.WriteProfile(profiler.WriteProfile, c.stdout, c.stderr))
+			err = errors.Join(err, output.Profile(t.ProfileFile, profiler.WriteProfile, c.stdout, c.stderr))
 		}
 		return err
 	}
-	flags.OnInterrupt(func() { _ = write(internal.Open(reg).Flush()) }) // it has printed any error
-	defer flags.OnInterrupt(nil)
+	flush.OnInterrupt(func() { _ = write(internal.Open(reg).Flush()) }) // it has printed any error
+	defer flush.OnInterrupt(nil)
 	_ = flags.Update(func(own *flags.Values) error { own.OnInterrupt = t.OnInterrupt; return nil })
 
 	load := reg.Start("load").Detail(cmp.Or(strings.Join(patterns, " "), "."))

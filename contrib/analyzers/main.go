@@ -12,6 +12,8 @@ import (
 
 	_ "github.com/passtime/passtime" // reads PASSTIME
 	"github.com/passtime/passtime/internal/flags"
+	"github.com/passtime/passtime/internal/flush"
+	"github.com/passtime/passtime/internal/output"
 	_ "github.com/passtime/passtime/profile" // makes -time-profile work
 	"github.com/passtime/passtime/registry"
 )
@@ -73,7 +75,7 @@ func drive(driver func(), list []*analysis.Analyzer) (status int) {
 		if line.isUnit() {
 			sp.asked = list
 		}
-		flags.OnInterrupt(sp.saveNow)
+		flush.OnInterrupt(sp.saveNow)
 	}
 	if line.isUnit() && options.Concurrency == 0 {
 		options.Concurrency = 1 // the build system already runs one process for each core
@@ -91,4 +93,4 @@ func drive(driver func(), list []*analysis.Analyzer) (status int) {
 
 func program() string { return filepath.Base(os.Args[0]) }
 
-func warn(err error) { flags.Warn(os.Stderr, fmt.Errorf("%s: %w", program(), err)) }
+func warn(err error) { output.Warn(os.Stderr, fmt.Errorf("%s: %w", program(), err)) }

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/passtime/passtime/internal/flags"
+	"github.com/passtime/passtime/internal/flush"
+	"github.com/passtime/passtime/internal/output"
 )
 
 // supervise runs the tool or go vet as a child, writes one report from what its
@@ -50,8 +52,8 @@ func supervise(line commandLine, v flags.Values) (status int) {
 	if s != nil { // no analyzer ran for -flags or help
 		// These print any error, and the status must stay the analyzers' verdict.
 		v = redirect(v, line)
-		_ = flags.Write(v, s, os.Stdout, os.Stderr)
-		_ = v.WriteProfile(func(w io.Writer) error { return mergeProfiles(w, dir) }, os.Stdout, os.Stderr)
+		_ = flush.Write(v, s, os.Stdout, os.Stderr)
+		_ = output.Profile(v.ProfileFile, func(w io.Writer) error { return mergeProfiles(w, dir) }, os.Stdout, os.Stderr)
 	}
 	return status
 }

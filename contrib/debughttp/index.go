@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"sync"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/write"
 )
 
@@ -23,12 +23,12 @@ var index = sync.OnceValue(func() *template.Template {
 type entry struct{ Name, About, Link, Interval, Lifetime string }
 
 // writeIndex lists the pages, with links that have an interval and a metric.
-func (h handler) writeIndex(w io.Writer, seconds string, metric text.Metric) error {
+func (h handler) writeIndex(w io.Writer, seconds string, metric rules.Metric) error {
 	content := struct {
 		Notes, Metrics []string
 		Seconds        string
 		MaxSeconds     int
-		Metric         text.Metric
+		Metric         rules.Metric
 		Entries        []entry
 	}{Metrics: metrics, Seconds: cmp.Or(seconds, "10"), MaxSeconds: maxSeconds, Metric: metric}
 	if !h.registry.Enabled() {
@@ -43,7 +43,7 @@ func (h handler) writeIndex(w io.Writer, seconds string, metric text.Metric) err
 			if by != byPass {
 				query.Set("by", by)
 			}
-			if metric != "" && p.Summed() && (by != byDetail || metric != text.Memory) {
+			if metric != "" && p.Summed() && (by != byDetail || metric != rules.Memory) {
 				query.Set("metric", string(metric))
 			}
 			return (&url.URL{Path: p.Page, RawQuery: query.Encode()}).String()

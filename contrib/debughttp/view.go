@@ -9,6 +9,7 @@ import (
 
 	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/internal/write"
 	"github.com/passtime/passtime/report"
@@ -21,18 +22,18 @@ const (
 	byFunction = "function"
 )
 
-var metrics = []string{string(text.CPU), string(text.Wall), string(text.Memory)}
+var metrics = []string{string(rules.CPU), string(rules.Wall), string(rules.Memory)}
 
 // A view is a page as a request asks for it.
 type view struct {
 	page
 	period
-	metric text.Metric
+	metric rules.Metric
 	by     string
 }
 
 func parseView(p page, query url.Values) (v view, err error) {
-	v = view{page: p, metric: text.Metric(query.Get("metric")), by: cmp.Or(query.Get("by"), byPass)}
+	v = view{page: p, metric: rules.Metric(query.Get("metric")), by: cmp.Or(query.Get("by"), byPass)}
 	if v.period, err = parsePeriod(query); err != nil {
 		return v, err
 	}
@@ -45,7 +46,7 @@ func parseView(p page, query url.Values) (v view, err error) {
 		return v, fmt.Errorf("by=%q is not pass, detail or function", v.by)
 	case p.writer(v.by) == nil:
 		return v, fmt.Errorf("by=%s needs the page %s", v.by, text.Either(pageNames(v.by)))
-	case v.by == byDetail && v.metric == text.Memory:
+	case v.by == byDetail && v.metric == rules.Memory:
 		return v, errors.New("by=detail cannot go by metric=memory: allocation is known for passes and functions, not for inputs")
 	}
 	return v, nil

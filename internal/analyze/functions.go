@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -46,7 +46,7 @@ func (s *Summary) Functions() (timers []TimerFunctions, overall []report.Functio
 
 func (s *Summary) compareFunctions(a, b report.Function) int {
 	byBytes := cmp.Compare(b.Allocated, a.Allocated)
-	if s.Metric == text.Memory && byBytes != 0 {
+	if s.Metric == rules.Memory && byBytes != 0 {
 		return byBytes
 	}
 	return cmp.Or(cmp.Compare(b.CPU, a.CPU), byBytes, cmp.Compare(a.Function, b.Function))

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -72,7 +72,7 @@ func (s *Summary) Inputs() *Inputs {
 
 // FirstInputs is Inputs for lists of length n.
 func (s *Summary) FirstInputs(n int) *Inputs {
-	all := &Inputs{ByCPU: s.Ranking() != text.Wall && s.InputsHaveCPU()}
+	all := &Inputs{ByCPU: s.Ranking() != rules.Wall && s.InputsHaveCPU()}
 	inputsOf, sums := s.KnownInputs(), overall{}
 	for _, r := range s.Timers() {
 		t := inputsOf(r)

@@ -5,26 +5,26 @@ import (
 	"io"
 	"strings"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
 // Ranking returns what the summary is ranked by: its Metric, or else CPU time if there
 // is any, or else wall time.
-func (s *Summary) Ranking() text.Metric { return s.rankingOf(s.Snapshot.Rows) }
+func (s *Summary) Ranking() rules.Metric { return s.rankingOf(s.Snapshot.Rows) }
 
-func (s *Summary) rankingOf(rows []report.Row) text.Metric {
+func (s *Summary) rankingOf(rows []report.Row) rules.Metric {
 	switch {
 	case s.Metric != "":
 		return s.Metric
-	case s.Snapshot.Sampled || Measured(rows, text.CPU):
-		return text.CPU
+	case s.Snapshot.Sampled || Measured(rows, rules.CPU):
+		return rules.CPU
 	}
-	return text.Wall
+	return rules.Wall
 }
 
 // Measured reports whether any row has some of a metric.
-func Measured(rows []report.Row, m text.Metric) bool {
+func Measured(rows []report.Row, m rules.Metric) bool {
 	for i := range rows {
 		if OfRow(&rows[i]).Cost(m) > 0 {
 			return true
@@ -34,11 +34,11 @@ func Measured(rows []report.Row, m text.Metric) bool {
 }
 
 // CheckMetric says how to record a metric that s lacks.
-func CheckMetric(s *report.Snapshot, m text.Metric) error {
+func CheckMetric(s *report.Snapshot, m rules.Metric) error {
 	switch {
-	case m == "" || m == text.Wall || s.Sampled || Measured(s.Rows, m):
+	case m == "" || m == rules.Wall || s.Sampled || Measured(s.Rows, m):
 		return nil
-	case m == text.CPU:
+	case m == rules.CPU:
 		return errors.New("-metric=cpu needs CPU time, and no input has any: record with -time-profile or -time-cpu")
 	}
 	return errors.New("-metric=memory needs allocation, and no input has any: record with -time-profile")
@@ -55,6 +55,6 @@ func (s *Summary) Caution() string {
 }
 
 // View returns w with what package report's writers need to know besides the snapshot.
-func (s *Summary) View(w io.Writer) text.View {
-	return text.View{Writer: w, Metric: s.Metric, Caution: s.caution}
+func (s *Summary) View(w io.Writer) rules.View {
+	return rules.View{Writer: w, Metric: s.Metric, Caution: s.caution}
 }

@@ -2,7 +2,7 @@ package analyze
 
 import (
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/text/tracefmt"
+	"github.com/passtime/passtime/internal/tracefmt"
 )
 
 // MissingRuns returns how many runs of each timer are only in the totals of

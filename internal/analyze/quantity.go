@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -42,11 +42,11 @@ func ns(d *time.Duration) *int64 { return (*int64)(d) }
 func (q Quantities) CPU() time.Duration { return time.Duration(*q[user] + *q[system]) }
 
 // Cost returns the timer's own amount of a metric.
-func (q Quantities) Cost(m text.Metric) int64 {
+func (q Quantities) Cost(m rules.Metric) int64 {
 	switch m {
-	case text.CPU:
+	case rules.CPU:
 		return int64(q.CPU())
-	case text.Memory:
+	case rules.Memory:
 		return *q[allocated]
 	}
 	return *q[self]

@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/text/tracefmt"
+	"github.com/passtime/passtime/internal/tracefmt"
 	"github.com/passtime/passtime/report"
 )
 
@@ -62,7 +63,7 @@ func (s *Summary) keepRows(rows []report.Row, whole bool) {
 	}
 	kept := map[timerKey]bool{}
 	for i := range rows {
-		kept[keyOf(&rows[i])] = !whole || rows[i].Name != text.Other
+		kept[keyOf(&rows[i])] = !whole || rows[i].Name != rules.Other
 	}
 	snap.Rows = rows
 	snap.Inputs = slices.DeleteFunc(snap.Inputs, func(in report.Input) bool { return !kept[inputTimer(&in)] })
@@ -113,7 +114,7 @@ func firstOfEach[T any, K comparable](items []T, key func(*T) K, n int) (kept []
 	return kept
 }
 
-func topRows(group []report.Row, n int, by text.Metric, fold bool) []report.Row {
+func topRows(group []report.Row, n int, by rules.Metric, fold bool) []report.Row {
 	if len(group) <= n {
 		return group
 	}
@@ -126,7 +127,7 @@ func topRows(group []report.Row, n int, by text.Metric, fold bool) []report.Row 
 	if !fold {
 		return rows[:n]
 	}
-	rest := report.Row{Group: rows[0].Group, Name: text.Other, Label: text.Others(len(rows) - n)}
+	rest := report.Row{Group: rows[0].Group, Name: rules.Other, Label: text.Others(len(rows) - n)}
 	for _, r := range rows[n:] {
 		AddRow(&rest, &r)
 	}
@@ -135,7 +136,7 @@ func topRows(group []report.Row, n int, by text.Metric, fold bool) []report.Row 
 }
 
 // topNodes appends what is kept of siblings, a list of whole subtrees.
-func topNodes(out, siblings []report.Node, n int, by text.Metric) []report.Node {
+func topNodes(out, siblings []report.Node, n int, by rules.Metric) []report.Node {
 	type subtree struct {
 		nodes []report.Node
 		sum   report.Node // its root, with the own quantities of all
@@ -161,7 +162,7 @@ func topNodes(out, siblings []report.Node, n int, by text.Metric) []report.Node 
 	if len(subtrees) <= n {
 		return out
 	}
-	rest := report.Node{Depth: siblings[0].Depth, Group: subtrees[n].sum.Group, Name: text.Other, Label: text.Others(len(subtrees) - n)}
+	rest := report.Node{Depth: siblings[0].Depth, Group: subtrees[n].sum.Group, Name: rules.Other, Label: text.Others(len(subtrees) - n)}
 	for _, sub := range subtrees[n:] {
 		OfNode(&rest).Add(OfNode(&sub.sum))
 	}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -26,7 +26,7 @@ type Summary struct {
 	// Shown is the length of the lists that follow a table.
 	Shown int
 	// Metric is what was asked for, if anything. See [Summary.Ranking].
-	Metric text.Metric
+	Metric rules.Metric
 
 	// These were worked out before the summary was narrowed.
 	caution string

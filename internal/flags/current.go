@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/stacks"
 	"github.com/passtime/passtime/registry"
 )
@@ -13,7 +14,12 @@ import (
 var (
 	mu      sync.Mutex
 	current = Defaults()
+	listen  = func(bool) {}
 )
+
+// ProvideListener has f told, at each change, whether -time-on-interrupt is set. Calls do not
+// overlap. Package flush provides it as it is initialized.
+func ProvideListener(f func(on bool)) { listen = f }
 
 // Current returns the values in force.
 func Current() Values {
@@ -44,7 +50,7 @@ func update(change func(*Values) error, early bool) error {
 			return err
 		}
 	}
-	updateInterrupts(next.OnInterrupt)
+	listen(next.OnInterrupt)
 	old := current
 	current = next
 
@@ -68,4 +74,4 @@ func update(change func(*Values) error, early bool) error {
 }
 
 // Output returns the destination of reports.
-func (v *Values) Output() io.Writer { return outputFile(v.OutputFile) }
+func (v *Values) Output() io.Writer { return output.File(v.OutputFile) }

@@ -1,5 +1,4 @@
-// Package flags parses the library's flags, holds the values in force, and writes
-// a snapshot in the ways that they ask for.
+// Package flags parses the library's flags, and holds the values in force.
 package flags
 
 import (

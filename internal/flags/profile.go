@@ -1,15 +1,9 @@
 package flags
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
 
-	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/registry"
 )
 
@@ -21,7 +15,8 @@ type Profiler interface {
 	WriteProfile(io.Writer) error
 }
 
-var errNoProfiler = errors.New(`-time-profile needs this line in the program: import _ "github.com/passtime/passtime/profile"`)
+// ErrNoProfiler says that package profile is not in the program.
+var ErrNoProfiler = errors.New(`-time-profile needs this line in the program: import _ "github.com/passtime/passtime/profile"`)
 
 // These are guarded by mu.
 var (
@@ -50,7 +45,7 @@ func updateProfiler(v *Values) (err error) {
 		return nil
 	}
 	if startProfiler == nil {
-		return errNoProfiler
+		return ErrNoProfiler
 	}
 	p, err := startProfiler(registry.Default(), keep)
 	if err == nil {
@@ -75,47 +70,10 @@ func (v *Values) StartProfiler(r *registry.Registry) (Profiler, error) {
 	case !v.Profiling():
 		return nil, nil
 	case startProfiler == nil:
-		return nil, errNoProfiler
+		return nil, ErrNoProfiler
 	case profiler != nil:
 		profiler.Stop()
 		profiler = nil
 	}
 	return startProfiler(r, v.ProfileFile != "")
-}
-
-// profileName is this process's file in a folder. Process ids repeat in a long build.
-var profileName = fmt.Sprintf("%s.%d.%08x.pprof", text.Program(), os.Getpid(), rand.Uint32())
-
-// WriteProfile replaces the file that v names, if any. It prints any error to stderr as
-// well as returning it.
-func (v *Values) WriteProfile(write func(io.Writer) error, stdout, stderr io.Writer) error {
-	if v.ProfileFile == "" {
-		return nil
-	}
-	// A profile drops the error of closing its gzip stream, so it must not write to the file itself.
-	var data bytes.Buffer
-	err := write(&data)
-	if err == nil {
-		err = saveProfile(v.ProfileFile, func(w io.Writer) error { _, err := data.WriteTo(w); return err }, stdout)
-	}
-	if err != nil {
-		err = fmt.Errorf("passtime: writing the CPU profile: %w", err)
-		Warn(stderr, err)
-	}
-	return err
-}
-
-func saveProfile(path string, write func(io.Writer) error, stdout io.Writer) error {
-	switch {
-	case path == "-":
-		return write(stdout)
-	case isFolder(path):
-		if err := os.MkdirAll(path, 0o777); err != nil {
-			return err
-		}
-		return replace(filepath.Join(path, profileName), write)
-	case isStream(path):
-		return writeTo(path, os.O_APPEND, write)
-	}
-	return replace(path, write)
 }

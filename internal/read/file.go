@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
+	"github.com/passtime/passtime/internal/damage"
 	"github.com/passtime/passtime/internal/read/scan"
-	"github.com/passtime/passtime/internal/text"
 )
 
 // sniffSize is how far ahead the reader looks to guess what is coming.
@@ -34,7 +34,7 @@ type reader struct {
 
 	result *Result
 	found  collection
-	faults text.Faults
+	faults damage.Faults
 	// doubt is the first fault in JSON that was not known to hold timings.
 	doubt error
 }
@@ -50,7 +50,7 @@ func newReader(opts Options) *reader {
 }
 
 func (r *reader) read(f File, analysis timeline.Options) *Result {
-	r.analysis, r.result, r.found, r.faults, r.doubt = analysis, &Result{File: f}, collection{}, text.Faults{}, nil
+	r.analysis, r.result, r.found, r.faults, r.doubt = analysis, &Result{File: f}, collection{}, damage.Faults{}, nil
 	r.fail(r.open(f))
 	r.fail(r.finish())
 	err := r.faults.Err()

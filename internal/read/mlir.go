@@ -2,10 +2,10 @@ package read
 
 import (
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/damage"
 	"github.com/passtime/passtime/internal/read/llvmtext"
 	"github.com/passtime/passtime/internal/read/mlir"
 	"github.com/passtime/passtime/internal/read/scan"
-	"github.com/passtime/passtime/internal/text"
 )
 
 func (r *reader) addMLIR(t *llvmtext.Table) {
@@ -40,7 +40,7 @@ func (p *mlirParser) end(fault error) (bool, error) {
 	data := p.r.stream.Marked()
 	t, err := mlir.Table(data)
 	if err != nil {
-		return true, text.Shift(err, p.r.stream.Offset()-int64(len(data)))
+		return true, damage.Shift(err, p.r.stream.Offset()-int64(len(data)))
 	}
 	p.r.addMLIR(t)
 	return true, nil

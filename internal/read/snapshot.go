@@ -6,8 +6,8 @@ import (
 	"regexp"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
+	"github.com/passtime/passtime/internal/damage"
 	"github.com/passtime/passtime/internal/read/scan"
-	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
 
@@ -54,7 +54,7 @@ func (p *snapshotParser) end(fault error) (bool, error) {
 	if fault == nil {
 		if mine {
 			if err := p.decode(p.r.stream.Marked()); err != nil {
-				return true, text.Shift(err, p.start)
+				return true, damage.Shift(err, p.start)
 			}
 		}
 		return mine, nil
@@ -67,7 +67,7 @@ func (p *snapshotParser) end(fault error) (bool, error) {
 	if errors.Is(fault, scan.ErrCut) && len(ahead) < sniffSize && bytes.Count(ahead, []byte(`"version"`)) <= 1 {
 		return true, fault
 	}
-	return true, text.DamagedSnapshot(p.start, fault)
+	return true, damage.DamagedSnapshot(p.start, fault)
 }
 
 // startsSnapshot recognizes a snapshot once a letter of it was written. Anything
@@ -87,7 +87,7 @@ func (p *snapshotParser) decode(data []byte) error {
 	}
 	var c *timeline.Concurrency
 	if p.concurrency { // the file is an earlier report
-		more, err := text.DecodeJSON[struct {
+		more, err := damage.DecodeJSON[struct {
 			Concurrency *timeline.Concurrency `json:"concurrency"`
 		}](data, nil)
 		if err != nil {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
+	"github.com/passtime/passtime/internal/damage"
 	"github.com/passtime/passtime/internal/read/llvmtext"
-	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
 
@@ -44,9 +44,9 @@ func (p *tidyParser) end(fault error) (bool, error) {
 		return false, nil
 	}
 	data := p.r.stream.Marked()
-	profile, err := text.DecodeJSON(data, func(p *tidyProfile) error { return p.stats().Err })
+	profile, err := damage.DecodeJSON(data, func(p *tidyProfile) error { return p.stats().Err })
 	if err != nil {
-		return true, text.Shift(err, p.r.stream.Offset()-int64(len(data)))
+		return true, damage.Shift(err, p.r.stream.Offset()-int64(len(data)))
 	}
 	sum := &analyze.Summary{Snapshot: profile.stats().Snapshot()}
 	if sum.Snapshot == nil {

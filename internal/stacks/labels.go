@@ -6,7 +6,7 @@ import (
 	stdatomic "sync/atomic"
 
 	"github.com/passtime/passtime/internal/goroutine"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // The keys of the profiler labels.
@@ -161,7 +161,7 @@ func (s *stack) newLabels(f *frame, program *goroutine.Labels, sampled bool) *la
 		node = s.nodeLabel(f.cell)
 	}
 	set := goroutine.NewLabels[place](program, goroutine.Label{Key: InputLabel, Value: input},
-		goroutine.Label{Key: PassLabel, Value: text.Label(t.info.Title, t.Instance(), 0)}, goroutine.Label{Key: NodeLabel, Value: node})
+		goroutine.Label{Key: PassLabel, Value: rules.Label(t.info.Title, t.Instance(), 0)}, goroutine.Label{Key: NodeLabel, Value: node})
 	p := &set.Tag
 	p.rec, p.node, p.run, p.input, p.program = s.rec, n, f.run, input, program
 	p.instance, p.sampled = int32(t.Instance()), sampled

@@ -12,7 +12,7 @@ import (
 
 	"github.com/passtime/passtime/internal/clock"
 	"github.com/passtime/passtime/internal/goroutine"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // cacheLine is the unit in which processors share memory.
@@ -114,7 +114,7 @@ func New() *Recorder {
 	r.tree.init()
 	r.pool.init(r)
 	r.wait = r.newScope(Info{Name: "(wait)"})
-	r.scopes.Store(text.Other, r.newScope(Info{Name: text.Other, CatchAll: true}))
+	r.scopes.Store(rules.Other, r.newScope(Info{Name: rules.Other, CatchAll: true}))
 	return r
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"go.uber.org/atomic"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -79,7 +80,7 @@ func (r *Recorder) addScope(name string) (t *Timer) {
 		}
 		return t, t == nil
 	}); t == nil {
-		t, _ = r.scopes.Load(text.Other)
+		t, _ = r.scopes.Load(rules.Other)
 		r.Problem(LimitNames, t)
 	}
 	if cut {

@@ -9,9 +9,6 @@ import (
 	"unicode/utf8"
 )
 
-// Other names a row or node that stands in for many. The writers print it last.
-const Other = "(other)"
-
 // Printable returns s with Go escapes in place of whatever could break a line,
 // drive a terminal or reorder the text around it.
 func Printable(s string) string {

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -22,7 +23,7 @@ var procsSuffix = regexp.MustCompile(`-(\d+)$`)
 func writeBench(w io.Writer, s *analyze.Summary) error {
 	b := bufio.NewWriter(w)
 	uses := map[string]int{}
-	hasCPU, hasBytes := analyze.CheckMetric(s.Snapshot, text.CPU) == nil, analyze.CheckMetric(s.Snapshot, text.Memory) == nil
+	hasCPU, hasBytes := analyze.CheckMetric(s.Snapshot, rules.CPU) == nil, analyze.CheckMetric(s.Snapshot, rules.Memory) == nil
 	for _, r := range s.Snapshot.Rows {
 		base := "BenchmarkTime/" + benchWord(r.Group) + "/" + benchWord(cmp.Or(r.Label, r.Name))
 		// benchstat would pool two rows of one name as repeated runs.

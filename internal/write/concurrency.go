@@ -10,6 +10,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -23,7 +24,7 @@ func writeConcurrency(w io.Writer, s *analyze.Summary) error {
 	}
 	b := bufio.NewWriter(w)
 	what := "Parallelism within a process"
-	if analyze.CheckMetric(s.Snapshot, text.CPU) == nil { // then the parallelism goes by that
+	if analyze.CheckMetric(s.Snapshot, rules.CPU) == nil { // then the parallelism goes by that
 		what = "Spans running at once in a process, on a core or not"
 	}
 	if len(c.Levels) == 1 {

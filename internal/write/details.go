@@ -11,6 +11,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -18,7 +19,7 @@ import (
 const lineWidth, nameWidth, detailWidth = 120, 60, 90
 
 func shortName(t timeline.Timer) string {
-	return text.Qualify(t.Group, text.Shorten(t.Name, nameWidth))
+	return rules.Qualify(t.Group, text.Shorten(t.Name, nameWidth))
 }
 
 // writeDetails lists the costliest inputs of each timer, and then of all.

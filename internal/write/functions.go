@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
@@ -20,7 +21,7 @@ func writeFunctions(w io.Writer, s *analyze.Summary) error {
 		t.Add("cpu", "share", "alloc", "function")
 		for _, f := range functions {
 			share := text.Share(f.CPU, analyze.OfRow(whole).CPU())
-			if s.Metric == text.Memory {
+			if s.Metric == rules.Memory {
 				share = text.Share(f.Allocated, whole.Allocated)
 			}
 			t.Add(text.Duration(f.CPU), share, text.Bytes(f.Allocated), text.Printable(text.Shorten(f.Function, detailWidth)))

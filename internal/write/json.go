@@ -6,7 +6,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -28,7 +28,7 @@ func encode(w io.Writer, s *analyze.Summary, overall *analyze.Inputs) error {
 		Concurrency timeline.Concurrency `json:"concurrency,omitzero"`
 		Details     []timeline.Detail    `json:"details,omitempty"`
 		Overall     *analyze.Inputs      `json:"overall,omitempty"`
-	}{text.SnapshotVersion, *s.Snapshot, s.Concurrency, s.Details, overall}
+	}{rules.SnapshotVersion, *s.Snapshot, s.Concurrency, s.Details, overall}
 	if file.Rows == nil {
 		file.Rows = []report.Row{}
 	}

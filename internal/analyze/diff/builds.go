@@ -7,14 +7,14 @@ import (
 	"slices"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
 // Options says what [Builds] compares.
 type Options struct {
 	// Metric may be empty, for CPU time if every run has it, and otherwise wall time.
-	Metric text.Metric
+	Metric rules.Metric
 	// Filter, unless it is nil, matches the names of the timers.
 	Filter *regexp.Regexp
 	// Inputs is how many changes of inputs to keep. With 0 they are not compared.
@@ -42,7 +42,7 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 		notes = append(notes, "One side is text, so both are compared as text shows them: by label, to 100µs a row, and without counts.")
 	}
 	// What fell in no timer has no wall time, and is not new for having been sampled.
-	withRuntime := metric != text.Wall && builds[0].hasRuntime() && builds[1].hasRuntime()
+	withRuntime := metric != rules.Wall && builds[0].hasRuntime() && builds[1].hasRuntime()
 	for _, b := range builds {
 		for i := range b.runs {
 			b.runs[i] = slices.DeleteFunc(b.runs[i], func(r report.Row) bool { return !opts.matches(r.Name) || !withRuntime && isRuntime(r) })
@@ -63,7 +63,7 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 func (o *Options) matches(name string) bool { return o.Filter == nil || o.Filter.MatchString(name) }
 
 func isRuntime(r report.Row) bool {
-	return r.Group == text.RuntimeGroup && (r.Name == text.Collector || r.Name == text.NoTimer)
+	return r.Group == rules.RuntimeGroup && (r.Name == rules.Collector || r.Name == rules.NoTimer)
 }
 
 func (b *build) hasRuntime() bool {
@@ -72,14 +72,14 @@ func (b *build) hasRuntime() bool {
 
 // choose resolves the metric. Part of a build without CPU time would hide from the
 // gate, so that is the default only if all of both builds has it.
-func choose(sides [2][]*analyze.Summary, wanted text.Metric) (_ text.Metric, notes []string, _ error) {
+func choose(sides [2][]*analyze.Summary, wanted rules.Metric) (_ rules.Metric, notes []string, _ error) {
 	some, all := false, true
 	for i, runs := range sides {
 		for _, s := range runs {
 			if err := analyze.CheckMetric(s.Snapshot, wanted); err != nil {
 				return "", nil, fmt.Errorf("on the %s side, %w", sideNames[i], err)
 			}
-			has := analyze.CheckMetric(s.Snapshot, text.CPU) == nil
+			has := analyze.CheckMetric(s.Snapshot, rules.CPU) == nil
 			some, all = some || has, all && has && !s.PartlyTimed()
 		}
 	}
@@ -87,15 +87,15 @@ func choose(sides [2][]*analyze.Summary, wanted text.Metric) (_ text.Metric, not
 	case wanted != "":
 		return wanted, nil, nil
 	case all:
-		return text.CPU, nil, nil
+		return rules.CPU, nil, nil
 	case some:
 		notes = []string{"Only some of the inputs have CPU time, so this compares wall time."}
 	}
-	return text.Wall, notes, nil
+	return rules.Wall, notes, nil
 }
 
 // cautions says why a side's numbers may mislead.
-func cautions(sides [2][]*analyze.Summary, metric text.Metric) (notes []string) {
+func cautions(sides [2][]*analyze.Summary, metric rules.Metric) (notes []string) {
 	var sampled [2]bool
 	for i, runs := range sides {
 		caution := ""
@@ -109,9 +109,9 @@ func cautions(sides [2][]*analyze.Summary, metric text.Metric) (notes []string) 
 		}
 	}
 	switch {
-	case metric == text.Memory:
+	case metric == rules.Memory:
 		notes = append(notes, "Allocation is an estimate, and rough in a row under 2% of it.")
-	case metric == text.Wall:
+	case metric == rules.Wall:
 	case sampled[0] != sampled[1]:
 		notes = append(notes, "Only one side's CPU time is sampled. Samples also count the goroutines that a pass starts, so that side may look slower.")
 	case sampled[0]:

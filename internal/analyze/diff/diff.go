@@ -10,7 +10,7 @@ import (
 	"golang.org/x/perf/benchmath"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -29,7 +29,7 @@ const (
 
 // A Comparison is the difference between two sets of runs.
 type Comparison struct {
-	Metric           text.Metric
+	Metric           rules.Metric
 	OldRuns, NewRuns int
 	// Tested says that there were enough runs to allow for noise at all.
 	Tested bool
@@ -57,7 +57,7 @@ type Change struct {
 	Group, Name string
 	Detail      string
 	// Metric says whether its costs are bytes or nanoseconds.
-	Metric   text.Metric
+	Metric   rules.Metric
 	Old, New Side
 	// Least is the part of Delta that noise cannot explain, or all of it if the
 	// comparison is not Tested. The table and the gate both go by it.
@@ -117,7 +117,7 @@ func (s *series) sort() {
 
 // Compare compares two builds, given the rows of each of their runs. Each has at
 // least one run.
-func Compare(before, after [][]report.Row, metric text.Metric) *Comparison {
+func Compare(before, after [][]report.Row, metric rules.Metric) *Comparison {
 	var all []*series
 	index := map[key]*series{}
 	find := func(k key, label string) *series {
@@ -131,7 +131,7 @@ func Compare(before, after [][]report.Row, metric text.Metric) *Comparison {
 		for run, rows := range runs {
 			for _, r := range rows {
 				// LLVM's text leaves the first instance without a number.
-				own := find(key{group: r.Group, name: r.Name, instance: max(1, r.Instance)}, text.Label(r.Name, r.Instance, 0))
+				own := find(key{group: r.Group, name: r.Name, instance: max(1, r.Instance)}, rules.Label(r.Name, r.Instance, 0))
 				for _, s := range [...]*series{own, find(key{group: r.Group, total: true}, "Total")} {
 					s.present[side] = true
 					s.cost[side][run] += float64(analyze.OfRow(&r).Cost(metric))
@@ -191,7 +191,7 @@ func testable(n, m int) bool {
 func (s *series) size() float64 { return median(s.cost[0]) + median(s.cost[1]) }
 
 // compare needs each side's figures in rising order.
-func (s *series) compare(metric text.Metric, tested, large bool) Change {
+func (s *series) compare(metric rules.Metric, tested, large bool) Change {
 	c := Change{Group: s.group, Name: s.label, Metric: metric, Old: s.side(0), New: s.side(1)}
 	c.Least = c.Delta()
 	if !tested {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // A Gate says which slowdowns fail a build.
@@ -39,7 +39,7 @@ func (c *Comparison) Regressions(g Gate) (failed, unsure []Change) {
 			whole -= largest[ch.Group]
 		}
 		switch {
-		case c.Metric != text.Memory && ch.Delta() < int64(g.MinTime), 100*float64(ch.Delta()) < g.MinShare*float64(whole):
+		case c.Metric != rules.Memory && ch.Delta() < int64(g.MinTime), 100*float64(ch.Delta()) < g.MinShare*float64(whole):
 		case over(ch.Least, g.Percent, ch.Old.Cost):
 			failed = append(failed, ch)
 		case over(ch.Delta(), g.Percent, ch.Old.Cost):

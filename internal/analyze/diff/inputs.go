@@ -8,7 +8,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // InputChanges pairs the inputs of two builds by timer and detail.
@@ -43,9 +43,9 @@ func (f Figure) of(in *analyze.Input) time.Duration {
 	return in.Max
 }
 
-func figureOf(runs []*analyze.Summary, metric text.Metric) Figure {
+func figureOf(runs []*analyze.Summary, metric rules.Metric) Figure {
 	switch {
-	case metric == text.CPU && !slices.ContainsFunc(runs, func(s *analyze.Summary) bool { return !s.InputsHaveCPU() }):
+	case metric == rules.CPU && !slices.ContainsFunc(runs, func(s *analyze.Summary) bool { return !s.InputsHaveCPU() }):
 		return CPU
 	case !slices.ContainsFunc(runs, func(s *analyze.Summary) bool { return len(s.Details) == 0 }):
 		return Self
@@ -151,7 +151,7 @@ func (f Figure) compare(s *series, runs [2][]listing, detail string, tested bool
 		unknown[side] = 2*known <= len(runs[side])
 	}
 	s.sort()
-	ch := s.compare(text.Wall, tested, false)
+	ch := s.compare(rules.Wall, tested, false)
 	ch.Detail, ch.Old.Unknown, ch.New.Unknown = detail, unknown[0], unknown[1]
 	return ch
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
@@ -90,7 +91,7 @@ func pair(exact, printed *build) bool {
 			for l, e := range exactSums[run].lines {
 				if t := printedSums[run].lines[l]; t != nil {
 					e.absorb(t)
-				} else if l.title == text.GroupTitle(text.PassGroup) && text.IsManager(l.label) {
+				} else if l.title == rules.GroupTitle(rules.PassGroup) && rules.IsManager(l.label) {
 					e.leftOut = true // as the reader of text leaves it out
 				}
 			}
@@ -107,7 +108,7 @@ func pair(exact, printed *build) bool {
 // split returns a row's line, if its table is text in the printed build alone.
 func (p *pairing) split(b *build, r *report.Row) (line, bool) {
 	title := b.title(r.Group)
-	label, number := text.CutNumber(strings.TrimSpace(text.Printable(cmp.Or(r.Label, r.Name))))
+	label, number := rules.CutNumber(strings.TrimSpace(text.Printable(cmp.Or(r.Label, r.Name))))
 	return line{title, label, number}, p.printed.tables[title] > 0 && p.exact.tables[title] == 0
 }
 
@@ -166,7 +167,7 @@ func (s *sum) add(r *report.Row, reports int64) {
 		reports = min(reports, r.Count)
 	}
 	if reports > 1 {
-		s.slack += time.Duration(reports+1) * text.Rounding
+		s.slack += time.Duration(reports+1) * rules.Rounding
 	}
 }
 
@@ -200,6 +201,6 @@ func round(d time.Duration) time.Duration {
 
 // printedTitle returns a title as it is read back from text.
 func printedTitle(title string) string {
-	title, _ = text.CutDots(strings.TrimSpace(text.Printable(title)))
+	title, _ = rules.CutDots(strings.TrimSpace(text.Printable(title)))
 	return title
 }

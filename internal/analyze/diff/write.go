@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -75,7 +76,7 @@ type Column struct {
 
 // Columns returns those of the inputs, if they were compared, and otherwise of the timers.
 func (c *Comparison) Columns() []Column {
-	figure := map[text.Metric]string{text.CPU: "cpu", text.Wall: "self", text.Memory: "alloc"}[c.Metric]
+	figure := map[rules.Metric]string{rules.CPU: "cpu", rules.Wall: "self", rules.Memory: "alloc"}[c.Metric]
 	if c.Inputs != nil {
 		figure = string(c.Inputs.Figure)
 	}
@@ -89,7 +90,7 @@ func (c *Comparison) Columns() []Column {
 	if c.Tested {
 		columns = append(columns, Column{"at least", (*Change).least, false})
 	}
-	if c.Inputs == nil && c.Metric != text.Wall {
+	if c.Inputs == nil && c.Metric != rules.Wall {
 		columns = append(columns,
 			Column{"old wall", func(ch *Change) string { return text.Duration(ch.Old.Wall) }, false},
 			Column{"new wall", func(ch *Change) string { return text.Duration(ch.New.Wall) }, false})
@@ -107,7 +108,7 @@ func (c *Comparison) Columns() []Column {
 func (c *Comparison) AllNotes() (notes []string) {
 	if c.Tested {
 		what := "Times"
-		if c.Metric == text.Memory {
+		if c.Metric == rules.Memory {
 			what = "Sizes"
 		}
 		notes = append(notes, what+` are medians. "at least" is the change that noise cannot explain, and ~ means that it could explain all.`)
@@ -132,7 +133,7 @@ func (c *Change) String() string {
 	return fmt.Sprintf("%s: %s -> %s (%s)", c.label(), c.cost(&c.Old), c.cost(&c.New), change)
 }
 
-func (c *Change) label() string { return text.Qualify(c.Group, c.Name) }
+func (c *Change) label() string { return rules.Qualify(c.Group, c.Name) }
 
 func (c *Change) delta() string {
 	switch {
@@ -199,7 +200,7 @@ func (c *Change) cost(s *Side) string {
 }
 
 func (c *Change) amount(n int64) string {
-	if c.Metric == text.Memory {
+	if c.Metric == rules.Memory {
 		return text.Bytes(n)
 	}
 	return text.Duration(time.Duration(n))

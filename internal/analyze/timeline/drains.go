@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -34,7 +34,7 @@ func (d *Drains) Add(s *report.Snapshot) {
 	}
 	for i := range s.Rows {
 		if r := &s.Rows[i]; r.Instance > 0 {
-			if title := strings.TrimSuffix(r.Label, text.Label("", r.Instance, r.Run)); title != r.Name {
+			if title := strings.TrimSuffix(r.Label, rules.Label("", r.Instance, r.Run)); title != r.Name {
 				d.names[Timer{r.Group, title}] = r.Name
 			}
 		}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -113,7 +113,7 @@ func (t *tree) flatten(timers []Timer) []report.Node {
 		children[t.nodes[i].parent] = append(children[t.nodes[i].parent], i)
 	}
 	out := make([]report.Node, 0, len(t.nodes)-1)
-	for depth, i := range text.Preorder(root, func(i int32) []int32 { return children[i] }) {
+	for depth, i := range rules.Preorder(root, func(i int32) []int32 { return children[i] }) {
 		if n := &t.nodes[i]; i != root {
 			timer := timers[n.timer]
 			out = append(out, report.Node{

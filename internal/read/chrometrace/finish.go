@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -154,7 +154,7 @@ func (r *Reader) snapshot(result *timeline.Result, file string) *report.Snapshot
 	for i := range s.Rows {
 		if g := s.Rows[i].Group; !declared[g] {
 			declared[g] = true
-			s.Groups = append(s.Groups, report.Group{Name: g, Title: text.GroupTitle(g)})
+			s.Groups = append(s.Groups, report.Group{Name: g, Title: rules.GroupTitle(g)})
 		}
 	}
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/text/tracefmt"
+	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/tracefmt"
 	"github.com/passtime/passtime/report"
 )
 
@@ -72,7 +72,7 @@ func (c *carried) addPiece(e *event, tree bool) error {
 // cut short has lost its "producer", and is known by its categories.
 func (r *Reader) fromPasstime(cut bool) bool {
 	telling := func(l label) bool {
-		return l.category == text.PassGroup || strings.HasSuffix(l.category, tracefmt.AttachSuffix) || l == label{tracefmt.Wait, timeline.WaitName}
+		return l.category == rules.PassGroup || strings.HasSuffix(l.category, tracefmt.AttachSuffix) || l == label{tracefmt.Wait, timeline.WaitName}
 	}
 	return r.carried.version > 0 || r.producer == "passtime" || cut && (r.ownTotals || slices.ContainsFunc(r.labels, telling))
 }
@@ -93,7 +93,7 @@ func (c *carried) meaning(l label) meaning {
 	} else if marksRuns {
 		group = strings.TrimSuffix(group, tracefmt.RunSuffix)
 	}
-	m.timer = timeline.Timer{Group: cmp.Or(group, text.PassGroup), Name: l.name}
+	m.timer = timeline.Timer{Group: cmp.Or(group, rules.PassGroup), Name: l.name}
 	return m
 }
 
@@ -105,7 +105,7 @@ func checkGroups(s *report.Snapshot, fromEvents []report.Row) (warnings []string
 		extra[fromEvents[i].Group] += fromEvents[i].Count
 	}
 	for i := range s.Rows {
-		extra[cmp.Or(s.Rows[i].Group, text.PassGroup)] -= s.Rows[i].Count
+		extra[cmp.Or(s.Rows[i].Group, rules.PassGroup)] -= s.Rows[i].Count
 	}
 	for i := range fromEvents {
 		if g := fromEvents[i].Group; extra[g] > 0 {

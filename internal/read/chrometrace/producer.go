@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -133,7 +133,7 @@ func (respell respeller) rows(rows []report.Row, unit string) {
 }
 
 func plainMeaning(l label) meaning {
-	return meaning{timer: timeline.Timer{Group: text.PassGroup, Name: cmp.Or(l.name, "(unnamed)")}}
+	return meaning{timer: timeline.Timer{Group: rules.PassGroup, Name: cmp.Or(l.name, "(unnamed)")}}
 }
 
 const goAction = "Executing action ("

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/read/scan"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
@@ -35,13 +36,13 @@ func NewTable(title string, rows []Row, total Times) *Table {
 	return &Table{Title: title, Rows: rows, Total: total, complete: true}
 }
 
-func (t *Table) title() string { return cmp.Or(t.Title, text.GroupTitle(text.PassGroup)) }
+func (t *Table) title() string { return cmp.Or(t.Title, rules.GroupTitle(rules.PassGroup)) }
 
 // Group returns the group of the table's rows.
 func (t *Table) Group() report.Group { return groupTitled(t.title()) }
 
 // Slack is how far rounding can take the sum of the rows from the total.
-func (t *Table) Slack() time.Duration { return time.Duration(len(t.Rows)+1) * text.Rounding }
+func (t *Table) Slack() time.Duration { return time.Duration(len(t.Rows)+1) * rules.Rounding }
 
 // Remainder returns what the total has beyond the listed times, if that is known
 // and is more than rounding.
@@ -81,7 +82,7 @@ func (t *Table) Snapshot() (s *report.Snapshot, warnings []string) {
 		listed = listed.Plus(r.Times)
 		// LLVM always has CPU columns. Without them or dots, the table is passtime's,
 		// where no row includes another.
-		if name, _ := text.CutNumber(r.Name); group.Name == text.PassGroup && (t.dotted || t.hasCPU) && text.IsManager(name) {
+		if name, _ := rules.CutNumber(r.Name); group.Name == rules.PassGroup && (t.dotted || t.hasCPU) && rules.IsManager(name) {
 			managers = append(managers, name)
 		} else {
 			s.Rows = append(s.Rows, r.Row(group.Name, r.Name))
@@ -101,7 +102,7 @@ func (t *Table) Snapshot() (s *report.Snapshot, warnings []string) {
 	case listed.Wall > t.Total.Wall+t.Slack():
 		warn("has rows of %s, but a Total of %s: another table may be interleaved with it", text.Duration(listed.Wall), text.Duration(t.Total.Wall))
 	case perRun && rest.Wall > max(time.Millisecond, t.Total.Wall/20):
-		warn("has lost %s of its %s to four decimals, since runs under %s read as 0", text.Duration(rest.Wall), text.Duration(t.Total.Wall), text.Duration(text.Rounding))
+		warn("has lost %s of its %s to four decimals, since runs under %s read as 0", text.Duration(rest.Wall), text.Duration(t.Total.Wall), text.Duration(rules.Rounding))
 	}
 	return s, warnings
 }
@@ -112,7 +113,7 @@ func (t *Table) Snapshot() (s *report.Snapshot, warnings []string) {
 func number(rows []report.Row) (perRun bool) {
 	bare, first := map[string]bool{}, map[string]bool{}
 	for _, r := range rows {
-		if name, n := text.CutNumber(r.Label); n == 0 {
+		if name, n := rules.CutNumber(r.Label); n == 0 {
 			bare[name] = true
 		} else if n == 1 {
 			first[name] = true
@@ -120,7 +121,7 @@ func number(rows []report.Row) (perRun bool) {
 	}
 	for i := range rows {
 		r := &rows[i]
-		name, n := text.CutNumber(r.Label)
+		name, n := rules.CutNumber(r.Label)
 		if r.Name = name; n > 0 && (first[name] || len(first) > 0 && !bare[name]) {
 			r.Run, r.Count, r.Max = n, 1, r.Self
 		} else {

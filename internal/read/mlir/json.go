@@ -7,8 +7,9 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/passtime/passtime/internal/damage"
 	"github.com/passtime/passtime/internal/read/llvmtext"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // startRE matches up to the first time, whatever the order of the keys.
@@ -38,7 +39,7 @@ func (c *clock) value() time.Duration {
 
 // preorder calls visit with each entry and its depth, from 1.
 func preorder(entries []entry, visit func(depth int, e entry)) {
-	for depth, e := range text.Preorder(entry{Passes: entries}, func(e entry) []entry { return e.Passes }) {
+	for depth, e := range rules.Preorder(entry{Passes: entries}, func(e entry) []entry { return e.Passes }) {
 		if e.Wall != nil || e.User != nil {
 			visit(depth, e)
 		}
@@ -58,7 +59,7 @@ func check(entries *[]entry) (err error) {
 
 // Table returns the table that says the same as a report in JSON.
 func Table(data []byte) (*llvmtext.Table, error) {
-	entries, err := text.DecodeJSON(data, check)
+	entries, err := damage.DecodeJSON(data, check)
 	if err != nil {
 		return nil, err
 	}

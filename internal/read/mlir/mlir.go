@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/read/llvmtext"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
@@ -38,7 +39,7 @@ func Snapshot(t *llvmtext.Table) (s *report.Snapshot, warnings []string) {
 	if flat {
 		var analyses []report.Row
 		if roots, analyses = fromList(t.Rows); len(analyses) > 0 {
-			s.Groups = append(s.Groups, report.Group{Name: text.AnalysisGroup, Title: text.GroupTitle(text.AnalysisGroup)})
+			s.Groups = append(s.Groups, report.Group{Name: rules.AnalysisGroup, Title: rules.GroupTitle(rules.AnalysisGroup)})
 			s.Rows = analyses
 		}
 		if len(roots) < len(t.Rows) {
@@ -82,7 +83,7 @@ func fromList(rows []llvmtext.Row) (passes []*node, analyses []report.Row) {
 	for _, r := range rows {
 		switch {
 		case isAnalysis(r.Name):
-			analyses = append(analyses, r.Row(text.AnalysisGroup, r.Name))
+			analyses = append(analyses, r.Row(rules.AnalysisGroup, r.Name))
 		case !isPipeline(r.Name) && r.Name != "root":
 			passes = append(passes, &node{name: r.Name, Times: r.Times})
 		}
@@ -148,7 +149,7 @@ func (n *node) settle() llvmtext.Times {
 func addNodes(s *report.Snapshot, group string, roots []*node) {
 	var path []string
 	open := map[string]int{}
-	for depth, n := range text.Preorder(&node{children: roots}, func(n *node) []*node { return n.children }) {
+	for depth, n := range rules.Preorder(&node{children: roots}, func(n *node) []*node { return n.children }) {
 		if depth == 0 {
 			continue
 		}

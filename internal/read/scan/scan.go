@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-faster/jx"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/damage"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 var ErrCut = errors.New("the file is cut short")
 
 // An Error is a fault at a known place in the input.
-type Error = text.OffsetError
+type Error = damage.OffsetError
 
 func errorAt(offset int64, err error) error { return &Error{Offset: offset, Err: err} }
 
@@ -41,7 +41,7 @@ type Stream struct {
 	// While marked, the window keeps everything from buf[mark] on.
 	marked bool
 	mark   int
-	replay text.Replay
+	replay damage.Replay
 }
 
 // Reset starts on r.

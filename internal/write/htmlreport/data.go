@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/text/tracefmt"
+	"github.com/passtime/passtime/internal/tracefmt"
 	"github.com/passtime/passtime/report"
 )
 
@@ -30,8 +31,8 @@ type data struct {
 	Concurrent bool          `json:"concurrent"`
 	Sampled    bool          `json:"sampled"`
 	// Parallel says that the rows' time over Elapsed is the parallelism.
-	Parallel bool        `json:"parallel"`
-	Metric   text.Metric `json:"metric"`
+	Parallel bool         `json:"parallel"`
+	Metric   rules.Metric `json:"metric"`
 
 	Groups        []group        `json:"groups,omitempty"`
 	Rows          rows           `json:"rows,omitzero"`

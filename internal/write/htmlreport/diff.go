@@ -3,6 +3,7 @@ package htmlreport
 import (
 	"io"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -78,7 +79,7 @@ func (d *data) changes(c *Changes) *changes {
 		t.Columns = append(t.Columns, column{Heading: heading})
 	}
 	for _, row := range c.Rows {
-		timer, _ := text.CutNumber(row.Name)
+		timer, _ := rules.CutNumber(row.Name)
 		d.addName(&t.names, row.Group, row.Name)
 		t.Timer, t.Detail, t.Sure = append(t.Timer, d.ref(timer)), append(t.Detail, d.ref(row.Detail)), append(t.Sure, row.Sure)
 		for i, cell := range row.Cells {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/clock/logscale"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -79,7 +79,7 @@ func (d *data) addInputs(s *analyze.Summary) {
 	}
 	d.Overall = &overall{ByCPU: all.ByCPU, TopFew: all.TopFew}
 	for _, in := range all.Overall {
-		d.Overall.Inputs = append(d.Overall.Inputs, overallInput{d.ref(in.Detail), in.Time, d.ref(text.Qualify(in.Group, in.Name)), in.Part})
+		d.Overall.Inputs = append(d.Overall.Inputs, overallInput{d.ref(in.Detail), in.Time, d.ref(rules.Qualify(in.Group, in.Name)), in.Part})
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -77,7 +77,7 @@ func (d *data) addRows(s *report.Snapshot) {
 
 		title, slowest, costliest := r.Name, r.Slowest, ""
 		if r.Instance > 0 {
-			title = strings.TrimSuffix(n.Label, text.Label("", r.Instance, r.Run))
+			title = strings.TrimSuffix(n.Label, rules.Label("", r.Instance, r.Run))
 		}
 		if in := firstInputs[timer{r.Group, r.Name, r.Instance}]; in != nil && r.Run == 0 {
 			if in.CPU > 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
@@ -26,7 +27,7 @@ func Write(w io.Writer, s *report.Snapshot) error {
 	// The profile package drops the error of closing its gzip stream, which is
 	// when most of a small profile is written.
 	var b bytes.Buffer
-	view := text.ViewOf(w)
+	view := rules.ViewOf(w)
 	if err := build(&analyze.Summary{Snapshot: s, Metric: view.Metric}, view.Caution).Write(&b); err != nil {
 		return err
 	}
@@ -35,12 +36,12 @@ func Write(w io.Writer, s *report.Snapshot) error {
 }
 
 // sampleTypes holds the type of each metric.
-var sampleTypes = map[text.Metric]string{text.CPU: "cpu", text.Memory: "alloc_space", text.Wall: "work"}
+var sampleTypes = map[rules.Metric]string{rules.CPU: "cpu", rules.Memory: "alloc_space", rules.Wall: "work"}
 
 func build(sum *analyze.Summary, caution string) *profile.Profile {
 	s := sum.Snapshot
 	nodes := analyze.Tree(s)
-	hasCPU, hasBytes := sum.Ranking() == text.CPU, s.Sampled || sum.Ranking() == text.Memory
+	hasCPU, hasBytes := sum.Ranking() == rules.CPU, s.Sampled || sum.Ranking() == rules.Memory
 	for i := range nodes {
 		hasCPU, hasBytes = hasCPU || analyze.OfNode(&nodes[i]).CPU() != 0, hasBytes || nodes[i].Allocated != 0
 	}

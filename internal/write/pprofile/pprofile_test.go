@@ -15,7 +15,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -176,7 +176,7 @@ func TestGoToolPprof(t *testing.T) {
 
 func TestDefaultSampleTypeIsTheMetric(t *testing.T) {
 	s := &report.Snapshot{Sampled: true, Rows: []report.Row{{Name: "A", Self: 1, User: 2, Allocated: 3}}}
-	for metric, want := range map[text.Metric]int64{"": 2, text.Wall: 1, text.CPU: 2, text.Memory: 3} {
+	for metric, want := range map[rules.Metric]int64{"": 2, rules.Wall: 1, rules.CPU: 2, rules.Memory: 3} {
 		p := build(&analyze.Summary{Snapshot: s, Metric: metric}, "")
 		at, err := p.SampleIndexByName("")
 		if err != nil || p.Sample[0].Value[at] != want || !strings.Contains(p.Comments[0], "too few samples") {

@@ -13,8 +13,9 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/text/tracefmt"
+	"github.com/passtime/passtime/internal/tracefmt"
 	"github.com/passtime/passtime/report"
 )
 
@@ -44,7 +45,7 @@ func TestGoesByCPUTime(t *testing.T) {
 		b.want(names, by.names)
 	}
 
-	openSummary(t, &analyze.Summary{Snapshot: profiled(), Metric: text.Memory}).want(names, "liveness|parse|regalloc|codegen")
+	openSummary(t, &analyze.Summary{Snapshot: profiled(), Metric: rules.Memory}).want(names, "liveness|parse|regalloc|codegen")
 
 	pinned := compile()
 	pinned.Rows[3].System = ms
@@ -55,7 +56,7 @@ func TestNotesAndCautions(t *testing.T) {
 	s := compile()
 	s.ProcessCPU = 10 * ms
 	var caution strings.Builder
-	check(t, report.WriteTable(text.View{Writer: &caution, OnlyCautions: true}, s))
+	check(t, report.WriteTable(rules.View{Writer: &caution, OnlyCautions: true}, s))
 	b := openSummary(t, &analyze.Summary{Snapshot: s, Notes: []string{"Timing is <off>."}})
 	b.want("#notes p", "Timing is <off>.|"+caution.String())
 	b.has("#notes", "-time-profile")
@@ -200,7 +201,7 @@ func TestLegacyRowsFindTheirRuns(t *testing.T) {
 func TestPerRunRowOpensToItsOwnRun(t *testing.T) {
 	s := &report.Snapshot{Processes: make([]report.Process, 1)}
 	for i, length := range []time.Duration{9 * ms, 5 * ms, 5 * ms, 4900_000} {
-		s.Rows = append(s.Rows, report.Row{Group: "pass", Name: "A", Label: text.Label("A", 0, i+1), Run: i + 1, Count: 1, Self: length, Max: length, Slowest: "f"})
+		s.Rows = append(s.Rows, report.Row{Group: "pass", Name: "A", Label: rules.Label("A", 0, i+1), Run: i + 1, Count: 1, Self: length, Max: length, Slowest: "f"})
 		if length >= 5*ms {
 			s.Processes[0].Events = append(s.Processes[0].Events, run("A", "f", time.Duration(i)*10*ms, length))
 		}
@@ -235,7 +236,7 @@ func TestSaysWhyRunsAreMissing(t *testing.T) {
 
 	s.Problems = []report.Problem{{Kind: report.LimitEvents, Count: 1}}
 	s.Processes = append(s.Processes, report.Process{})
-	s.Rows[4].Name = text.Other
+	s.Rows[4].Name = rules.Other
 	b = open(t, s)
 	b.toggle(1)
 	b.has(".more", "granularity, or beyond its limit, or in a process with no trace.")

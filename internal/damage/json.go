@@ -1,4 +1,4 @@
-package text
+package damage
 
 import (
 	"bytes"
@@ -8,6 +8,8 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+
+	"github.com/passtime/passtime/internal/text"
 )
 
 // DecodeJSON decodes data, and gives the result to check unless that is nil. Its
@@ -78,9 +80,9 @@ func (p place) describe() string {
 	case bytes.HasPrefix(p.value, []byte("[")):
 		return "an array"
 	case len(p.value) > most:
-		return Printable(Cut(string(p.value), most)) + "..."
+		return text.Printable(text.Cut(string(p.value), most)) + "..."
 	}
-	return Printable(string(p.value))
+	return text.Printable(string(p.value))
 }
 
 func (p place) fault(err error) error {

@@ -1,4 +1,5 @@
-package text
+// Package output delivers reports, traces and profiles to their files, whole or not at all.
+package output
 
 import (
 	"bytes"
@@ -8,12 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-)
 
-// SnapshotVersion is the version of snapshot JSON. It changes only when an older
-// reader would misread a file. A new key does not change it, since readers ignore
-// the keys that they don't know.
-const SnapshotVersion = 1
+	"github.com/passtime/passtime/internal/text"
+)
 
 // Program returns the name of the running program.
 func Program() string {
@@ -72,3 +70,6 @@ func (h *holdingWriter) flush() error {
 	_, err := h.held.WriteTo(h.w)
 	return err
 }
+
+// Warn prints an error on one line.
+func Warn(stderr io.Writer, err error) { _, _ = fmt.Fprintln(stderr, text.Printable(err.Error())) }

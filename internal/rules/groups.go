@@ -1,10 +1,12 @@
-package text
+package rules
 
 import (
 	"cmp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/passtime/passtime/internal/text"
 )
 
 // The groups that LLVM has.
@@ -44,7 +46,7 @@ func Qualify(group, name string) string {
 	if group != PassGroup {
 		name += " (" + group + ")"
 	}
-	return Printable(name)
+	return text.Printable(name)
 }
 
 // Label returns what is printed for a row. The first instance has no number.

@@ -1,4 +1,4 @@
-package flags
+package output
 
 import (
 	"bytes"
@@ -35,10 +35,10 @@ func TestFailedWriteLeavesTheOldFile(t *testing.T) {
 
 func TestFullTraceContinuesInANewFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "trace.json")
-	var f traceFile
+	var f Trace
 	for range 3 {
 		drain := &report.Snapshot{Processes: []report.Process{{ID: "p", Events: []report.Event{{Name: "event"}}}}}
-		if err := f.add(path, drain, 2, nil); err != nil {
+		if err := f.Add(path, drain, 2, nil); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -58,9 +58,9 @@ func drain(name string) *report.Snapshot {
 	}}}
 }
 
-func mustAdd(t *testing.T, f *traceFile, flag string, s *report.Snapshot) {
+func mustAdd(t *testing.T, f *Trace, flag string, s *report.Snapshot) {
 	t.Helper()
-	if err := f.add(flag, s, 1000, nil); err != nil {
+	if err := f.Add(flag, s, 1000, nil); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -98,7 +98,7 @@ func wantSpans(t *testing.T, path, want string) {
 
 func TestDrainsAreAppended(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "trace.json")
-	var f traceFile
+	var f Trace
 	first := drain("a")
 	events := weak.Make(&first.Processes[0].Events[0])
 	mustAdd(t, &f, path, first)
@@ -120,7 +120,7 @@ func TestDrainsAreAppended(t *testing.T) {
 
 func TestDrainShorterThanTheTail(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "trace.json")
-	var f traceFile
+	var f Trace
 	long := drain("a")
 	long.Processes[0].Events[0].Detail = strings.Repeat("x", 5000)
 	for _, s := range []*report.Snapshot{long, drain("b"), drain("c")} {
@@ -150,9 +150,9 @@ func TestInterruptedAppendLeavesTheOldTrace(t *testing.T) {
 func TestFailedDrainsAreTriedAgain(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "later")
 	path := filepath.Join(dir, "trace.json")
-	var f traceFile
+	var f Trace
 	for _, name := range []string{"a", "b", "c"} {
-		if err := f.add(path, drain(name), 4, nil); !errors.Is(err, os.ErrNotExist) {
+		if err := f.Add(path, drain(name), 4, nil); !errors.Is(err, os.ErrNotExist) {
 			t.Fatal(err)
 		}
 	}
@@ -165,7 +165,7 @@ func TestFailedDrainsAreTriedAgain(t *testing.T) {
 
 func TestFileChangedBetweenDrains(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "trace.json")
-	var f, other traceFile
+	var f, other Trace
 	mustAdd(t, &f, path, drain("a"))
 	if err := os.Rename(path, path+".old"); err != nil {
 		t.Fatal(err)
@@ -194,7 +194,7 @@ func TestDefaultName(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			var stderr strings.Builder
-			first, second, name := traceFile{stderr: &stderr}, traceFile{stderr: &stderr}, resolve("")
+			first, second, name := Trace{Stderr: &stderr}, Trace{Stderr: &stderr}, resolve("")
 			mustAdd(t, &first, "", drain("first"))
 			if c.running && first.claimed == nil {
 				t.Skip("this system has no file locks")
@@ -229,7 +229,7 @@ func TestDefaultNameIsClaimedOnce(t *testing.T) {
 	t.Chdir(t.TempDir())
 	errs := make(chan error)
 	for range writers {
-		go func() { errs <- (&traceFile{stderr: io.Discard}).add("", drain("a"), 1000, nil) }()
+		go func() { errs <- (&Trace{Stderr: io.Discard}).Add("", drain("a"), 1000, nil) }()
 	}
 	for range writers {
 		if err := <-errs; err != nil {

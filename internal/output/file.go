@@ -1,4 +1,4 @@
-package flags
+package output
 
 import (
 	"errors"
@@ -11,17 +11,18 @@ import (
 // lock may be someone else's altogether.
 const lockPatience = 5 * time.Second
 
-// An outputFile is opened for each report, and appended to. "" is stderr and "-" stdout.
-type outputFile string
+// A File is opened for each report, and appended to. "" is stderr and "-" stdout.
+type File string
 
-func (name outputFile) Write(report []byte) (n int, err error) {
+// Write appends a whole report.
+func (name File) Write(report []byte) (n int, err error) {
 	err = name.Append(func(w io.Writer) error { n, err = w.Write(report); return err })
 	return n, err
 }
 
 // Append holds the file's lock while write runs, so that other processes' reports do not
 // come between the parts of a long one. If write fails, the file is put back as it was.
-func (name outputFile) Append(write func(io.Writer) error) error {
+func (name File) Append(write func(io.Writer) error) error {
 	switch name {
 	case "":
 		return write(os.Stderr)

@@ -1,4 +1,5 @@
-package text
+// Package damage says where and how an input is damaged, in words that name no Go type.
+package damage
 
 import (
 	"errors"

@@ -1,4 +1,5 @@
-package flags
+// Package flush drains the global registry, and writes a snapshot in the ways that the flags ask for.
+package flush
 
 import (
 	"errors"
@@ -11,6 +12,8 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/flags"
+	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
@@ -19,13 +22,15 @@ var (
 	flushMu sync.Mutex
 	flushed Series
 
-	// interrupts is not nil while -time-on-interrupt is set. It is guarded by mu.
+	// interrupts is not nil while -time-on-interrupt is set. Only updateInterrupts uses it.
 	interrupts chan os.Signal
-	// interrupted takes the place of Flush at a signal, unless it is nil. It is guarded by flushMu.
+	// interrupted takes the place of Global at a signal, unless it is nil. It is guarded by flushMu.
 	interrupted func()
 )
 
-// OnInterrupt has -time-on-interrupt call f rather than Flush, for a program that reports
+func init() { flags.ProvideListener(updateInterrupts) }
+
+// OnInterrupt has -time-on-interrupt call f rather than [Global], for a program that reports
 // in a way of its own. Nil undoes that. It does not return once a signal has come.
 func OnInterrupt(f func()) {
 	flushMu.Lock()
@@ -33,8 +38,8 @@ func OnInterrupt(f func()) {
 	interrupted = f
 }
 
-// Flush is passtime.Flush.
-func Flush() error {
+// Global is passtime.Flush.
+func Global() error {
 	flushMu.Lock()
 	defer flushMu.Unlock()
 	return flush(true)
@@ -42,14 +47,12 @@ func Flush() error {
 
 // flush is told whether the program considers itself done. Only then is an open span a problem.
 func flush(done bool) error {
-	mu.Lock()
-	v, p := current, profiler
-	mu.Unlock()
+	v, p := flags.Current(), flags.CurrentProfiler()
 	if !v.Wanted() {
 		return nil
 	}
 	if v.Profiling() && p == nil && flushed.last != v { // it was PASSTIME that asked
-		Warn(os.Stderr, fmt.Errorf("passtime: PASSTIME: %w", errNoProfiler))
+		output.Warn(os.Stderr, fmt.Errorf("passtime: PASSTIME: %w", flags.ErrNoProfiler))
 	}
 	r := internal.Open(registry.Default())
 	s := r.Flush()
@@ -58,7 +61,7 @@ func flush(done bool) error {
 	}
 	err := flushed.Write(v, s, r.Recorder().Limits().Events, os.Stdout, os.Stderr)
 	if p != nil {
-		err = errors.Join(err, v.WriteProfile(p.WriteProfile, os.Stdout, os.Stderr))
+		err = errors.Join(err, output.Profile(v.ProfileFile, p.WriteProfile, os.Stdout, os.Stderr))
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-package flags
+package output
 
 import (
 	"bytes"
@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/passtime/passtime/internal/text/tracefmt"
+	"github.com/passtime/passtime/internal/tracefmt"
 )
 
 // isStream reports whether path is a device or a pipe, which cannot be replaced.

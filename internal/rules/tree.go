@@ -1,4 +1,4 @@
-package text
+package rules
 
 import "iter"
 

@@ -1,4 +1,4 @@
-package flags
+package output
 
 import (
 	"errors"
@@ -9,17 +9,18 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/text/tracefmt"
+	"github.com/passtime/passtime/internal/tracefmt"
 	"github.com/passtime/passtime/report"
 )
 
 const suffix = ".time-trace.json"
 
-// A traceFile is where the timeline goes. It keeps no event that it has written.
-type traceFile struct {
+// A Trace is where the timeline goes. It keeps no event that it has written.
+type Trace struct {
+	// Stderr takes warnings.
+	Stderr io.Writer
+
 	flag, path string
-	stderr     io.Writer
 	// claimed keeps other processes from taking the default name.
 	claimed *os.File
 	written bool
@@ -51,9 +52,9 @@ func (z size) plus(s *report.Snapshot) size {
 
 func (z size) over(limit int) bool { return max(z.events, z.rows) > limit }
 
-// add adds a drain to the file for a value of -time-trace-file. When its events
+// Add adds a drain to the file for a value of -time-trace-file. When its events
 // or rows would pass limit, the timeline continues in PATH.2, PATH.3 and so on.
-func (f *traceFile) add(flag string, s *report.Snapshot, limit int, stdout io.Writer) error {
+func (f *Trace) Add(flag string, s *report.Snapshot, limit int, stdout io.Writer) error {
 	if f.path == "" || f.flag != flag {
 		f.flag, f.path, f.written, f.number, f.part = flag, resolve(flag), false, 0, nil
 	}
@@ -83,7 +84,7 @@ func empty(s *report.Snapshot) bool {
 const maxUnwritten = 1024
 
 // forget keeps the latest unwritten drain, and those before it that fit the limit.
-func (f *traceFile) forget(limit int) {
+func (f *Trace) forget(limit int) {
 	var kept size
 	for n := range len(f.unwritten) {
 		i := len(f.unwritten) - 1 - n
@@ -95,7 +96,7 @@ func (f *traceFile) forget(limit int) {
 	}
 }
 
-func (f *traceFile) write(s *report.Snapshot, limit int, stdout io.Writer) error {
+func (f *Trace) write(s *report.Snapshot, limit int, stdout io.Writer) error {
 	whole := func(w io.Writer) error { return report.WriteTrace(w, s) }
 	switch {
 	case f.path == "-":
@@ -139,14 +140,14 @@ func (f *traceFile) write(s *report.Snapshot, limit int, stdout io.Writer) error
 }
 
 // name returns the path of the current part.
-func (f *traceFile) name() string {
+func (f *Trace) name() string {
 	if f.number == 0 {
 		return f.path
 	}
 	return fmt.Sprintf("%s.%d", f.path, f.number+1)
 }
 
-func (f *traceFile) create(write func(io.Writer) error) error {
+func (f *Trace) create(write func(io.Writer) error) error {
 	if isFolder(f.flag) {
 		if err := os.MkdirAll(f.flag, 0o777); err != nil {
 			return err
@@ -168,7 +169,7 @@ func (f *traceFile) create(write func(io.Writer) error) error {
 		if err := os.Rename(temp, own); err != nil {
 			return err
 		}
-		Warn(f.stderr, fmt.Errorf("passtime: %s is another process's trace, so this one is in %s", f.path, own))
+		Warn(f.Stderr, fmt.Errorf("passtime: %s is another process's trace, so this one is in %s", f.path, own))
 		f.path = own
 		return nil
 	})
@@ -179,7 +180,7 @@ func isFolder(flag string) bool { return flag != "" && os.IsPathSeparator(flag[l
 func resolve(flag string) string {
 	switch {
 	case flag == "":
-		return text.Program() + suffix
+		return Program() + suffix
 	case isFolder(flag):
 		return filepath.Join(flag, uniqueName())
 	}
@@ -189,5 +190,5 @@ func resolve(flag string) string {
 // uniqueName has a random part, since process ids repeat in a long build, and
 // across containers.
 func uniqueName() string {
-	return fmt.Sprintf("%s.%d.%08x%s", text.Program(), os.Getpid(), rand.Uint32(), suffix)
+	return fmt.Sprintf("%s.%d.%08x%s", Program(), os.Getpid(), rand.Uint32(), suffix)
 }

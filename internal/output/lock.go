@@ -1,6 +1,6 @@
 //go:build unix && !aix && !solaris
 
-package flags
+package output
 
 import (
 	"errors"
