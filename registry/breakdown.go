@@ -60,7 +60,7 @@ func (cs costs) ranked() []string {
 	})
 }
 
-func (d *breakdown) addRow(row *stacks.Row, wall clock.Rate, keep int) {
+func (d *breakdown) addRow(row *stacks.Breakdown, wall clock.Rate, keep int) {
 	d.lengths.Merge(&row.Lengths)
 	for i := range row.Sizes {
 		d.sizes.Merge(&row.Sizes[i])

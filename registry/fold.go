@@ -98,7 +98,7 @@ func (r *Registry) fold(b *stacks.Batch) {
 	}
 	r.foldTallies(b)
 	r.foldRuns(b)
-	for _, row := range b.Rows {
+	for _, row := range b.Breakdowns {
 		v, keep := r.touch(row.Timer), r.recorder.Limits().Inputs
 		if r.lifetime.sampled || r.sampler != nil {
 			keep *= spareCosts

@@ -31,7 +31,7 @@ func openSpans(v view, b *stacks.Batch) (open []report.OpenSpan) {
 		info := o.Node.Timer.Info()
 		open = append(open, report.OpenSpan{
 			Goroutine: o.Goroutine, Lane: o.Lane, Depth: o.Depth, Group: info.Group, Name: info.Name,
-			Label: rules.Label(info.Title, instanceOf(o.Node.Timer, v), o.Run), Detail: o.Detail,
+			Label: rules.Label(info.Title, instanceOf(o.Node.Timer, v), o.Run), Detail: o.Detail, Input: o.Input,
 			Age: b.Rate.Duration(o.Age), Self: b.Rate.Duration(o.Self), Attached: o.Attached, Waiting: o.Waiting,
 		})
 	}

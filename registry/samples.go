@@ -43,7 +43,7 @@ func (r *Registry) takeSamples(reading internal.Reading) (processCPU time.Durati
 // foldSamples adds samples to the rows without a number, and to the tree.
 func (r *Registry) foldSamples(batch internal.Samples) {
 	if batch.Busy {
-		key := stacks.Problem{Kind: stacks.ProfilerBusy}
+		key := stacks.Problem{Kind: "profiler-busy"}
 		r.interval.problems[key], r.lifetime.problems[key] = problemSums{count: 1}, problemSums{count: 1}
 	}
 	if len(batch.List) == 0 {
@@ -76,7 +76,7 @@ func (r *Registry) foldSamples(batch internal.Samples) {
 				d.inputs.add(sample.Input, cost{cpu: sample.CPU}, keep)
 			}
 		}
-		if n.Kind == stacks.Spill {
+		if n.Kind == stacks.Overflow {
 			n = r.recorder.RootOf(&r.pass.other.timer.spans)
 		}
 		r.interval.node(n).add(s)

@@ -36,12 +36,14 @@ type OpenSpan struct {
 	Goroutine int64 `json:"goroutine"`
 	Lane      int   `json:"lane"`
 	// Depth is its place on the goroutine's stack, from 0.
-	Depth  int           `json:"depth"`
-	Group  string        `json:"group"`
-	Name   string        `json:"name"`
-	Label  string        `json:"label"`
-	Detail string        `json:"detail,omitempty"`
-	Age    time.Duration `json:"age_ns"`
+	Depth  int    `json:"depth"`
+	Group  string `json:"group"`
+	Name   string `json:"name"`
+	Label  string `json:"label"`
+	Detail string `json:"detail,omitempty"`
+	// Input is the detail that it has from a span on another goroutine, if it has none of its own.
+	Input string        `json:"input,omitempty"`
+	Age   time.Duration `json:"age_ns"`
 	// Self is the self time that it has gathered so far.
 	Self time.Duration `json:"self_ns,omitempty"`
 	// Attached reports whether it continues a span by Attach.

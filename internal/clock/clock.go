@@ -40,6 +40,9 @@ func New(now func() time.Duration) Clock {
 	}}
 }
 
+// Monotonic returns the time since some fixed instant, by the system's clock.
+func Monotonic() time.Duration { return time.Duration(monotonic()) }
+
 // offset makes up for the times that the counter has started again from zero.
 var offset atomic.Int64
 

@@ -15,3 +15,6 @@ func ProcessCPU() time.Duration {
 	ticks := func(t windows.Filetime) int64 { return int64(t.HighDateTime)<<32 | int64(t.LowDateTime) }
 	return time.Duration(ticks(kernel)+ticks(user)) * 100
 }
+
+// ChildrenCPU returns 0, since this system keeps no such sum.
+func ChildrenCPU() time.Duration { return 0 }

@@ -55,6 +55,7 @@ func flush(done bool) error {
 		output.Warn(os.Stderr, fmt.Errorf("passtime: PASSTIME: %w", flags.ErrNoProfiler))
 	}
 	r := internal.Open(registry.Default())
+	r.Recorder().FindExited()
 	s := r.Flush()
 	if done {
 		addNeverEnded(s)

@@ -19,7 +19,7 @@ type Labels struct{ list []Label }
 type Tagged[T any] struct {
 	Labels
 	Tag  T
-	room [4]Label // for the list, if it is short
+	room [3]Label // for the list, if it is short
 }
 
 // NewLabels returns the labels of base, with those given added or put in their place.
@@ -50,6 +50,14 @@ func (l *Labels) Value(key string) string {
 		}
 	}
 	return ""
+}
+
+// All returns the labels, which the caller must not change.
+func (l *Labels) All() []Label {
+	if l == nil {
+		return nil
+	}
+	return l.list
 }
 
 // setPublicly is SetLabels by the public API, which takes a hundred times as long.

@@ -10,13 +10,19 @@ import (
 	"unsafe"
 )
 
-// The runtime keeps these two available on purpose.
+// The runtime keeps these available on purpose.
 
 //go:linkname getProfLabel runtime/pprof.runtime_getProfLabel
 func getProfLabel() unsafe.Pointer
 
 //go:linkname setProfLabel runtime/pprof.runtime_setProfLabel
 func setProfLabel(unsafe.Pointer)
+
+//go:linkname nanotime runtime.nanotime
+func nanotime() int64
+
+// Now returns the time by the clock that the runtime stamps its samples with.
+func Now() int64 { return nanotime() }
 
 // linked reports whether the runtime's sets are laid out as Labels is. Their type is
 // private, and a Go release may change it.

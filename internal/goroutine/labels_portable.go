@@ -19,6 +19,9 @@ func HasLabels(*Labels) bool { return false }
 // ReplaceLabels is SetLabels.
 func ReplaceLabels(l *Labels) { setPublicly(l) }
 
+// Now returns 1. Samples have no time in this build.
+func Now() int64 { return 1 }
+
 func (t *Tagged[T]) signature() Label { return Label{} }
 
 // TagOf returns nil.

@@ -9,3 +9,13 @@ const SnapshotVersion = 1
 
 // Other names a row or node that stands in for many. The writers print it last.
 const Other = "(other)"
+
+// RunRank ranks runs for the slowest. Of two equally long ones the first stays the slowest,
+// unless only the second has a detail, so a run takes the place only with a greater rank.
+// Half of a rank is the length.
+func RunRank[D ~int64](length D, hasDetail bool) int64 {
+	if hasDetail {
+		return int64(length)<<1 | 1
+	}
+	return int64(length) << 1
+}

@@ -10,11 +10,13 @@ func (sp Span) Attach() Span {
 	if mode == 0 {
 		return Span{}
 	}
-	var base *Node
-	if sp.node.Kind == Spill {
-		base = sp.spillBase()
+	// These two may lock the span's stack, and so come before the caller's is locked.
+	var inTree *Node
+	if sp.node.Kind == Overflow {
+		inTree = sp.lastInTree()
 	}
 	input := sp.input()
+
 	s, now := r.lockAt(true)
 	if s == nil {
 		r.refuse(t, 0)
@@ -24,36 +26,33 @@ func (sp Span) Attach() Span {
 	kind := uint64(idBorrowed)
 	if s.hasRoom(t) {
 		kind = idFrame
-		s.pushAttached(sp, base, input, mode)
+		s.top.next.inTree = inTree
+		s.pushAttached(sp, input, mode)
 	}
 	own := s.handle(kind)
 	s.release()
 	return own
 }
 
-// pushAttached continues sp. If that is spilled, base is the last node that fit.
-func (s *stack) pushAttached(sp Span, base *Node, input *[]byte, mode uint32) {
+// pushAttached is push for a frame that takes its place from sp, and not from the frame beneath.
+func (s *stack) pushAttached(sp Span, input *[]byte, mode uint32) {
 	f, flags := s.top.next, attached
 	if sp.run != nil {
-		f.run, flags = sp.run, flags|inRun
+		f.run = sp.run
+		flags |= inRun
 	}
 	if input != nil {
-		f.input, flags = input, flags|hasInput
+		f.input = input
+		flags |= hasInput
 		s.shared.use()
 	}
 	if sp.node.Numbered {
 		flags |= numbered
 	}
-	if base != nil {
-		s.pushSpilled(sp.node.Timer, s.cellOf(base), flags|spilled)
-	} else {
-		if f.cell.node != sp.node {
-			f.cell = s.cellOf(sp.node)
-		}
-		s.open(f, flags)
+	if f.cell.node != sp.node {
+		f.cell = s.cellOf(sp.node)
 	}
-	if mode != modeOn {
-		f.source = sp.stack.eventID(sp.id)
-		s.equip(f, mode)
-	}
+	f.source = sp.stack.eventID(sp.id)
+	s.open(f, flags)
+	s.equip(f, mode)
 }

@@ -10,40 +10,48 @@ import (
 // remembers every Before: as a frame if it is timed, and otherwise as a mark. That holds
 // even while the recorder is off, or an After would end the wrong span.
 
-func (t *Timer) enterGeneral(unit string) {
-	if mode := t.rec.begin(); mode == 0 {
-		t.rec.EnterUntimed(t.info.Group)
-	} else {
-		s, now := t.rec.lockAt(true)
-		t.enterOn(s, now, mode, unit)
-	}
-}
-
-// enterOn is Enter on the caller's locked stack, which is nil past the limit.
-func (t *Timer) enterOn(s *stack, now int64, mode uint32, unit string) {
+// Enter starts a run of t for a Before callback.
+func (t *Timer) Enter(unit string) {
 	r := t.rec
+	mode := r.begin()
+	if mode == 0 {
+		r.EnterUntimed(t.info.Group)
+		return
+	}
+	s, now := r.lockAt(true)
 	if s == nil {
 		r.refuse(t, 1)
 		r.untimed.enter(r)
 		return
 	}
-	var f *frame
-	if s.excessHooks == 0 {
-		s.advance(now)
-		f = s.push(t, mode, hooked)
+	if mode == modeOn && s.excessHooks == 0 && s.todo == 0 && s.enterPlain(t, now, unit) {
+		s.unlock()
+		return
 	}
-	if f == nil {
+	s.advance(now)
+	if s.excessHooks > 0 || s.push(t, mode, hooked, unit) == nil {
 		s.pushHook(t.info.Group, t)
-	} else {
-		if unit != "" {
-			s.describe(f, unit)
-			f.input, f.flags = &f.detail, f.flags|hasInput
-		}
-		if f.wantsLabels(mode) {
-			s.label(f, mode)
-		}
 	}
 	s.release()
+}
+
+// Leave ends the calling goroutine's innermost Before of the group and name, with all
+// inside it. It reports whether there was one.
+func (r *Recorder) Leave(group, name string) bool {
+	// Until a span is recorded there may be no clock to read.
+	if r.loadMode()&(modeOn|modeUnsealed) != modeOn && r.table.Load().find(goroutine.ID()) == nil {
+		return r.untimed.leave()
+	}
+	s, now := r.lockAt(false)
+	if s == nil {
+		return r.untimed.leave()
+	}
+	if s.leavePlain(group, name, now) {
+		return true
+	}
+	found := s.leave(group, name, now)
+	s.release()
+	return found || r.untimed.leave()
 }
 
 // EnterScope notes a Before callback that belongs on the timeline only. t is a scope.

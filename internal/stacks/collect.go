@@ -18,13 +18,13 @@ type Batch struct {
 	// of the program's own.
 	StartCPU, NowCPU time.Duration
 
-	Nodes    []*Node // all there are, by ID
-	Tallies  map[*Node]*Tally
-	Rows     []*Row
-	Runs     [][]EndedRun
-	Parts    map[*Run]*Tally
-	Events   []EventChunk
-	Problems map[Problem]Tally // how often, in Count, and for how long, in Self
+	Nodes      []*Node // all there are, by ID
+	Tallies    map[*Node]*Tally
+	Breakdowns []*Breakdown
+	Runs       [][]EndedRun
+	Parts      map[*Run]*Tally
+	Events     []EventChunk
+	Problems   map[Problem]Tally // how often, in Count, and for how long, in Self
 	// Goroutine is one that recorded, or 0. Concurrent is set if another did too.
 	Goroutine  int64
 	Concurrent bool
@@ -39,7 +39,7 @@ type Open struct {
 	Lane, Depth       int
 	Node              *Node
 	Run               int // its number, or 0
-	Detail            string
+	Detail, Input     string
 	Age, Self         int64
 	Attached, Waiting bool
 }
@@ -51,10 +51,7 @@ func (r *Recorder) Collect() *Batch {
 	if c := r.config.Load(); !c.wall.IsZero() {
 		c.clock.Resume(c.origin)
 	}
-	r.Lock(&r.pool.mu)
-	stacks := r.pool.sweep()
-	r.pool.mu.Unlock()
-	for _, s := range stacks {
+	for _, s := range r.stacks() {
 		if s.owner.Load() != 0 {
 			s.collect(b, &all)
 		}
@@ -74,8 +71,8 @@ func (r *Recorder) Collect() *Batch {
 	for c := all.dirty; c != nil; c = c.nextDirty {
 		b.Tallies[c.node] = &c.Tally
 	}
-	for row := all.dirtyRows; row != nil; row = row.nextDirty {
-		b.Rows = append(b.Rows, &row.Row)
+	for d := all.dirtyBreakdowns; d != nil; d = d.nextDirty {
+		b.Breakdowns = append(b.Breakdowns, &d.Breakdown)
 	}
 	b.Runs, b.Parts, b.Events, b.Problems = append(all.runs.full, all.runs.tail), all.parts, all.events.full, all.problems
 	b.Goroutine, b.Concurrent, b.Nodes = all.goroutine, all.concurrent, r.tree.all()
@@ -89,6 +86,13 @@ func (r *Recorder) Collect() *Batch {
 	return b
 }
 
+// stacks lists all stacks, some of which may have no owner.
+func (r *Recorder) stacks() []*stack {
+	r.Lock(&r.pool.mu)
+	defer r.pool.mu.Unlock()
+	return r.pool.sweep()
+}
+
 func (s *stack) collect(b *Batch, to *store) {
 	now := s.rec.now()
 	s.lock()
@@ -96,7 +100,7 @@ func (s *stack) collect(b *Batch, to *store) {
 	if s.queue.TryLock() { // the owner had better sleep than spin
 		defer s.queue.Unlock()
 	}
-	if s.busy() {
+	if s.busy() && s.exited != s.owner.Load() {
 		s.advance(now)
 	}
 	for f := s.top; f.parent != nil; f = f.parent {
@@ -119,6 +123,9 @@ func (s *stack) listOpen(b *Batch) {
 		o := Open{
 			Goroutine: s.owner.Load(), Lane: s.lane.number, Depth: int(f.depth) - 1, Node: f.cell.node, Detail: string(f.ownDetail()),
 			Age: s.last - f.start, Self: f.committed, Attached: f.flags&attached != 0, Waiting: s.waiting(f),
+		}
+		if f.flags&described == 0 && (f.flags&attached != 0 || f.depth == 1) { // no span beneath it names its input
+			o.Input = string(f.inputText())
 		}
 		if f.flags&numbered != 0 {
 			o.Run = int(f.run.Number)

@@ -12,6 +12,9 @@
 // instant is counted twice. A frame that ends adds its time to a cell. Tallies then
 // move in one direction only, so each tick is handed over exactly once.
 //
+// There is one general start, [stack.push], and one general end, [stack.pop], both in
+// frame.go. hot.go has the shortcuts past them.
+//
 // # Glossary
 //
 //	transition  a start or an end, at one reading of the clock
@@ -24,10 +27,10 @@
 //	owner       the goroutine that a stack belongs to for now
 //	lane        a stack's track on the timeline
 //	spare       a stack that went idle, kept for the next goroutine on that processor
-//	spill       a span whose path does not fit in the tree
 //	input       a span's detail, or else that of the span around it
-//	row         a store's histogram, sizes and costliest inputs for one timer
+//	breakdown   a store's histogram, sizes and costliest inputs for one timer
 //	place       what a set of profiler labels tells a new goroutine: its node and input
+//	extent      where in the code a run started and ended
 //	stall       a wait of passtime's own, which is charged to no timer
 //
 // # Locks
@@ -35,7 +38,7 @@
 // A stack has a lock so that Collect, or an End from another goroutine, can reach it.
 // In steady state only its owner takes it, and all else that a span touches belongs to
 // the stack or to its processor, or is only read. The order of locks is pool.mu, a
-// stack, then tree.mu or a processor's store.
+// stack, then tree.mu, evidence.mu or a processor's store.
 //
 // The program's own functions (Clock, EndWith's, Wait's) are never called under a
 // lock. So the clock is read first, and a reading older than the stack's last

@@ -1,6 +1,10 @@
 package stacks
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/passtime/passtime/internal/schedule/marks"
+)
 
 // An ending holds the records of an ended span that still lack their detail.
 type ending struct {
@@ -14,6 +18,11 @@ type ending struct {
 	max   int64
 	size  int
 	input []byte // for if it is given no detail; in the stack's scratch buffer, on loan
+
+	// These learn the detail if any of the above does.
+	life  *life // of its labels, unless that is nil
+	owner int64 // its goroutine in the execution trace, unless that is 0
+	depth int
 }
 
 // EndWith ends the span, and then calls unit if anything will keep its result.
@@ -51,6 +60,12 @@ func (s *stack) keep(late *ending, unit string, t *Timer) {
 	s.todo |= stored
 	s.unit = append(s.unit[:0], s.cutDetail(unit, t)...)
 	detail := s.unit
+	if late.life != nil && len(detail) > 0 {
+		late.life.input.Store(new(string(detail)))
+	}
+	if late.owner != 0 && len(detail) > 0 {
+		marks.LateDetail(late.owner, late.depth, unit)
+	}
 	if late.slowest != nil {
 		s.keepSlowest(late.slowest, late.duration, detail)
 	}
@@ -60,7 +75,7 @@ func (s *stack) keep(late *ending, unit string, t *Timer) {
 			in.Detail = late.input
 		}
 		if len(in.Detail) > 0 {
-			s.touchRow(s.rowOf(late.timer)).addInput(&in)
+			s.touchBreakdown(s.breakdownOf(late.timer)).addInput(&in)
 		}
 	}
 	if late.event.Node != nil {

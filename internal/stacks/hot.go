@@ -1,49 +1,55 @@
 package stacks
 
 import (
-	"math"
-	stdatomic "sync/atomic"
-
 	"github.com/passtime/passtime/internal/clock"
-	"github.com/passtime/passtime/internal/clock/logscale"
 	"github.com/passtime/passtime/internal/goroutine"
 )
 
-// This file holds the shortcuts for the usual transitions. A call is a tenth of their
-// cost, and even an inlined one leaves an instruction behind, so they are written out
-// flat. Each does what the general function that it falls back on would do. The model
-// test runs every program both with them and, under modeGeneral, without.
+// This file holds the shortcuts for the usual transitions. Each does what push or pop would do,
+// and falls back on them before it has changed anything. A call is a tenth of a span's cost, so
+// they are written out flat. docs/performance.md has what each one gains.
 
-// Start starts a run of t.
+// Start starts a run of t. Its frame is small, and whatever it calls checks the goroutine's stack itself.
+//
+//go:nosplit
 func (t *Timer) Start() Span {
 	r := t.rec
-	if stdatomic.LoadUint32(&r.mode)&(modeOn|modePerRun|modeGeneral|modeRare) != modeOn {
+	if r.loadMode()&(modeOn|modePerRun|modeSlowIDs|modeUnsealed) != modeOn {
 		return t.startGeneral()
 	}
+	// The clock may be the program's, so it is read before any lock is taken. The mode says
+	// that the recorder is sealed, so onCounter no longer changes.
 	var now int64
 	if !r.onCounter {
 		now = r.now()
 	} else {
 		now = clock.Ticks()
 	}
+	// The stack in the home slot may be anyone's, and may change hands at any time. Reading its
+	// owner first keeps this goroutine from writing to another's. The swap then proves that it is
+	// still the caller's, and locks it.
 	id := goroutine.QuickID()
-	r = t.rec
-	slots := r.table.Load().slots
-	s := slots[uint64(uint32(id)*golden32)*uint64(len(slots))>>32].Load()
+	table := t.rec.table.Load()
+	s := table.slots[int(id*stride)&(len(table.slots)-1)].Load()
 	if s == nil {
-		return t.startOn(r.lock(id, true), now)
+		return t.startOn(t.rec.lock(id, true), now)
 	}
 	if s.owner.Load() != id || !s.word.CompareAndSwap(id, locked) {
-		return t.startOn(r.lock(id, true), now)
+		return t.startOn(t.rec.lock(id, true), now)
 	}
+	// A next frame exists only within the limit on depth. Time runs backwards if a collection
+	// came after the clock was read.
 	parent := s.top
 	f, flags, elapsed := parent.next, parent.flags, now-s.last
-	if f == nil || elapsed < 0 || flags&complicated != 0 {
+	if f == nil || elapsed < 0 || flags&passesDown != 0 {
 		return t.startOn(s, now)
 	}
+	// The frame keeps the cell that it had last. If that has the right edge it is the right cell,
+	// since a compaction drops these frames with the cells.
 	c := f.cell
 	if key := parent.cell.under | t.key; c.edge != key {
-		if c = s.cells.slot(key).value; c == nil {
+		c = s.cells.slot(key).value
+		if c == nil {
 			return t.startOn(s, now)
 		}
 		f.cell = c
@@ -51,70 +57,61 @@ func (t *Timer) Start() Span {
 	parent.self += elapsed
 	serial := s.serial + idStep
 	s.last, s.serial, s.top = now, serial, f
-	f.id, f.start, f.self, f.flags = serial, now, 0, 0
+	f.id, f.start, f.self, f.flags = serial, now, 0, flags&hasInput
 	if flags&hasInput != 0 {
-		f.flags, f.input = hasInput, parent.input
+		f.input = parent.input
 	}
-	if mode := stdatomic.LoadUint32(&r.mode); mode != modeOn {
-		return s.started(f, mode)
+	if flags&inLabels != 0 || t.rec.loadMode() != modeOn {
+		return s.started(f)
 	}
+	// Nothing above waited or allocated, and the stack is not idle, so release has no work.
 	s.word.Store(id)
 	return Span{stack: s, node: c.node, id: serial}
 }
 
-// started completes Start in a mode that does more than time. It is apart so that the
-// plain mode keeps all in registers.
-func (s *stack) started(f *frame, mode uint32) Span {
-	c, p := f.cell, f.parent
-	switch {
-	case mode == modeOn|modeTrace && c.total != nil:
-		f.flags |= traced
-		f.granularity = s.rec.granularity.Load()
-		c.total.open++
-	default:
-		if kept := c.labels; kept != nil && kept.mode == mode && kept.under == p.labels && p.flags&(labelled|relabel) == labelled && kept.plain.Tag.stale.Load() == 0 {
-			if goroutine.HasLabels(&kept.under.Labels) {
-				f.labels, f.flags = kept.plain, f.flags|labelled
-				goroutine.ReplaceLabels(&f.labels.Labels)
-				break
-			}
+// started completes Start in a mode that does more than time, or that has changed meanwhile. It is
+// apart so that the plain mode keeps all in registers.
+func (s *stack) started(f *frame) Span {
+	mode, c, parent := s.rec.loadMode(), f.cell, f.parent
+	switch kept := c.labels; {
+	case mode == modeOn|modeTrace && c.total != nil && parent.flags&inLabels == 0:
+		s.traceFrame(f)
+	case kept != nil && kept.mode == mode && kept.under == parent.labels && s.last < kept.until &&
+		parent.flags&(labelled|inputChanged) == labelled && goroutine.HasLabels(&kept.under.Labels):
+		// The goroutine has the set beneath which the cell's own was last checked.
+		f.labels = kept.plain
+		f.flags |= labelled
+		goroutine.ReplaceLabels(&f.labels.Labels)
+		if mode&modeSampled != 0 {
+			return s.startedSampled(f)
 		}
-		return s.startedGeneral(f, mode)
+	case mode&modeOn == 0 || f.depth == 1 && !s.inherits(mode):
+		s.top = parent // to start again, in its inherited place or not at all
+		return f.timer().startOn(s, s.last)
+	default:
+		s.equip(f, mode)
+		return s.releaseTop()
 	}
-	sp := Span{stack: s, node: f.cell.node, id: f.id}
-	s.word.Store(s.owner.Load())
+	sp := Span{stack: s, node: c.node, id: f.id}
+	s.unlock()
 	return sp
 }
 
-func (s *stack) startedGeneral(f *frame, mode uint32) Span {
-	if mode&modeOn == 0 || mode&modeHadLabels != 0 && f.depth == 1 && !s.inherits(mode) {
-		s.top = f.parent // to start again, in its inherited place or not at all
-		return f.timer().startOn(s, s.last)
-	}
-	s.equip(f, mode)
-	sp := Span{stack: s, node: f.cell.node, id: f.id}
+func (s *stack) startedSampled(f *frame) Span {
+	s.sampledStart(f)
+	return s.releaseTop()
+}
+
+// releaseTop releases the stack, and returns a handle on its top frame.
+func (s *stack) releaseTop() Span {
+	sp := s.handle(idFrame)
 	s.release()
 	return sp
 }
 
-// tally counts a run that sets no record, and reports whether this is one.
-func (c *cell) tally(duration, self int64) bool {
-	if duration >= c.record {
-		return false
-	}
-	r := c.row
-	bucket := uint(math.Float64bits(float64(duration)*r.nanosPerTick)>>logscale.Shift) - uint(r.Lengths.First+logscale.Bias)
-	if bucket >= uint(len(r.Lengths.Counts)) {
-		return false
-	}
-	r.Lengths.Counts[bucket]++
-	c.Count++
-	c.Elapsed += duration
-	c.Self += self
-	return true
-}
-
-// end takes only the words of a Span that it needs.
+// end takes only the words of a Span that it needs. Any goroutine may call it.
+//
+//go:nosplit
 func (s *stack) end(node *Node, id uint64) {
 	var now int64
 	if !s.rec.onCounter {
@@ -125,72 +122,69 @@ func (s *stack) end(node *Node, id uint64) {
 	owner := s.word.Swap(locked)
 	if owner == locked {
 		s.lockSlow()
-	} else if f, elapsed := s.top, now-s.last; f.id == id && elapsed >= 0 && s.markID < id {
-		if c, flags, duration := f.cell, f.flags, now-f.start; flags&^simple == 0 && duration < c.record {
-			r := c.row
-			if i := uint(math.Float64bits(float64(duration)*r.nanosPerTick)>>logscale.Shift) - uint(r.Lengths.First+logscale.Bias); i < uint(len(r.Lengths.Counts)) {
-				r.Lengths.Counts[i]++
-				c.Count++
-				c.Elapsed += duration
-				c.Self += f.self + elapsed
-				s.last, s.top = now, f.parent
-				if flags&needsFinish != 0 {
-					if flags = f.flags & needsFinish; duration < r.least {
-						flags &^= hasInput
-					}
-					if flags != 0 {
-						s.ended(f, flags, duration)
-						return
-					}
-				}
-				if f.depth <= 1 && !s.spare {
-					s.releaseSlow()
-					return
-				}
-				s.word.Store(owner)
-				return
-			}
-		} else if flags&(waiting|interrupted|general) == 0 {
-			f.self, s.last = f.self+elapsed, now
-			s.pop(nil)
-			s.release()
+		s.endAt(node, id, now, nil)
+		return
+	}
+	// Ids are never used twice, so a match proves that the span is open and innermost. A mark
+	// inside it would have a greater id.
+	f, elapsed := s.top, now-s.last
+	c, duration := f.cell, now-f.start
+	// Only a dirty cell has a record, so the cell needs no touch, and it has a breakdown.
+	if f.id != id || elapsed < 0 || s.markID >= id || f.flags&splitTime != 0 || duration >= c.record {
+		s.endAt(node, id, now, nil)
+		return
+	}
+	b := c.breakdown
+	i := b.bucketIndex(duration)
+	if i >= uint(len(b.Lengths.Counts)) {
+		s.endAt(node, id, now, nil)
+		return
+	}
+	b.Lengths.Counts[i]++
+	c.Count++
+	c.Elapsed += duration
+	c.Self += f.self + elapsed
+	s.last, s.top = now, f.parent
+	if f.flags&needsFinish != 0 {
+		s.ended(f, duration)
+		return
+	}
+	if f.depth <= 1 && !s.spare { // it may be idle now, and then goes back to the pool
+		s.releaseSlow()
+		return
+	}
+	s.word.Store(owner)
+}
+
+// ended is finish and release for a run that a shortcut has counted. Each case leaves the stack
+// busy or spare, and neither waits nor allocates.
+func (s *stack) ended(f *frame, duration int64) {
+	switch flags, parent := f.flags&needsFinish, f.parent; {
+	case f.depth == 1 && !s.spare || s.todo != 0:
+	case flags == hasInput && f.cell.breakdown.ignores(f.input, duration):
+		s.unlock()
+		return
+	case flags == traced && duration < f.granularity:
+		s.addTotal(f.cell.total, duration, f.cell.node.Nested)
+		s.unlock()
+		return
+	case flags == labelled && parent.flags&(labelled|inputChanged) == labelled:
+		// Another goroutine may have the span's labels too, by inheritance.
+		own, back := f.labels, parent.labels
+		if !own.Tag.sampled && own.Tag.program == back.Tag.program && goroutine.HasLabels(&own.Labels) && goroutine.QuickID() == s.owner.Load() {
+			goroutine.ReplaceLabels(&back.Labels)
+			s.unlock()
 			return
 		}
 	}
-	s.endAt(node, id, now, nil)
+	s.finish(f, duration, nil)
+	s.release()
 }
 
-// ended completes end for a frame that needs more, as its flags say.
-func (s *stack) ended(f *frame, flags frameFlags, duration int64) {
-	switch p := f.parent; {
-	case f.depth == 1 && !s.spare:
-	case flags == labelled:
-		if own, back := f.labels, p.labels; p.flags&(labelled|relabel) == labelled && back.Tag.program == own.Tag.program && back.Tag.stale.Load() == 0 {
-			if goroutine.HasLabels(&own.Labels) && goroutine.QuickID() == s.owner.Load() {
-				goroutine.ReplaceLabels(&back.Labels)
-				s.word.Store(s.owner.Load())
-				return
-			}
-		}
-	case flags == traced && duration < f.granularity:
-		s.addTotal(f.cell.total, duration, f.cell.node.Nested)
-		s.word.Store(s.owner.Load())
-		return
-	case flags == hasInput && f.cell.row.ignores(f.input, duration):
-		s.word.Store(s.owner.Load())
-		return
-	}
-	if s.finish(f, duration, nil); s.todo == 0 && (s.spare || s.hasFrames()) {
-		s.word.Store(s.owner.Load())
-	} else {
-		s.releaseSlow()
-	}
-}
-
-// StartAfter ends prev and starts a run of t at one instant.
+// StartAfter ends prev and starts a run of t at one instant, in the same frame.
 func (t *Timer) StartAfter(prev Span) Span {
 	s, r := prev.stack, t.rec
-	if s == nil || s.rec != r || prev.id&idBorrowed != 0 || stdatomic.LoadUint32(&r.mode) != modeOn {
+	if s == nil || s.rec != r || prev.id&idBorrowed != 0 || r.loadMode() != modeOn {
 		return t.startAfterGeneral(prev)
 	}
 	var now int64
@@ -202,24 +196,30 @@ func (t *Timer) StartAfter(prev Span) Span {
 	id := goroutine.QuickID()
 	if !s.word.CompareAndSwap(id, locked) {
 		s.lock()
-	} else if f, elapsed := s.top, now-s.last; elapsed >= 0 && f.id == prev.id && f.flags&^(described|hasInput|sized) == 0 &&
-		s.markID < f.id && f.parent.flags&complicated == 0 {
-		if c := s.cells.slot(f.parent.cell.under | t.key).value; c != nil && f.cell.tally(now-f.start, f.self+elapsed) {
-			var flags frameFlags
-			if s.last = now; f.flags != 0 {
-				if f.flags&sized != 0 || now-f.start >= f.cell.row.least {
-					s.noteRun(f, now-f.start, nil)
-				}
-				f.input, flags = f.parent.input, f.parent.flags&hasInput
-			}
-			serial := s.serial + idStep
-			s.serial = serial
-			f.id, f.start, f.self, f.flags, f.cell = serial, now, 0, flags, c
-			s.word.Store(id)
-			return Span{stack: s, node: c.node, id: serial}
-		}
+		return t.startAfterOn(prev, id, now, modeOn)
 	}
-	return t.startAfterOn(prev, id, now, modeOn)
+	// These are the conditions of end, and then those of Start.
+	f, elapsed := s.top, now-s.last
+	if f.id != prev.id || elapsed < 0 || s.markID >= f.id || f.flags&(splitTime|traced|scheduled|labelled) != 0 || f.parent.flags&(passesDown|inLabels) != 0 {
+		return t.startAfterOn(prev, id, now, modeOn)
+	}
+	c := s.cells.slot(f.parent.cell.under | t.key).value
+	if c == nil || !f.cell.tally(now-f.start) {
+		return t.startAfterOn(prev, id, now, modeOn)
+	}
+	f.cell.Self += f.self + elapsed
+	s.last = now
+	if f.flags&needsFinish != 0 {
+		s.finish(f, now-f.start, nil)
+	}
+	f.cell = c
+	s.open(f, f.parent.flags&hasInput)
+	if f.flags != 0 {
+		f.input = f.parent.input
+	}
+	sp := Span{stack: s, node: c.node, id: f.id}
+	s.word.Store(id)
+	return sp
 }
 
 // Detail sets what the span works on.
@@ -228,16 +228,24 @@ func (sp Span) Detail(unit string) {
 	owner := s.word.Swap(locked)
 	if owner == locked {
 		s.lockSlow()
-	} else if f := s.top; f.id == sp.id && f.flags&(shared|labelled) == 0 && unit != "" && len(unit) <= cap(f.detail) {
-		f.detail, f.input, f.flags = f.detail[:len(unit)], &f.detail, f.flags|described|hasInput
-		copy(f.detail, unit)
-		s.word.Store(owner)
+		s.detailOn(sp.id, unit)
 		return
 	}
-	s.detailOn(sp.id, unit)
+	// No frame above the top one, and nothing without these flags, holds its old input. The buffer
+	// is within the limit on length, so what fits needs no cutting.
+	f := s.top
+	if f.id != sp.id || f.flags&(inputShared|labelled|scheduled) != 0 || unit == "" || len(unit) > cap(f.detail) {
+		s.detailOn(sp.id, unit)
+		return
+	}
+	f.detail = f.detail[:len(unit)]
+	f.input = &f.detail
+	f.flags |= described | hasInput
+	copy(f.detail, unit)
+	s.word.Store(owner)
 }
 
-// lockAt is lock for the calling goroutine, after reading the clock.
+// lockAt is lock for the calling goroutine, after reading the clock. It finds the stack as Start does.
 func (r *Recorder) lockAt(create bool) (s *stack, now int64) {
 	if r.onCounter {
 		now = clock.Ticks()
@@ -247,65 +255,48 @@ func (r *Recorder) lockAt(create bool) (s *stack, now int64) {
 	if !goroutine.Quick() {
 		return r.lock(goroutine.ID(), create), now
 	}
-	id, slots := goroutine.QuickID(), r.table.Load().slots
-	if s = slots[uint64(uint32(id)*golden32)*uint64(len(slots))>>32].Load(); s != nil {
-		if s.owner.Load() == id && s.word.CompareAndSwap(id, locked) {
-			return s, now
-		}
+	id := goroutine.QuickID()
+	table := r.table.Load()
+	s = table.slots[table.homeIndex(id)].Load()
+	if s == nil {
+		return r.lock(id, create), now
+	}
+	if s.owner.Load() == id && s.word.CompareAndSwap(id, locked) {
+		return s, now
 	}
 	return r.lock(id, create), now
 }
 
-// Enter starts a run of t for a Before callback.
-func (t *Timer) Enter(unit string) {
-	mode := stdatomic.LoadUint32(&t.rec.mode)
-	if mode&(modeOn|modePerRun|modeGeneral|modeRare) != modeOn {
-		t.enterGeneral(unit)
-		return
+// enterPlain is advance and push for a Before callback with a detail, under the conditions of Start
+// and Detail. It reports whether they hold.
+func (s *stack) enterPlain(t *Timer, now int64, unit string) bool {
+	parent := s.top
+	f := parent.next
+	if f == nil || now < s.last || parent.flags&(passesDown|inLabels) != 0 || unit == "" || len(unit) > cap(f.detail) || !s.find(f, t.key) {
+		return false
 	}
-	s, now := t.rec.lockAt(true)
-	if s != nil {
-		parent := s.top
-		if f := parent.next; f != nil && now >= s.last && parent.flags&complicated == 0 && s.excessHooks == 0 &&
-			(mode&modeHadLabels == 0 || parent.parent != nil) && unit != "" && len(unit) <= cap(f.detail) && s.find(f, t.key) {
-			parent.self += now - s.last
-			s.last = now
-			s.open(f, hooked|described|hasInput)
-			f.detail, f.input = f.detail[:len(unit)], &f.detail
-			if copy(f.detail, unit); mode != modeOn {
-				if s.equip(f, mode); f.wantsLabels(mode) {
-					s.label(f, mode)
-				}
-			}
-			if s.todo == 0 {
-				s.unlock()
-			} else {
-				s.releaseSlow()
-			}
-			return
-		}
-	}
-	t.enterOn(s, now, mode, unit)
+	parent.self += now - s.last
+	s.last = now
+	s.open(f, hooked|described|hasInput)
+	f.detail = f.detail[:len(unit)]
+	f.input = &f.detail
+	copy(f.detail, unit)
+	return true
 }
 
-// Leave ends the calling goroutine's innermost Before of the group and name, with all
-// inside it. It reports whether there was one.
-func (r *Recorder) Leave(group, name string) bool {
-	if stdatomic.LoadUint32(&r.mode)&(modeOn|modeUnsealed) != modeOn && r.table.Load().find(goroutine.ID()) == nil {
-		return r.untimed.leave()
+// leavePlain ends the top frame and releases the stack, if it is the callback's and the conditions
+// of end hold. It reports whether that is so.
+func (s *stack) leavePlain(group, name string, now int64) bool {
+	f := s.top
+	if f.flags&(hooked|splitTime) != hooked || now < s.last || s.markID >= f.id || s.excessHooks > 0 {
+		return false
 	}
-	s, now := r.lockAt(false)
-	if s == nil {
-		return r.untimed.leave()
+	info := &f.cell.node.Timer.info
+	if info.Group != group || info.Name != name || !f.cell.tally(now-f.start) {
+		return false
 	}
-	if f := s.top; f.flags&(hooked|^simple) == hooked && now >= s.last && s.markID < f.id && s.excessHooks == 0 && s.todo == 0 {
-		if info := &f.cell.node.Timer.info; info.Group == group && info.Name == name && f.cell.tally(now-f.start, f.self+now-s.last) {
-			s.last, s.top = now, f.parent
-			s.ended(f, f.flags&needsFinish, now-f.start)
-			return true
-		}
-	}
-	found := s.leave(group, name, now)
-	s.release()
-	return found || r.untimed.leave()
+	f.cell.Self += f.self + now - s.last
+	s.last, s.top = now, f.parent
+	s.ended(f, now-f.start)
+	return true
 }

@@ -14,6 +14,9 @@ type indexSlot[T any] struct {
 
 func newIndex[T any]() index[T] { return index[T]{slots: make([]indexSlot[T], 8)} }
 
+// Multiplying by the golden ratio spreads a series of numbers evenly.
+const golden = 0x9E3779B97F4A7C15
+
 // slot returns where the key is, or would go.
 func (x *index[T]) slot(key uint64) *indexSlot[T] {
 	for i := int(key * golden >> 34); ; i++ {

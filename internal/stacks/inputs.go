@@ -23,12 +23,12 @@ func (in *Input) compare(o *Input) int {
 	return bytes.Compare(in.Detail, o.Detail)
 }
 
-// candidatesPerInput is how many more inputs than are reported a row keeps when they are
+// candidatesPerInput is how many more inputs than are reported a breakdown keeps when they are
 // chosen by CPU time, which comes later from samples.
 const candidatesPerInput = 4
 
-// addInput adds a run, or another row's input, to a dirty row.
-func (r *row) addInput(in *Input) {
+// addInput adds a run, or another breakdown's input, to a dirty breakdown.
+func (r *breakdown) addInput(in *Input) {
 	for i := range r.Inputs {
 		own := &r.Inputs[i]
 		if len(own.Detail) != len(in.Detail) || string(own.Detail) != string(in.Detail) {
@@ -62,7 +62,7 @@ func (r *Recorder) inputsKept() int { return int(r.inputs.Load()) }
 
 // findWeakest follows a change to the inputs. If there is no room for more, it tells
 // every stack what a run must reach.
-func (r *row) findWeakest() {
+func (r *breakdown) findWeakest() {
 	r.weakest = 0
 	for i := range r.Inputs {
 		if r.Inputs[i].compare(&r.Inputs[r.weakest]) > 0 {
@@ -85,16 +85,16 @@ func (r *Recorder) weakestInput(t *Timer) int64 {
 
 // ignores reports whether a run is known to change none of the inputs.
 // It is too short for them, or its input has just had a longer one.
-func (r *row) ignores(input *[]byte, duration int64) bool {
+func (r *breakdown) ignores(input *[]byte, duration int64) bool {
 	if duration < r.least {
 		return true
 	}
 	return int(r.recent) < len(r.Inputs) && duration < r.Inputs[r.recent].Max && string(r.Inputs[r.recent].Detail) == string(*input)
 }
 
-// noteRun adds an ended run to its row's inputs and sizes.
+// noteRun adds an ended run to its timer's inputs and sizes.
 func (s *stack) noteRun(f *frame, duration int64, late *ending) {
-	r, in := f.cell.row, Input{Max: duration}
+	r, in := f.cell.breakdown, Input{Max: duration}
 	if f.flags&sized != 0 {
 		in.Size = f.size
 		r.Sizes.Add(f.size, float64(duration)*r.nanosPerTick)
@@ -115,7 +115,7 @@ func (s *stack) noteRun(f *frame, duration int64, late *ending) {
 func (s *stack) setInput(f *frame) {
 	s.shared.forget()
 	for g := f; ; g = g.next {
-		g.input, g.flags = &f.detail, g.flags|hasInput|relabel
+		g.input, g.flags = &f.detail, g.flags|hasInput|inputChanged
 		if g == s.top || g.next.flags&(described|attached) != 0 {
 			return
 		}
@@ -164,7 +164,7 @@ func (sp Span) input() *[]byte {
 	var input *[]byte
 	for f := s.root.next; f != nil && f.id <= id && f.id > f.parent.id; f = f.next {
 		if f.id == id || sp.id&idKind == idScope && f.cell.node == sp.node {
-			if input, f.flags = nil, f.flags|shared; f.flags&hasInput != 0 {
+			if input, f.flags = nil, f.flags|inputShared; f.flags&hasInput != 0 {
 				input = f.input
 			}
 		}

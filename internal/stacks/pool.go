@@ -30,8 +30,6 @@ type pool struct {
 	lanes     []*lane // those that had a stack at the last sweep, or since
 	freeLanes []*lane
 	sweepIn   int // requests until the next sweep
-	// Looking for exited goroutines is put off for longer each time that it finds none.
-	searchIn, searchDelay int
 }
 
 // A processor holds what the goroutines on one P share.

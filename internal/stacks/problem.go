@@ -10,7 +10,6 @@ const (
 	NeverEnded        ProblemKind = "never-ended"
 	UnmatchedAfter    ProblemKind = "unmatched-after"
 	LabelsLimited     ProblemKind = "labels-limited"
-	ProfilerBusy      ProblemKind = "profiler-busy"
 	LimitNames        ProblemKind = "limit-names"
 	LimitNameLength   ProblemKind = "limit-name-length"
 	LimitDetailLength ProblemKind = "limit-detail-length"

@@ -18,31 +18,33 @@ import (
 // cacheLine is the unit in which processors share memory.
 const cacheLine = 64
 
-// The bits of Recorder.mode. Zero means that a start has nothing to do.
+// The bits of Recorder.mode. Zero means that a start has nothing to do, and modeOn alone is
+// the plain mode.
 const (
-	modeOn = 1 << iota
-	modePerRun
-	modeTrace
-	modeLabels
-	modeSampled // labels name their node
-	// This stays set, since spans from that time may still be open.
-	modeHadLabels
-	modeGeneral  // no quick goroutine ids, so no transition takes a shortcut
-	modeUnsealed // on, but nothing is recorded yet, so config may still change
+	modeOn       = 1 << iota // spans are recorded
+	modePerRun               // runs are numbered
+	modeTrace                // spans go on the timeline
+	modeSchedule             // spans are marked in the runtime's execution trace
+	modeLabels               // spans set profiler labels
+	modeSampled              // and a sampler reads them
+	modeSlowIDs              // goroutine.QuickID cannot be trusted
+	modeUnsealed             // nothing is recorded yet, so config may still change
 
-	modeRare = modeUnsealed
+	// With any of these, [stack.equip] has something to do.
+	modeEquipped = modeTrace | modeSchedule | modeLabels
 )
 
 // A Recorder is the recording half of one registry.
 type Recorder struct {
 	// Spans only read these.
-	mode         uint32  // atomic
+	mode         uint32  // atomic; written under configMu
 	onCounter    bool    // the clock is clock.Ticks; set when config is sealed
 	nanosPerTick float64 // likewise; good to a percent
+	millisecond  int64   // likewise; in ticks
 	table        stdatomic.Pointer[table]
 	config       atomic.Pointer[config]
 	granularity  stdatomic.Int64
-	inputs       atomic.Int32 // how many a row keeps
+	inputs       atomic.Int32 // how many a breakdown keeps
 	name         string       // unique in the process
 	draining     atomic.Bool
 	onMisuse     atomic.Pointer[func(Problem)]
@@ -52,12 +54,15 @@ type Recorder struct {
 	tree         tree
 	pool         pool
 
-	// What is in use of each limit.
+	evidence evidence
+	census   census
+
+	// What is in use of each limit. Spans write these, so they are kept off the lines above.
+	_                                       [cacheLine]byte
 	timers, scopeNames, runs, events, cells atomic.Int32
-	eventsOnCredit                          atomic.Bool // a stack may hold room that it has not used
+	_                                       [cacheLine]byte
 
 	configMu sync.Mutex
-	had      uint32      // modeHadLabels
 	sealed   atomic.Bool // set under configMu
 }
 
@@ -87,7 +92,7 @@ func (l Limits) withDefaults() Limits {
 		Nodes:        or(l.Nodes, 1<<17, fitsKey),
 		Runs:         or(l.Runs, 1<<22, 1<<30),
 		Events:       or(l.Events, 1<<21, 1<<30),
-		Stacks:       or(l.Stacks, 1<<16, 1<<laneBits-1),
+		Stacks:       or(l.Stacks, 1<<laneBits-1, 1<<laneBits-1),
 		Inputs:       or(l.Inputs, 10, 1000),
 	}
 }
@@ -95,6 +100,8 @@ func (l Limits) withDefaults() Limits {
 // Settings is the part of registry.Options that concerns recording.
 type Settings struct {
 	PerRun, Trace, Labels bool
+	// Schedule marks spans in the runtime's execution trace, while there is one.
+	Schedule bool
 	// Sampled says that a profiler is reading the labels. It implies Labels.
 	Sampled     bool
 	Granularity time.Duration
@@ -133,19 +140,18 @@ func (r *Recorder) Enable(set Settings) {
 	if !r.sealed.Load() {
 		r.config.Store(next)
 	}
-	if set.Labels && r.had&modeHadLabels == 0 && !goroutine.ReadsLabels() {
+	if set.Labels && r.loadMode()&modeLabels == 0 && !goroutine.ReadsLabels() {
 		r.Problem(LabelsLimited, nil)
 	}
-	mode := modeOn | r.had
-	for bits, on := range map[uint32]bool{
-		modePerRun: set.PerRun, modeTrace: set.Trace, modeLabels | modeHadLabels: set.Labels,
-		modeSampled: set.Sampled, modeGeneral: !goroutine.Quick(), modeUnsealed: !r.sealed.Load(),
+	mode := uint32(modeOn)
+	for bit, on := range map[uint32]bool{
+		modePerRun: set.PerRun, modeTrace: set.Trace, modeSchedule: set.Schedule, modeLabels: set.Labels,
+		modeSampled: set.Sampled, modeSlowIDs: !goroutine.Quick(), modeUnsealed: !r.sealed.Load(),
 	} {
 		if on {
-			mode |= bits
+			mode |= bit
 		}
 	}
-	r.had = mode & modeHadLabels
 	kept := r.Limits().Inputs
 	if set.Sampled {
 		kept *= candidatesPerInput
@@ -156,22 +162,14 @@ func (r *Recorder) Enable(set Settings) {
 	}
 	r.onMisuse.Store(&set.OnMisuse)
 	r.untimed.ignored.Store(false)
-	r.setMode(^uint32(0), mode)
+	stdatomic.StoreUint32(&r.mode, mode)
 }
 
 // Disable stops recording the spans that start from now on.
 func (r *Recorder) Disable() {
 	r.configMu.Lock()
 	defer r.configMu.Unlock()
-	r.setMode(^uint32(0), 0)
-}
-
-func (r *Recorder) setMode(mask, bits uint32) {
-	for {
-		if old := r.loadMode(); stdatomic.CompareAndSwapUint32(&r.mode, old, old&^mask|bits) {
-			return
-		}
-	}
+	stdatomic.StoreUint32(&r.mode, 0)
 }
 
 // Mode returns a word, to be read atomically, that is 0 while a start has nothing to do.
@@ -193,24 +191,24 @@ func (r *Recorder) Rate() clock.Rate { return r.config.Load().clock.Rate() }
 
 // begin returns the mode for a span that is about to start.
 func (r *Recorder) begin() uint32 {
-	if mode := r.loadMode(); mode&modeRare == 0 {
-		return mode
-	}
-	return r.beginRare()
-}
-
-func (r *Recorder) beginRare() uint32 {
 	mode := r.loadMode()
 	if mode&modeUnsealed != 0 {
-		r.configMu.Lock()
-		if !r.sealed.Load() {
-			r.onCounter, r.nanosPerTick = r.config.Load().clock.IsCounter(), float64(r.Rate())
-			r.sealed.Store(true)
-		}
-		r.setMode(modeUnsealed, 0)
-		r.configMu.Unlock()
+		r.seal()
 	}
-	return mode &^ modeRare
+	return mode
+}
+
+// seal fixes the clock and the limits, as the first span is about to use them.
+func (r *Recorder) seal() {
+	r.configMu.Lock()
+	defer r.configMu.Unlock()
+	if !r.sealed.Load() {
+		r.onCounter = r.config.Load().clock.IsCounter()
+		r.nanosPerTick = float64(r.Rate())
+		r.millisecond = r.Rate().Ticks(time.Millisecond)
+		r.sealed.Store(true)
+	}
+	stdatomic.AndUint32(&r.mode, ^uint32(modeUnsealed))
 }
 
 // now reads the clock. It is valid once the recorder has been enabled.

@@ -58,7 +58,7 @@ func (t *Timer) startOn(s *stack, now int64) Span {
 		s.release()
 		return Span{}
 	}
-	if s.push(t, mode, 0) == nil {
+	if s.push(t, mode, 0, "") == nil {
 		kind = idBorrowed
 	}
 	sp := s.handle(kind)
@@ -93,10 +93,8 @@ func (t *Timer) startAfterOn(prev Span, caller, now int64, mode uint32) Span {
 	if f := s.top; mode != 0 && f.id == prev.id && s.markID < f.id && s.owner.Load() == caller {
 		s.advance(now)
 		s.pop(nil)
-		s.push(t, mode, 0)
-		sp := s.handle(idFrame)
-		s.release()
-		return sp
+		s.push(t, mode, 0, "")
+		return s.releaseTop()
 	}
 	if s.endAt(prev.node, prev.id, now, nil); mode == 0 {
 		return Span{}
@@ -144,6 +142,9 @@ func (s *stack) detailOn(id uint64, unit string) {
 			s.describe(f, unit)
 			s.setInput(f)
 			s.relabel()
+			if f.flags&scheduled != 0 {
+				s.markInput(f)
+			}
 		}
 	} else if id&idKind == idScope {
 		if i := s.markIndex(id &^ idKind); i >= 0 {

@@ -37,6 +37,7 @@ type stack struct {
 	slot    *stdatomic.Pointer[stack] // its place in the table, while it has an owner
 	misused Problem                   // the first misuse since the lock was taken
 	dropped bool                      // from the pool, for good
+	exited  int64                     // an owner that is known to have exited
 
 	marks       []mark
 	closedMarks int
@@ -48,13 +49,13 @@ type stack struct {
 	// the labels whose place the root frame stands for.
 	outside, inherited *goroutine.Labels
 	lastInput          string // in a label
+	labelledAt         int64  // the tick at which its labels last changed
 	unit, scratch      []byte // for EndWith
 
 	store
-	keptCells   int    // how many the last compaction left
-	noted       uint64 // serial, when the owner was last noted in the store
-	eventCredit int
-	root        frame // beneath the first; what it is charged is never read
+	keptCells int    // how many the last compaction left
+	noted     uint64 // serial, when the owner was last noted in the store
+	root      frame  // beneath the first; what it is charged is never read
 }
 
 func newStack(r *Recorder, l *lane) *stack {

@@ -5,7 +5,8 @@ package stacks
 type Tally struct {
 	Count, Self, Elapsed, Wait int64
 	// Beneath is work that belongs in the Total, and that the tree does not show: for a
-	// node, that of the spilled spans beneath it; for a run, of those with no number.
+	// node, that of the spans beneath it that are past the limit on nodes; for a run,
+	// of those with no number.
 	Beneath int64
 }
 
@@ -31,7 +32,7 @@ type cell struct {
 	open      int32 // in a Total node's cell, the spans of that name now open
 	nextDirty *cell
 	total     *cell       // the timeline's total for node.Timer, once that is known
-	row       *row        // of node.Timer, once a run has ended
+	breakdown *breakdown  // of node.Timer, once a run has ended
 	labels    *cellLabels // once a span has had any
 	_         [16]byte
 }
@@ -41,20 +42,20 @@ func newCell(key uint64, n *Node) *cell { return &cell{edge: key, under: edge(n.
 // A store is what has been recorded in one place. Moving it costs in proportion to
 // what was recorded, and leaves its tables ready for more.
 type store struct {
-	cells     index[cell]
-	rows      index[row]
-	dirty     *cell
-	dirtyRows *row
-	events    eventLog
-	runs      runLog
-	parts     map[*Run]*Tally
-	problems  map[Problem]Tally // how often, in Count, and for how long, in Self
+	cells           index[cell]
+	breakdowns      index[breakdown]
+	dirty           *cell
+	dirtyBreakdowns *breakdown
+	events          eventLog
+	runs            runLog
+	parts           map[*Run]*Tally
+	problems        map[Problem]Tally // how often, in Count, and for how long, in Self
 
 	goroutine  int64 // one that recorded, or 0
 	concurrent bool  // and another did too
 }
 
-func newStore() store { return store{cells: newIndex[cell](), rows: newIndex[row]()} }
+func newStore() store { return store{cells: newIndex[cell](), breakdowns: newIndex[breakdown]()} }
 
 // touch returns the tally of c, to be changed.
 func (st *store) touch(c *cell) *Tally {
@@ -87,15 +88,15 @@ func (st *store) moveTo(to *store) {
 		to.tallyOf(c.node).add(&c.Tally)
 		c.Tally, c.record, c.dirty = Tally{}, 0, false
 	}
-	for r := st.dirtyRows; r != nil; r = r.nextDirty {
-		r.moveTo(to.touchRow(to.rowOf(r.Timer)))
+	for r := st.dirtyBreakdowns; r != nil; r = r.nextDirty {
+		r.moveTo(to.touchBreakdown(to.breakdownOf(r.Timer)))
 	}
 	if st.events.tail.count > 0 || st.events.full != nil || len(st.runs.tail) > 0 || st.parts != nil || st.problems != nil {
 		st.moveLogsTo(to)
 	}
 	to.noteGoroutine(st.goroutine)
 	to.concurrent = to.concurrent || st.concurrent
-	st.dirty, st.dirtyRows, st.goroutine, st.concurrent = nil, nil, 0, false
+	st.dirty, st.dirtyBreakdowns, st.goroutine, st.concurrent = nil, nil, 0, false
 }
 
 func (st *store) moveLogsTo(to *store) {
@@ -114,7 +115,6 @@ func (st *store) moveLogsTo(to *store) {
 func (s *stack) flush(to *store) {
 	s.noteOwner()
 	s.moveTo(to)
-	s.returnEvents()
 }
 
 // noteOwner records that the stack's goroutine was active, if it was.
@@ -168,13 +168,12 @@ func (s *stack) compact() {
 	s.store, s.top.next = newStore(), nil
 	keep := func(c *cell) {
 		for ; c != nil && c != s.rec.tree.rootCell && s.cells.slot(c.edge).value == nil; c = c.total {
-			c.row, c.nextDirty = nil, nil
+			c.breakdown, c.nextDirty = nil, nil
 			s.addCell(c)
 		}
 	}
 	for f := s.top; f != nil; f = f.parent {
 		keep(f.cell)
-		keep(f.base)
 	}
 	for i := range s.marks {
 		if m := &s.marks[i]; m.traced {

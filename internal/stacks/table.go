@@ -1,6 +1,7 @@
 package stacks
 
 import (
+	"math/bits"
 	stdatomic "sync/atomic"
 
 	"go.uber.org/atomic"
@@ -9,7 +10,7 @@ import (
 // A table finds the stacks that have owners, by goroutine id, with no lock. It is at
 // most a quarter full. A stack is put in or taken out only under its own lock.
 type table struct {
-	slots []stdatomic.Pointer[stack]
+	slots []stdatomic.Pointer[stack] // a power of two
 	// reach is the furthest that a stack was ever put from its home slot. A search
 	// cannot stop at an empty slot, since slots are emptied in any order.
 	reach atomic.Int32
@@ -18,18 +19,14 @@ type table struct {
 }
 
 func newTable(stacks int) *table {
-	return &table{slots: make([]stdatomic.Pointer[stack], max(256, 8*stacks))}
+	return &table{slots: make([]stdatomic.Pointer[stack], 1<<bits.Len(uint(max(255, 6*stacks))))}
 }
 
-// Multiplying by the golden ratio spreads a series of numbers evenly.
-const (
-	golden   = 0x9E3779B97F4A7C15
-	golden32 = golden >> 32
-)
+// homeIndex spreads ids out. They come in series, which would otherwise fill long runs of slots
+// for a later series to search through.
+func (t *table) homeIndex(id int64) int { return int(id*stride) & (len(t.slots) - 1) }
 
-func (t *table) home(id int64) int {
-	return int(uint64(uint32(id)*golden32) * uint64(len(t.slots)) >> 32)
-}
+const stride = 0x61C88647 // odd, and far from any simple fraction of a power of two
 
 // find returns the goroutine's stack, or nil. Only that goroutine can rely on nil.
 func (t *table) find(id int64) *stack {
@@ -42,7 +39,7 @@ func (t *table) find(id int64) *stack {
 }
 
 func (t *table) probe(id int64) *stack {
-	for i, left := t.home(id), t.reach.Load(); left >= 0; i, left = i+1, left-1 {
+	for i, left := t.homeIndex(id), t.reach.Load(); left >= 0; i, left = i+1, left-1 {
 		if i == len(t.slots) {
 			i = 0
 		}
@@ -55,7 +52,7 @@ func (t *table) probe(id int64) *stack {
 
 // add puts in a stack, which is locked and has an owner.
 func (t *table) add(s *stack) {
-	i, distance := t.home(s.owner.Load()), int32(0)
+	i, distance := t.homeIndex(s.owner.Load()), int32(0)
 	for !t.slots[i].CompareAndSwap(nil, s) {
 		i, distance = (i+1)%len(t.slots), distance+1
 	}

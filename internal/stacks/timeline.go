@@ -60,8 +60,7 @@ func (s *stack) addTotalCell(c *cell) {
 }
 
 func (s *stack) keepFrameEvent(f *frame, late *ending) {
-	if s.eventCredit > 0 || s.borrowEvents(f.timer()) {
-		s.eventCredit--
+	if s.takeEvent(f.timer()) {
 		var ev Event
 		s.frameEvent(f, &ev)
 		s.emit(&ev, f.ownDetail(), late)
@@ -80,52 +79,11 @@ func (s *stack) addTotal(c *cell, duration int64, nested bool) {
 
 // takeEvent uses up the room for one event, if there is any.
 func (s *stack) takeEvent(name *Timer) bool {
-	if s.eventCredit == 0 && !s.borrowEvents(name) {
-		return false
+	if take(&s.rec.events, s.rec.Limits().Events) {
+		return true
 	}
-	s.eventCredit--
-	return true
-}
-
-// borrowEvents draws on the limit in batches, so that workers seldom write the
-// shared count. The batches shrink to one as the limit nears.
-func (s *stack) borrowEvents(name *Timer) bool {
-	for r := s.rec; ; {
-		used := r.events.Load()
-		left := int32(r.Limits().Events) - used
-		if left <= 0 {
-			if !r.eventsOnCredit.Load() || !r.eventsOnCredit.Swap(false) {
-				s.problem(LimitEvents, name)
-				return false
-			}
-			s.recallEvents()
-		} else if batch := min(max(1, left>>12), 256); r.events.CompareAndSwap(used, used+batch) {
-			if s.eventCredit = int(batch); batch > 1 && !r.eventsOnCredit.Load() {
-				r.eventsOnCredit.Store(true)
-			}
-			return true
-		}
-	}
-}
-
-// recallEvents takes back the room that other stacks have not used. One that is
-// locked is running, and will use its own.
-func (s *stack) recallEvents() {
-	s.todo |= stalled
-	table := s.rec.table.Load()
-	for i := range table.slots {
-		if other := table.slots[i].Load(); other != nil && other.tryLock() {
-			other.returnEvents()
-			other.unlock()
-		}
-	}
-}
-
-func (s *stack) returnEvents() {
-	if s.eventCredit > 0 {
-		s.rec.events.Sub(int32(s.eventCredit))
-		s.eventCredit = 0
-	}
+	s.problem(LimitEvents, name)
+	return false
 }
 
 // emit keeps the event of a span that ends: in late, if that is not nil.

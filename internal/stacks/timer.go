@@ -22,13 +22,14 @@ type Timer struct {
 	rec  *Recorder
 	key  uint64 // even and not zero; the low bit is for numbered runs
 	info Info
-	// records holds the best score since the last drain, for plain runs and for
+	// records holds the best rank since the last drain, for plain runs and for
 	// numbered ones. It is never above the truth, and so can filter claims.
 	records [2]stdatomic.Int64
 	// weakestInput is in the same way what a new input must reach.
 	weakestInput stdatomic.Int64
 	instance     atomic.Int32
 	runs         atomic.Int32 // the last run number given out
+	extents      atomic.Int32 // how many of its runs have had their call stacks taken
 }
 
 // InitTimer makes t a new timer. The caller owns the strings and bounds their number.

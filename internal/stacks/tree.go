@@ -36,8 +36,8 @@ type NodeKind uint8
 const (
 	// Path is a node of the call tree.
 	Path NodeKind = iota
-	// Spill collects a timer's spans whose path did not fit in the tree.
-	Spill
+	// Overflow collects a timer's spans whose path did not fit in the tree.
+	Overflow
 	// Total collects the timeline's spans of one name.
 	Total
 )
@@ -45,8 +45,8 @@ const (
 // An edge is a parent's ID and a timer's key. These pseudo-parents extend it to
 // the nodes outside the tree.
 const (
-	underSpill = math.MaxUint32 - iota
-	underSpillRepeat
+	underOverflow = math.MaxUint32 - iota
+	underOverflowRepeat
 	underTotal
 	underNodeID // with a node's ID in place of a key
 )

@@ -61,8 +61,8 @@ func Start(depth int, group, name string, attached bool) {
 }
 
 // Detail marks the input of a goroutine's open span at depth. Any goroutine may call it.
-func Detail(goroutine int64, depth int, detail string) {
-	log(KindDetail, cut(detail), "", goroutine, int64(depth))
+func Detail(goroutine int64, depth int, detail []byte) {
+	log(KindDetail, cut(unsafe.String(unsafe.SliceData(detail), len(detail))), "", goroutine, int64(depth))
 }
 
 // End marks the end of a goroutine's span at depth, after that of any span inside it. Any goroutine may call it.

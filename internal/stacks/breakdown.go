@@ -1,9 +1,14 @@
 package stacks
 
-import "github.com/passtime/passtime/internal/clock/logscale"
+import (
+	"math"
 
-// A Row is what a store knows about one timer's runs beyond their sums.
-type Row struct {
+	"github.com/passtime/passtime/internal/clock/logscale"
+	"github.com/passtime/passtime/internal/rules"
+)
+
+// A Breakdown is what a store knows about one timer's runs beyond their sums.
+type Breakdown struct {
 	// Lengths and Sizes are in nanoseconds, as buckets cannot be converted later.
 	Lengths logscale.Histogram
 	Sizes   logscale.Classes
@@ -13,15 +18,15 @@ type Row struct {
 	Slowest [2]Slowest
 }
 
-type row struct {
+type breakdown struct {
 	nanosPerTick float64
-	Row
-	// least is a length that a run must have to be among the inputs, if it has no CPU
-	// time. It lags behind the timer's weakestInput, and is 0 unless the row is dirty.
+	Breakdown
+	// least is a length that a run must have to be among the inputs. It lags behind
+	// the timer's weakestInput, and is 0 unless the breakdown is dirty.
 	least           int64
 	weakest, recent int32 // among the inputs
 	dirty           bool
-	nextDirty       *row
+	nextDirty       *breakdown
 }
 
 // A Slowest is the longest of some runs.
@@ -30,36 +35,27 @@ type Slowest struct {
 	Detail   []byte
 }
 
-// score ranks runs. Of two equally long ones the first stays the slowest, unless only
-// the second has a detail.
-func score(duration int64, hasDetail bool) int64 {
-	if hasDetail {
-		return duration<<1 | 1
-	}
-	return duration << 1
-}
-
 func (r *Slowest) observe(duration int64, detail []byte) {
-	if score(duration, len(detail) > 0) > score(r.Duration, len(r.Detail) > 0) {
+	if rules.RunRank(duration, len(detail) > 0) > rules.RunRank(r.Duration, len(r.Detail) > 0) {
 		r.Duration, r.Detail = duration, append(r.Detail[:0], detail...)
 	}
 }
 
-func (st *store) rowOf(t *Timer) *row {
-	if r := st.rows.slot(t.key).value; r != nil {
+func (st *store) breakdownOf(t *Timer) *breakdown {
+	if r := st.breakdowns.slot(t.key).value; r != nil {
 		return r
 	}
-	return st.rows.add(t.key, &row{Row: Row{Timer: t}, nanosPerTick: t.rec.nanosPerTick})
+	return st.breakdowns.add(t.key, &breakdown{Breakdown: Breakdown{Timer: t}, nanosPerTick: t.rec.nanosPerTick})
 }
 
-func (st *store) touchRow(r *row) *row {
+func (st *store) touchBreakdown(r *breakdown) *breakdown {
 	if !r.dirty {
-		r.dirty, r.nextDirty, st.dirtyRows = true, st.dirtyRows, r
+		r.dirty, r.nextDirty, st.dirtyBreakdowns = true, st.dirtyBreakdowns, r
 	}
 	return r
 }
 
-func (r *row) moveTo(to *row) {
+func (r *breakdown) moveTo(to *breakdown) {
 	for i := range r.Slowest {
 		if own := &r.Slowest[i]; own.Duration > 0 || len(own.Detail) > 0 {
 			to.Slowest[i].observe(own.Duration, own.Detail)
@@ -77,14 +73,35 @@ func (r *row) moveTo(to *row) {
 	r.least, r.recent = 0, 0
 }
 
-// count is the general form of cell.tally, but for the run's self time.
+// tally counts a run that sets no record and needs no new bucket, and reports whether this is one.
+func (c *cell) tally(duration int64) bool {
+	if duration >= c.record {
+		return false
+	}
+	b := c.breakdown
+	i := b.bucketIndex(duration)
+	if i >= uint(len(b.Lengths.Counts)) {
+		return false
+	}
+	b.Lengths.Counts[i]++
+	c.Count++
+	c.Elapsed += duration
+	return true
+}
+
+// bucketIndex returns where in Lengths.Counts a run belongs, which may be out of range.
+func (r *breakdown) bucketIndex(duration int64) uint {
+	return uint(math.Float64bits(float64(duration)*r.nanosPerTick)>>logscale.Shift) - uint(r.Lengths.First+logscale.Bias)
+}
+
+// count counts any run.
 func (s *stack) count(c *cell, duration int64, detail []byte, late *ending) {
-	if c.row == nil {
-		c.row, s.todo = s.rowOf(c.node.Timer), s.todo|stalled
+	if c.breakdown == nil {
+		c.breakdown, s.todo = s.breakdownOf(c.node.Timer), s.todo|stalled
 	}
 	c.Count++
 	c.Elapsed += duration
-	r := s.touchRow(c.row)
+	r := s.touchBreakdown(c.breakdown)
 	room := cap(r.Lengths.Counts)
 	if r.Lengths.Add(logscale.Bucket(float64(duration)*r.nanosPerTick), 1); cap(r.Lengths.Counts) != room {
 		s.todo |= stalled
@@ -92,9 +109,9 @@ func (s *stack) count(c *cell, duration int64, detail []byte, late *ending) {
 	if duration < c.record {
 		return
 	}
-	own, record := score(duration, len(detail) > 0), s.rec.record(c.node)
+	own, record := rules.RunRank(duration, len(detail) > 0), s.rec.record(c.node)
 	if late != nil {
-		if own = score(duration, false); score(duration, true) > record {
+		if own = rules.RunRank(duration, false); rules.RunRank(duration, true) > record {
 			late.slowest, late.duration = c.node, duration
 		}
 		detail = nil
@@ -102,10 +119,12 @@ func (s *stack) count(c *cell, duration int64, detail []byte, late *ending) {
 	if own > record {
 		s.keepSlowest(c.node, duration, detail)
 	}
-	c.record = max(own, record) >> 1
+	if c.node.Kind != Overflow { // whose runs must not end by the shortcut
+		c.record = max(own, record) >> 1
+	}
 }
 
-// record returns the best score that the runs at n are known to have had since the last
+// record returns the best rank that the runs at n are known to have had since the last
 // drain. During a drain it may be the old interval's, and is not consulted.
 func (r *Recorder) record(n *Node) int64 {
 	if r.draining.Load() {
@@ -115,8 +134,8 @@ func (r *Recorder) record(n *Node) int64 {
 }
 
 func (s *stack) keepSlowest(n *Node, duration int64, detail []byte) {
-	raise(&n.Timer.records[n.kindOfRun()], score(duration, len(detail) > 0))
-	s.touchRow(s.rowOf(n.Timer)).Slowest[n.kindOfRun()].observe(duration, detail)
+	raise(&n.Timer.records[n.kindOfRun()], rules.RunRank(duration, len(detail) > 0))
+	s.touchBreakdown(s.breakdownOf(n.Timer)).Slowest[n.kindOfRun()].observe(duration, detail)
 }
 
 // Reset forgets the timer's records. It belongs inside [Recorder.Draining].
