@@ -11,7 +11,7 @@ import (
 
 func init() {
 	if env := os.Getenv("PASSTIME"); env != "" {
-		_ = flags.UpdateEarly(func(v *flags.Values) error {
+		_ = flags.Update(func(v *flags.Values) error { // no other profile can be running yet
 			for _, err := range v.ParseEnv(env) {
 				output.Warn(os.Stderr, fmt.Errorf("passtime: PASSTIME: %w", err))
 			}

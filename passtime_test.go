@@ -79,8 +79,8 @@ func TestFlags(t *testing.T) {
 		{args: "-time-passes", stderr: []string{banner, "  parse\n"}},
 		{args: "-time-passes -ending=exit", stderr: []string{banner}, exit: 7},
 		{args: "-time-labels"},
-		{args: "-time-profile", stderr: []string{`import _ "github.com/passtime/passtime/profile"`}, exit: 2},
-		{env: "-time-profile", stderr: []string{`import _ "github.com/passtime/passtime/profile"`, "a.go"}},
+		{args: "-time-profile", stderr: []string{"peak heap", "More: -time-format=table"}},
+		{env: "-time-profile -time-format=table", stderr: []string{banner, "peak heap", "a.go"}},
 		{args: "-time-passes-per-run -time-format=table", stderr: []string{"parse #1", "a.go"}},
 		{args: "-stats -info-output-file=-", stdout: []string{"3 demo - Number of things"}},
 		{args: "-stats-json -time-passes", stderr: []string{banner, `"demo.Things": 3`, `"time.pass.parse.wall"`}},
@@ -88,10 +88,10 @@ func TestFlags(t *testing.T) {
 		{args: "-time-passes -abandon", stderr: []string{"abandoned, open for", "abandoned: a span was still open at Flush (once)"}},
 		{args: "-time-format=yaml", stderr: []string{`"yaml" for flag -time-format`}, exit: 2},
 		{args: "-time-passes -info-output-file=missing/out", stderr: []string{"missing/out", "  parse\n"}, exit: 3},
-		{args: "-time-trace -time-trace-file=missing/out", stderr: []string{"time trace: open missing/out"}, exit: 3},
+		{args: "-time-trace -time-trace-file=missing/out", stderr: []string{"time trace: open ", "missing/out"}, exit: 3},
 		{env: "-time-passes -time-format tree", stderr: []string{"elapsed", "parse"}},
 		{env: "-time-passes", args: "-time-passes=false"},
-		{env: "-time-format=yaml -time-cpu -time-passes", stderr: []string{`"yaml"`, "-time-cpu is ignored", "\n   ---Wall Time"}},
+		{env: "-time-format=yaml -time-cpu -time-passes", stderr: []string{`"yaml"`, "CPU time is sampled"}},
 	} {
 		got := run(t, t.TempDir(), c.env, strings.Fields(c.args)...)
 		matches := func(out string, want []string) bool {

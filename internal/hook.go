@@ -4,7 +4,6 @@ package internal
 
 import (
 	"io"
-	"time"
 
 	"github.com/passtime/passtime/internal/stacks"
 	"github.com/passtime/passtime/report"
@@ -20,71 +19,52 @@ type Registry interface {
 	Recorder() *stacks.Recorder
 	// Group returns one of the library's own groups, to which no limit applies.
 	Group(name, title string) Group
-	// Enable switches the registry on, with the settings that change leaves.
-	Enable(change func(*stacks.Settings))
-	// SetDefaultOutput sets where reports go when Options.Output is nil.
-	SetDefaultOutput(w io.Writer)
+	// Configure applies the settings that change leaves.
+	Configure(change func(*Settings))
 	// Read is Snapshot for a reader that shows only so much.
 	Read(Extent) *report.Snapshot
+	// Watch begins an interval of its own, which no drain disturbs.
+	Watch() Watch
 	// Print drains the groups, and writes their tables and problems as Write does.
 	Print(w io.Writer, groups ...string) error
 	// Write delivers a report to w, or to the registry's output if w is nil.
 	Write(w io.Writer, report func(io.Writer) error) error
-
-	// SetSampler switches timing and labels on, and has every snapshot ask s for samples.
-	// Nil takes the last of them, and undoes that.
-	SetSampler(s Sampler)
-	// TakeSamples asks for them now, so that they do not pile up.
-	TakeSamples()
-	// Flush is Drain for the end of a program, and may force a collection.
-	Flush() *report.Snapshot
 }
 
-// An Extent is how much of a registry is read. The size of the first two follows the
+// Settings is all that can be set of a registry.
+type Settings struct {
+	stacks.Settings
+	On bool
+	// DefaultOutput is where reports go when Options.Output is nil.
+	DefaultOutput io.Writer
+	// Sampler, unless it is nil, is asked at every reading. One that is replaced is asked a last time.
+	Sampler Sampler
+}
+
+// A Watch is what a registry records from some instant on. Numbered runs are folded as in a lifetime.
+type Watch interface {
+	Snapshot() *report.Snapshot
+	Close()
+}
+
+// An Extent is how much of a registry is read. The size of the first three follows the
 // program's, and that of the others grows with every run until a drain.
 type Extent int
 
 // The extents. Each has all that the one before it has.
 const (
+	// Nothing only takes the samples, so that they do not pile up. Its snapshot is nil.
+	Nothing Extent = iota
 	// NoRows has only the statistics, problems and open spans.
-	NoRows Extent = iota
+	NoRows
 	// Timers adds numbered runs to their timer's row, whose Total and Elapsed then count
 	// recursion more than once.
 	Timers
 	Runs
 	Timeline
+	// Flush is a drain for the end of a program, and may force a collection.
+	Flush
 )
-
-// A Sampler returns the samples since its last call. Calls do not overlap.
-type Sampler func(Reading) Samples
-
-// A Reading says how thorough a [Sampler] is to be.
-type Reading int
-
-// The kinds of reading.
-const (
-	Current  Reading = iota // allocation is known up to the last collection
-	Complete                // it forces one
-	Last                    // and it then stops
-)
-
-// Samples is what a profiler has found.
-type Samples struct {
-	List []Sample
-	// ProcessCPU is what the process had used by the last of them, or 0.
-	ProcessCPU time.Duration
-	// Busy says that the program has the profiler.
-	Busy bool
-}
-
-// A Sample is some CPU time or allocation.
-type Sample struct {
-	Node, Input string // its labels
-	Collector   bool   // it is the garbage collector's own work
-	Function    string
-	CPU         time.Duration
-	Allocated   int64
-}
 
 // A Group is the private side of a registry.Group.
 type Group interface {

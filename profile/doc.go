@@ -1,26 +1,22 @@
-// Package profile gives each timer its true CPU time, its hottest functions and an
-// estimate of what it allocates, from Go's own profilers. It needs no Attach or Wait, and
-// sees the goroutines that a pass starts, in other people's libraries too.
+// Package profile gives each timer of a registry its CPU time, its hottest functions, and
+// estimates of what it allocates and of what it holds when the heap is at its peak. It needs no
+// Attach or Wait, and sees the goroutines that a pass starts, in other people's libraries too.
 //
-// Importing it is enough to make the flag -time-profile work:
+// The flag -time-profile does this for the global registry, with no import. [Start] is for a
+// program that has no flags, or a registry of its own.
 //
-//	import _ "github.com/passtime/passtime/profile"
+// # Whose a figure is
 //
-// # How it works
+// Spans set profiler labels, goroutines inherit them, and each CPU sample carries them. The heap
+// profile has no labels, so bytes go by their call stacks. What fell in no timer goes to the row
+// (no timer), and what cannot be told to (unplaced), so the rows add up to the process.
 //
-// Spans set profiler labels, goroutines inherit them, and each CPU sample carries them.
-// A sample with none goes to the group "runtime", so the rows add up to the process.
+// Allocation is current only up to the last garbage collection. Start, stop and Flush force one.
 //
-// The heap profile has no labels. Each of its call stacks goes to the timers whose CPU
-// samples ran through the same lines of code, so allocation is an estimate. It is current
-// only up to the last garbage collection, which only Flush and stop force, and snapshots in
-// quick succession do not each read it.
-//
-// # What it changes, and cannot see
+// # What it changes
 //
 // Go has one CPU profiler, so while this one runs the program's own
-// [runtime/pprof.StartCPUProfile] fails. Threads that C code starts have no labels, and
-// child processes are not sampled at all.
+// [runtime/pprof.StartCPUProfile] fails.
 //
 // [runtime.MemProfileRate] is lowered, unless the program has set it. A heap profile assumes
 // one rate throughout, so the program's own is right only if it starts this one early, or

@@ -34,17 +34,17 @@ func TestFlags(t *testing.T) {
 		t.Skip("this system has no CPU profiler")
 	}
 	for _, c := range []struct{ env, args, want, file string }{
-		{args: "-time-profile", want: "Hottest functions"},
+		{args: "-time-profile -time-format=table", want: "Hottest functions"},
 		{env: "-time-profile", want: "too few samples"},
 		{args: "-time-format=llvm -time-profile -time-cpu", want: "  ---User Time---   --User+System--"},
-		{args: "-time-profile -time-profile-file=cpu.pprof", want: "Hottest functions", file: "cpu.pprof"},
+		{args: "-time-profile -time-profile-file=cpu.pprof", want: "a.go", file: "cpu.pprof"},
 		{env: "-time-profile-file=all/ -time-format=json", want: `"sampled":true`, file: "all/*.pprof"},
 	} {
 		self, _ := os.Executable()
 		cmd := exec.Command(self, strings.Fields(c.args)...)
 		cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "PASSTIME_TEST_PROGRAM=1", "PASSTIME="+c.env, "GORACE=atexit_sleep_ms=0")
 		out, err := cmd.CombinedOutput()
-		if err != nil || !strings.Contains(string(out), c.want) || strings.Count(string(out), "Outside any timer") != 1 {
+		if err != nil || !strings.Contains(string(out), c.want) || strings.Count(string(out), "Outside any timer")+strings.Count(string(out), "More: ") != 1 {
 			t.Errorf("%+v: %v\n%s", c, err, out)
 		}
 		if c.file == "" {

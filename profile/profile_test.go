@@ -158,7 +158,7 @@ func TestProgramThatSwitchesTheHeapProfileOff(t *testing.T) {
 	stop()
 	var table strings.Builder
 	s := r.Snapshot()
-	if err := report.WriteTable(&table, s); err != nil || rowOf(s, "").Allocated != 0 || !strings.Contains(table.String(), "Allocation is unknown") {
+	if err := report.WriteTable(&table, s); err != nil || rowOf(s, "a").Allocated != 0 || !strings.Contains(table.String(), "changed runtime.MemProfileRate") {
 		t.Errorf("%v, and\n%s", err, &table)
 	}
 }

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/stacks"
 	"github.com/passtime/passtime/report"
 )
@@ -16,45 +17,54 @@ import (
 type history struct {
 	interval period // since the last drain
 	lifetime period
+	periods  []*period // those two, and each watch's
 
 	// These belong to the interval alone.
 	events     []stacks.EventChunk
 	totals     map[*stacks.Timer]report.Total
-	since      time.Duration            // the last full drain
-	groupSince map[string]time.Duration // later drains of one group
+	groupSince map[string]time.Duration // drains of one group since the last full one
 
-	// The process's CPU time: at start, at the last full drain, and now.
-	startCPU, sinceCPU, nowCPU time.Duration
-	sampler                    internal.Sampler
-
-	start time.Time
-	now   time.Duration
-	id    string
+	nowCPU time.Duration // the process's CPU time
+	start  time.Time
+	now    time.Duration
+	id     string
 }
 
-func newHistory() history {
-	return history{interval: newPeriod(), lifetime: newPeriod(), totals: map[*stacks.Timer]report.Total{}, groupSince: map[string]time.Duration{}}
+func (h *history) init(id string) {
+	h.id = id
+	h.interval, h.lifetime = h.newPeriod(), h.newPeriod()
+	h.periods = []*period{&h.interval, &h.lifetime}
+	h.totals, h.groupSince = map[*stacks.Timer]report.Total{}, map[string]time.Duration{}
 }
 
 // A period holds only what was touched in it, so a drain's cost does not grow
 // with the registry's age.
 type period struct {
-	vectors    map[*stacks.Timer]*timerVector
-	nodes      map[*stacks.Node]*treeSums
-	problems   map[stacks.Problem]problemSums
-	goroutine  int64 // one that recorded
-	concurrent bool  // and another did too
+	since, sinceCPU time.Duration // the history's now and nowCPU at its start
+	vectors         map[*stacks.Timer]*timerVector
+	nodes           map[*stacks.Node]*treeSums
+	problems        map[stacks.Problem]problemSums
+	goroutine       int64 // one that recorded
+	concurrent      bool  // and another did too
+	partial         bool  // a drain of some groups has taken rows from it
+
 	sampled    bool
 	sampledCPU time.Duration
+	peakHeap   int64
+	peak       []placedCost // the parts of peakHeap
 }
 
-func newPeriod() period {
-	return period{vectors: map[*stacks.Timer]*timerVector{}, nodes: map[*stacks.Node]*treeSums{}, problems: map[stacks.Problem]problemSums{}}
+// newPeriod returns one that starts now.
+func (h *history) newPeriod() period {
+	return period{
+		since: h.now, sinceCPU: h.nowCPU,
+		vectors: map[*stacks.Timer]*timerVector{}, nodes: map[*stacks.Node]*treeSums{}, problems: map[stacks.Problem]problemSums{},
+	}
 }
 
 type treeSums struct {
-	sums
-	spilled time.Duration // the work beneath it that did not fit in the tree
+	rules.Sums
+	overflow time.Duration // the work beneath it that did not fit in the tree
 }
 
 type problemSums struct {
@@ -69,50 +79,63 @@ func (p *period) node(n *stacks.Node) *treeSums {
 	return p.nodes[n]
 }
 
-// touch returns the vector of t, which now has something in both periods.
-func (r *Registry) touch(t *stacks.Timer) *timerVector {
-	v := r.interval.vectors[t]
-	if v == nil {
-		r.namesMu.Lock()
-		v = r.vectors[t]
-		r.namesMu.Unlock()
-		r.interval.vectors[t], r.lifetime.vectors[t] = v, v
+func (p *period) vector(t *stacks.Timer) *timerVector {
+	if p.vectors[t] == nil {
+		p.vectors[t] = new(timerVector)
 	}
-	return v
+	return p.vectors[t]
+}
+
+func (p *period) addProblem(key stacks.Problem, count int64, duration time.Duration) {
+	p.problems[key] = problemSums{p.problems[key].count + count, p.problems[key].duration + duration}
 }
 
 func (r *Registry) fold(b *stacks.Batch) {
 	if !b.Start.Equal(r.start) { // Enable has replaced the clock, before any span
-		r.start, r.now, r.since = b.Start, 0, 0
-		r.startCPU, r.sinceCPU, r.nowCPU = b.StartCPU, b.StartCPU, b.StartCPU
+		r.start, r.now, r.nowCPU = b.Start, 0, b.StartCPU
+		for _, p := range r.periods {
+			p.since, p.sinceCPU = 0, b.StartCPU
+		}
 		clear(r.groupSince)
 	}
 	r.now = max(r.now, b.Rate.Duration(b.Now-b.Origin))
-	r.nowCPU, r.events = max(r.nowCPU, b.NowCPU), append(r.events, b.Events...)
-	for _, p := range []*period{&r.interval, &r.lifetime} {
+	r.nowCPU = max(r.nowCPU, b.NowCPU)
+	r.events = append(r.events, b.Events...)
+	r.foldTallies(b)
+	r.foldRuns(b)
+	keep := r.recorder.Limits().Inputs
+	if r.lifetime.sampled {
+		keep *= spareCosts
+	}
+	for _, p := range r.periods {
 		p.concurrent = p.concurrent || b.Concurrent || p.goroutine != 0 && b.Goroutine != 0 && p.goroutine != b.Goroutine
 		p.goroutine = max(p.goroutine, b.Goroutine)
 		for key, t := range b.Problems {
-			p.problems[key] = problemSums{p.problems[key].count + t.Count, p.problems[key].duration + b.Rate.Duration(t.Self)}
+			p.addProblem(key, t.Count, b.Rate.Duration(t.Self))
 		}
-	}
-	r.foldTallies(b)
-	r.foldRuns(b)
-	for _, row := range b.Breakdowns {
-		v, keep := r.touch(row.Timer), r.recorder.Limits().Inputs
-		if r.lifetime.sampled || r.sampler != nil {
-			keep *= spareCosts
-		}
-		for _, d := range v.breakdowns() {
-			d.addRow(row, b.Rate, keep)
-		}
-		for numbered, s := range row.Slowest {
-			d, detail := b.Rate.Duration(s.Duration), string(s.Detail)
-			if v.lifetime.observe(d, detail); numbered == 0 {
-				v.plain.observe(d, detail)
+		for _, d := range b.Breakdowns {
+			v := p.vector(d.Timer)
+			v.addRecorded(d, b.Rate, keep)
+			for numbered, s := range d.Slowest {
+				if numbered == 0 || p != &r.interval { // which alone keeps numbered runs apart
+					v.plain.slowest.Observe(b.Rate.Duration(s.Duration), string(s.Detail))
+				}
 			}
 		}
 	}
+}
+
+func sumsOf(t *stacks.Tally, rate clock.Rate) rules.Sums {
+	ns := func(ticks int64) int64 { return int64(rate.Duration(ticks)) }
+	return rules.Sums{rules.Count: t.Count, rules.Self: ns(t.Self), rules.Total: ns(t.Self) + ns(t.Beneath), rules.Elapsed: ns(t.Elapsed), rules.Wait: ns(t.Wait)}
+}
+
+// withoutInclusive drops what an ancestor in the same row counts already.
+func withoutInclusive(s rules.Sums, drop bool) rules.Sums {
+	if drop {
+		s[rules.Total], s[rules.Elapsed] = 0, 0
+	}
+	return s
 }
 
 // foldTallies visits children before parents, which have lower IDs.
@@ -124,52 +147,58 @@ func (r *Registry) foldTallies(b *stacks.Batch) {
 		}
 	}
 	slices.SortFunc(nodes, func(a, b *stacks.Node) int { return cmp.Compare(b.ID, a.ID) })
-	beneath := map[*stacks.Node]time.Duration{}
+	beneath := map[*stacks.Node]int64{}
 	for _, n := range nodes {
 		t := b.Tallies[n]
 		if *t == *none && beneath[n] == 0 {
 			continue
 		}
-		s, spilled := sumsOf(t, b.Rate), b.Rate.Duration(t.Beneath)
-		switch n.Kind {
-		case stacks.Total:
+		s := sumsOf(t, b.Rate)
+		s[rules.Total] += beneath[n]
+		if n.Parent != nil {
+			beneath[n.Parent] += s[rules.Total]
+		}
+		if n.Kind == stacks.Total {
 			old := r.totals[n.Timer]
-			r.totals[n.Timer] = report.Total{Name: n.Timer.Info().Name, Count: old.Count + s.count, Duration: old.Duration + s.elapsed}
+			r.totals[n.Timer] = report.Total{Name: n.Timer.Info().Name, Count: old.Count + s[rules.Count], Duration: old.Duration + s.Time(rules.Elapsed)}
 			continue
-		case stacks.Path:
-			s.total += beneath[n]
-			inTree := s
-			if n.Nested {
-				inTree.elapsed = 0
-			}
-			for _, node := range []*treeSums{r.interval.node(n), r.lifetime.node(n)} {
-				node.add(inTree)
-				node.spilled += spilled
-			}
-			if n.Parent == nil {
-				continue
-			}
-			beneath[n.Parent] += s.total
 		}
-		v := r.touch(n.Timer)
-		if v.lifetime.add(s.withoutInclusive(n.Nested)); !n.Numbered {
-			v.plain.add(s.withoutInclusive(n.Repeat))
+		for _, p := range r.periods {
+			p.addTally(n, s, b.Rate.Duration(t.Beneath), p == &r.interval)
 		}
+	}
+}
+
+// addTally adds a node's sums to the tree and to its timer.
+func (p *period) addTally(n *stacks.Node, s rules.Sums, overflow time.Duration, runsApart bool) {
+	if n.Kind == stacks.Path {
+		node := p.node(n)
+		node.Add(s)
+		node.overflow += overflow
+		if n.Nested {
+			node.Sums[rules.Elapsed] -= s[rules.Elapsed]
+		}
+	}
+	switch {
+	case n.Timer == nil:
+	case !runsApart:
+		p.vector(n.Timer).plain.sums.Add(withoutInclusive(s, n.Nested))
+	case !n.Numbered:
+		p.vector(n.Timer).plain.sums.Add(withoutInclusive(s, n.Repeat))
 	}
 }
 
 // foldRuns adds each part of a run to its vector, and to the Total of every run
 // around it.
 func (r *Registry) foldRuns(b *stacks.Batch) {
-	var owed []map[*stacks.Run]time.Duration // work beneath the runs of each depth
-	add := func(run *stacks.Run, part row) {
-		v := r.touch(run.Timer)
-		v.addRun(int(run.Number), part)
-		if parent := run.Parent; parent != nil && part.total != 0 {
+	var owed []map[*stacks.Run]int64 // work beneath the runs of each depth
+	add := func(run *stacks.Run, part figures) {
+		r.interval.vector(run.Timer).addRun(int(run.Number), part)
+		if parent := run.Parent; parent != nil && part.sums[rules.Total] != 0 {
 			for len(owed) <= int(parent.Depth) {
-				owed = append(owed, map[*stacks.Run]time.Duration{})
+				owed = append(owed, map[*stacks.Run]int64{})
 			}
-			owed[parent.Depth][parent] += part.total
+			owed[parent.Depth][parent] += part.sums[rules.Total]
 		}
 	}
 	// With room made first, a million runs are not copied again and again.
@@ -180,7 +209,7 @@ func (r *Registry) foldRuns(b *stacks.Batch) {
 		}
 	}
 	for t, n := range ended {
-		v := r.touch(t)
+		v := r.interval.vector(t)
 		v.runs = slices.Grow(v.runs, n)
 	}
 	for at, chunk := range b.Runs {
@@ -188,15 +217,15 @@ func (r *Registry) foldRuns(b *stacks.Batch) {
 		for i := range chunk {
 			t := chunk[i].Tally()
 			s := sumsOf(&t, b.Rate)
-			add(chunk[i].Run, row{s, s.elapsed, chunk[i].Detail})
+			add(chunk[i].Run, figures{s, rules.Slowest{Length: s.Time(rules.Elapsed), Detail: chunk[i].Detail}})
 		}
 	}
 	for run, t := range b.Parts {
-		add(run, row{sums: sumsOf(t, b.Rate)})
+		add(run, figures{sums: sumsOf(t, b.Rate)})
 	}
 	for depth := len(owed) - 1; depth >= 0; depth-- {
 		for run, work := range owed[depth] {
-			add(run, row{sums: sums{total: work}})
+			add(run, figures{sums: rules.Sums{rules.Total: work}})
 		}
 	}
 }
@@ -205,11 +234,14 @@ func (r *Registry) foldRuns(b *stacks.Batch) {
 func (r *Registry) resetGroups(want func(string) bool) {
 	for t, v := range r.interval.vectors {
 		if want(t.Info().Group) {
-			r.recorder.Release(v.reset(), 0)
+			r.recorder.Release(int(v.whole().sums[rules.Count]-v.plain.sums[rules.Count]), 0)
+			t.Reset()
+			r.interval.partial = true
 			delete(r.interval.vectors, t)
 		}
 	}
 	maps.DeleteFunc(r.interval.nodes, func(n *stacks.Node, _ *treeSums) bool { return want(n.Group()) })
+	r.interval.peak = slices.DeleteFunc(slices.Clone(r.interval.peak), func(c placedCost) bool { return want(c.node.Group()) })
 }
 
 // resetRest forgets the part of the interval that belongs to no group.
@@ -217,7 +249,7 @@ func (r *Registry) resetRest() {
 	for _, chunk := range r.events {
 		r.recorder.Release(0, chunk.Len())
 	}
-	r.interval, r.events, r.since, r.sinceCPU = newPeriod(), nil, r.now, r.nowCPU
+	r.interval, r.events = r.newPeriod(), nil
 	r.totals = map[*stacks.Timer]report.Total{}
 	clear(r.groupSince)
 }

@@ -39,25 +39,42 @@ func (r private) Group(name, title string) internal.Group {
 
 func (g privateGroup) Timer(name string) *stacks.Timer { return &g.Group.Timer(name).spans }
 
-func (r private) Enable(change func(*stacks.Settings)) {
+func (r private) Configure(change func(*internal.Settings)) {
+	r.recorder.Lock(&r.readMu)
+	defer r.readMu.Unlock()
 	r.optionsMu.Lock()
 	defer r.optionsMu.Unlock()
-	change(&r.settings)
-	r.recorder.Enable(r.settings)
-}
-
-func (r private) SetDefaultOutput(w io.Writer) {
-	r.optionsMu.Lock()
-	defer r.optionsMu.Unlock()
-	r.defaultOutput = w
+	r.settings.On = r.Enabled()
+	next := r.settings
+	change(&next)
+	resampled := next.Sampler != r.settings.Sampler
+	if resampled {
+		r.takeSamples(internal.Last)
+	}
+	next.Sampled = next.Sampler != nil
+	r.settings = next
+	if !next.On {
+		r.recorder.Disable()
+		return
+	}
+	r.recorder.Enable(next.Settings)
+	if resampled && next.Sampled {
+		r.recorder.BeginSampling()
+	}
 }
 
 func (r private) Read(e internal.Extent) *report.Snapshot {
-	views := [...]view{internal.NoRows: restView, internal.Timers: timersView, internal.Runs: runsView, internal.Timeline: snapshotView}
+	if e == internal.Nothing {
+		r.recorder.Lock(&r.readMu)
+		defer r.readMu.Unlock()
+		r.takeSamples(internal.Current)
+		return nil
+	}
+	views := [...]view{
+		internal.NoRows: restView, internal.Timers: timersView, internal.Runs: runsView, internal.Timeline: snapshotView, internal.Flush: flushView,
+	}
 	return r.read(views[e], nil)
 }
-
-func (r private) Flush() *report.Snapshot { return r.read(flushView, nil) }
 
 func (r private) Print(w io.Writer, groups ...string) error {
 	s := r.read(printView, groups)
@@ -69,7 +86,7 @@ func (r private) Print(w io.Writer, groups ...string) error {
 
 func (r private) Write(w io.Writer, report func(io.Writer) error) error {
 	r.optionsMu.Lock()
-	for _, fallback := range []io.Writer{r.output, r.defaultOutput, os.Stderr} {
+	for _, fallback := range []io.Writer{r.output, r.settings.DefaultOutput, os.Stderr} {
 		if w == nil {
 			w = fallback
 		}

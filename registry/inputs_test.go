@@ -93,10 +93,15 @@ func TestProcessCPUIsHandedOverOnce(t *testing.T) {
 		for start := clock.ProcessCPU(); clock.ProcessCPU()-start < 2*ms; {
 			r.Start("a").End()
 		}
-		drains = append(drains, r.Drain("pass"), r.Drain())
+		drains = append(drains, r.Drain())
 	}
 	merged, lifetime := report.Merge(drains...).ProcessCPU, r.Lifetime().ProcessCPU
 	if merged < 6*ms || merged > lifetime || lifetime > clock.ProcessCPU()-before || newRig(registry.Options{}).Snapshot().ProcessCPU != 0 {
 		t.Errorf("merged %v, lifetime %v", merged, lifetime)
+	}
+	// What is left after a group has gone would seem to be time outside any span.
+	r.Start("a").End()
+	if group, rest := r.Drain("pass"), r.Drain(); group.ProcessCPU+rest.ProcessCPU != 0 || r.Snapshot().ProcessCPU == 0 {
+		t.Errorf("the group has %v, and the rest %v", group.ProcessCPU, rest.ProcessCPU)
 	}
 }

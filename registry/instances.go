@@ -15,21 +15,21 @@ import (
 // instances holds a group's legacy timers, one for each pass instance.
 //
 // A server makes new instances for ever. So once one is released and its time drained,
-// its vector and tree nodes pass to the next with the same names, under a new number.
+// its place and tree nodes pass to the next with the same names, under a new number.
 type instances struct {
-	vectors *xsync.MapOf[internal.Pass, *timerVector]
+	timers *xsync.MapOf[internal.Pass, *Timer]
 
 	// namesMu guards the rest.
-	last     map[string]int               // the last number for each row name
-	released []*timerVector               // and not yet drained
-	free     map[[2]string][]*timerVector // by name and title
-	// Free vectors give their room back, up to a limit of their own.
+	last     map[string]int         // the last number for each row name
+	released []*Timer               // and not yet drained
+	free     map[[2]string][]*Timer // by name and title
+	// Free timers give their room back, up to a limit of their own.
 	spare int
 }
 
 func newInstances() *instances {
 	return &instances{
-		vectors: xsync.NewMapOfWithHasher[internal.Pass, *timerVector](hashPass), last: map[string]int{}, free: map[[2]string][]*timerVector{},
+		timers: xsync.NewMapOfWithHasher[internal.Pass, *Timer](hashPass), last: map[string]int{}, free: map[[2]string][]*Timer{},
 	}
 }
 
@@ -46,8 +46,8 @@ func hashPass(p internal.Pass, _ uint64) uint64 {
 }
 
 func (g privateGroup) Instance(p internal.Pass) internal.Timer {
-	if v, ok := g.instances.vectors.Load(p); ok {
-		return &v.timer
+	if t, ok := g.instances.timers.Load(p); ok {
+		return t
 	}
 	return nil
 }
@@ -64,36 +64,36 @@ func (g privateGroup) AddInstance(p internal.Pass, name, title string) internal.
 	in, key := g.instances, [2]string{name, title}
 	free := in.free[key]
 	if (len(free) == 0 || in.spare <= r.recorder.Limits().Names) && !r.takeName() {
-		return &g.overflow().timer
+		return g.overflow()
 	}
 	in.last[name] = in.last[name]%math.MaxInt32 + 1
-	var v *timerVector
+	var t *Timer
 	if n := len(free) - 1; n >= 0 {
-		v, in.free[key], in.spare = free[n], free[:n], in.spare-1
-		v.timer.spans.SetInstance(in.last[name])
+		t, in.free[key], in.spare = free[n], free[:n], in.spare-1
+		t.spans.SetInstance(in.last[name])
 	} else {
-		v = r.newVector(stacks.Info{Group: g.name, Name: name, Title: title, Instance: in.last[name]})
+		t = r.newTimer(stacks.Info{Group: g.name, Name: name, Title: title, Instance: in.last[name]})
 	}
 	if cut {
-		r.recorder.Problem(stacks.LimitNameLength, &v.timer.spans)
+		r.recorder.Problem(stacks.LimitNameLength, &t.spans)
 	}
-	in.vectors.Store(p, v)
-	return &v.timer
+	in.timers.Store(p, t)
+	return t
 }
 
 func (g privateGroup) ReleaseInstance(p internal.Pass) {
-	if v, ok := g.instances.vectors.LoadAndDelete(p); ok {
+	if t, ok := g.instances.timers.LoadAndDelete(p); ok {
 		g.registry.recorder.Lock(&g.registry.namesMu)
 		defer g.registry.namesMu.Unlock()
-		g.instances.released = append(g.instances.released, v)
+		g.instances.released = append(g.instances.released, t)
 	}
 }
 
-// releasedInstances takes the released vectors of the wanted groups.
-func (r *Registry) releasedInstances(want func(string) bool) map[*instances][]*timerVector {
+// releasedInstances takes the released timers of the wanted groups.
+func (r *Registry) releasedInstances(want func(string) bool) map[*instances][]*Timer {
 	r.namesMu.Lock()
 	defer r.namesMu.Unlock()
-	all := map[*instances][]*timerVector{}
+	all := map[*instances][]*Timer{}
 	for _, g := range r.groupOrder {
 		if in := g.instances; in != nil && want(g.name) {
 			all[in], in.released = in.released, nil
@@ -102,22 +102,22 @@ func (r *Registry) releasedInstances(want func(string) bool) map[*instances][]*t
 	return all
 }
 
-// recycle frees released vectors that have just been drained, but for those still in use.
-func (r *Registry) recycle(released map[*instances][]*timerVector, open []stacks.Open) {
+// recycle frees released timers that have just been drained, but for those still in use.
+func (r *Registry) recycle(released map[*instances][]*Timer, open []stacks.Open) {
 	inUse := map[*stacks.Timer]bool{}
 	for _, o := range open {
 		inUse[o.Node.Timer] = true
 	}
 	r.namesMu.Lock()
 	defer r.namesMu.Unlock()
-	for in, vectors := range released {
-		for _, v := range slices.Backward(vectors) { // so that they are used again in order
-			if inUse[&v.timer.spans] {
-				in.released = append(in.released, v)
+	for in, timers := range released {
+		for _, t := range slices.Backward(timers) { // so that they are used again in order
+			if inUse[&t.spans] {
+				in.released = append(in.released, t)
 				continue
 			}
-			key := [2]string{v.timer.spans.Info().Name, v.timer.spans.Info().Title}
-			in.free[key] = append(in.free[key], v)
+			key := [2]string{t.spans.Info().Name, t.spans.Info().Title}
+			in.free[key] = append(in.free[key], t)
 			if in.spare++; in.spare <= r.recorder.Limits().Names {
 				r.names.Dec()
 			}

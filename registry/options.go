@@ -48,13 +48,13 @@ type Limits struct {
 	Inputs       int // inputs, and functions, reported for each timer
 }
 
-func (o *Options) settings() stacks.Settings {
-	s := stacks.Settings{
-		PerRun: o.PerRun, Trace: o.Trace, Labels: o.Labels,
+// applyTo leaves alone what only the flags and the sampler set.
+func (o *Options) applyTo(s *stacks.Settings) {
+	*s = stacks.Settings{
+		PerRun: o.PerRun, Trace: o.Trace, Labels: o.Labels, Sampled: s.Sampled, Schedule: s.Schedule,
 		Granularity: o.Granularity, Clock: o.Clock, Limits: stacks.Limits(o.Limits),
 	}
 	if o.Strict {
 		s.OnMisuse = func(p stacks.Problem) { panic("passtime: " + problem(p, problemSums{count: 1}).String()) }
 	}
-	return s
 }

@@ -2,9 +2,7 @@ package registry
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"slices"
 
@@ -15,9 +13,6 @@ import (
 )
 
 func (h *history) process(v view, b *stacks.Batch) report.Process {
-	if h.id == "" {
-		h.id = fmt.Sprintf("%016x", rand.Uint64())
-	}
 	p := report.Process{ID: h.id, Name: output.Program(), PID: os.Getpid(), Start: h.start, Taken: h.now, Open: openSpans(v, b)}
 	if v.hasTimeline() {
 		p.Totals = slices.Collect(maps.Values(h.totals))

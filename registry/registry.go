@@ -7,12 +7,13 @@ import (
 	"github.com/puzpuzpuz/xsync/v3"
 	"go.uber.org/atomic"
 
+	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/stacks"
 	"github.com/passtime/passtime/stack"
 )
 
-// A Registry keeps a string-keyed map of timer vectors for each [Group], a timer
+// A Registry keeps a string-keyed map of timers for each [Group], a timer
 // for each legacy pass instance, and statistics. Each goroutine that uses it holds
 // its own nesting stack. Get one from [New] or [Default]: a nil or zero Registry
 // records nothing, and cannot be enabled.
@@ -29,16 +30,15 @@ type Registry struct {
 
 	namesMu    sync.Mutex
 	groupOrder []*Group
-	vectors    map[*stacks.Timer]*timerVector // of every group
 	stats      []statistic
 
-	// readMu guards the history, and the rows in every vector. It comes before namesMu.
+	// readMu guards the history. It comes before optionsMu and namesMu.
 	readMu sync.Mutex
 	history
 
-	optionsMu             sync.Mutex
-	settings              stacks.Settings
-	output, defaultOutput io.Writer
+	optionsMu sync.Mutex
+	settings  internal.Settings // its Sampler is changed only under readMu too
+	output    io.Writer
 
 	printMu sync.Mutex // a program's writer need not be safe for concurrent use
 }
@@ -47,11 +47,12 @@ var global = newRegistry()
 
 func newRegistry() *Registry {
 	r := &Registry{
-		recorder: stacks.New(), groups: xsync.NewMapOf[string, *Group](), vectors: map[*stacks.Timer]*timerVector{},
-		counters: xsync.NewMapOf[statKey, *Counter](), maxima: xsync.NewMapOf[statKey, *Maximum](), history: newHistory(),
+		recorder: stacks.New(), groups: xsync.NewMapOf[string, *Group](),
+		counters: xsync.NewMapOf[statKey, *Counter](), maxima: xsync.NewMapOf[statKey, *Maximum](),
 	}
+	r.init(r.recorder.ID())
 	r.pass = r.builtinGroup(rules.PassGroup, rules.GroupTitle(rules.PassGroup))
-	r.recorder.SetOther(&r.pass.other.timer.spans)
+	r.recorder.SetOther(&r.pass.other.spans)
 	return r
 }
 
@@ -74,10 +75,9 @@ func (r *Registry) Enable(opts Options) {
 	}
 	r.optionsMu.Lock()
 	defer r.optionsMu.Unlock()
-	sampled := r.settings.Sampled
-	r.output, r.settings = opts.Output, opts.settings()
-	r.settings.Sampled = sampled
-	r.recorder.Enable(r.settings)
+	r.output = opts.Output
+	opts.applyTo(&r.settings.Settings)
+	r.recorder.Enable(r.settings.Settings)
 }
 
 // Disable stops recording new spans. Open ones go on until they end.

@@ -8,87 +8,92 @@ import (
 	"github.com/passtime/passtime/internal/stacks"
 )
 
-func (r private) SetSampler(s internal.Sampler) {
-	r.recorder.Lock(&r.readMu)
-	defer r.readMu.Unlock()
-	if r.sampler != nil {
-		r.takeSamples(internal.Last)
-	}
-	r.sampler = s
-	r.optionsMu.Lock()
-	defer r.optionsMu.Unlock()
-	// Stopping a profile does not switch timing back on.
-	if r.settings.Sampled = s != nil; s != nil || r.Enabled() {
-		r.recorder.Enable(r.settings)
-	}
-}
-
-func (r private) TakeSamples() {
-	r.readMu.Lock()
-	defer r.readMu.Unlock()
-	if r.sampler != nil {
-		r.takeSamples(internal.Current)
-	}
+// A placedCost is a cost of a node. inTree is that node, unless it is past the limit.
+type placedCost struct {
+	node, inTree *stacks.Node
+	rules.Cost
 }
 
 // takeSamples returns what the process had used by the last of them, or 0. readMu is held.
 func (r *Registry) takeSamples(reading internal.Reading) (processCPU time.Duration) {
-	pause := r.recorder.Pause()
-	samples := r.sampler(reading)
-	pause.Resume()
-	r.foldSamples(samples)
+	if r.settings.Sampler == nil {
+		return 0
+	}
+	defer r.recorder.Pause().Resume()
+	samples := r.settings.Sampler.Sample(reading)
+	costs, inputs, peak := r.place(samples.Costs), r.place(samples.Inputs), r.place(samples.Peak)
+	keep := spareCosts * r.recorder.Limits().Inputs
+	for _, p := range r.periods {
+		p.sampled = p.sampled || samples.Sampled
+		for _, problem := range samples.Problems {
+			if problem.Duration > 0 || p.problems[problem.Problem].count == 0 { // a state is no event to count
+				p.addProblem(problem.Problem, 1, problem.Duration)
+			}
+		}
+		p.addCosts(costs, keep)
+		for _, c := range inputs {
+			p.vector(c.node.Timer).inputs.Add(c.Cost, keep)
+		}
+		p.addPeak(samples.PeakHeap, peak)
+	}
 	return samples.ProcessCPU
 }
 
-// foldSamples adds samples to the rows without a number, and to the tree.
-func (r *Registry) foldSamples(batch internal.Samples) {
-	if batch.Busy {
-		key := stacks.Problem{Kind: "profiler-busy"}
-		r.interval.problems[key], r.lifetime.problems[key] = problemSums{count: 1}, problemSums{count: 1}
-	}
-	if len(batch.List) == 0 {
-		return
-	}
-	r.interval.sampled, r.lifetime.sampled = true, true
-	runtime := private{r}.Group(rules.RuntimeGroup, "Outside any timer").(privateGroup)
-	collector, untimed := runtime.builtinNode(rules.Collector), runtime.builtinNode(rules.NoTimer)
-	keep := spareCosts * r.recorder.Limits().Inputs
-	for _, sample := range batch.List {
-		if sample.CPU == 0 && sample.Allocated == 0 {
-			continue
+// addCosts adds samples to the rows without a number, and to the tree.
+func (p *period) addCosts(costs []placedCost, keep int) {
+	for _, c := range costs {
+		v, s := p.vector(c.node.Timer), rules.Sums{rules.User: int64(c.CPU), rules.Allocated: c.Allocated}
+		v.plain.sums.Add(s)
+		p.node(c.inTree).Add(s)
+		p.sampledCPU += c.CPU
+		if c.Name != "" {
+			v.functions.Add(c.Cost, keep)
 		}
-		n := r.recorder.NodeOf(sample.Node)
-		switch {
-		case n != nil:
-		case sample.Collector:
-			n = collector
-		default:
-			n, sample.Input = untimed, ""
-		}
-		v, s := r.touch(n.Timer), sums{user: sample.CPU, allocated: sample.Allocated}
-		r.interval.sampledCPU += sample.CPU
-		r.lifetime.sampledCPU += sample.CPU
-		v.plain.add(s)
-		v.lifetime.add(s)
-		for _, d := range v.breakdowns() {
-			d.functions.add(sample.Function, cost{cpu: sample.CPU, allocated: sample.Allocated}, keep)
-			if sample.Input != "" {
-				d.inputs.add(sample.Input, cost{cpu: sample.CPU}, keep)
-			}
-		}
-		if n.Kind == stacks.Overflow {
-			n = r.recorder.RootOf(&r.pass.other.timer.spans)
-		}
-		r.interval.node(n).add(s)
-		r.lifetime.node(n).add(s)
 	}
 }
 
-// builtinNode returns the root node of one of the library's own timers, to which no limit applies.
-func (g privateGroup) builtinNode(name string) *stacks.Node {
-	r := g.registry
+// addPeak keeps the higher peak. One that is as high replaces it, since its parts may have come late.
+func (p *period) addPeak(heap int64, parts []placedCost) {
+	if heap < max(1, p.peakHeap) {
+		return
+	}
+	p.peakHeap, p.peak = heap, parts
+	for _, c := range parts {
+		p.vector(c.node.Timer)
+		p.node(c.inTree)
+	}
+}
+
+func (r *Registry) place(costs []internal.PlacedCost) []placedCost {
+	placed := make([]placedCost, len(costs))
+	for i, c := range costs {
+		n := c.Node
+		if n == nil {
+			n = r.outsideNode(c.Outside)
+		}
+		placed[i] = placedCost{n, n, c.Cost}
+		if n.Kind == stacks.Overflow {
+			placed[i].inTree = r.recorder.RootOf(&r.pass.other.spans)
+		}
+	}
+	return placed
+}
+
+// outsideNode returns the node of a row that is no timer's, to which no limit applies.
+func (r *Registry) outsideNode(name string) *stacks.Node {
 	r.namesMu.Lock()
 	defer r.namesMu.Unlock()
-	v, _ := g.vectors.LoadOrCompute(name, func() *timerVector { return r.newVector(stacks.Info{Group: g.name, Name: name, Title: name}) })
-	return r.recorder.RootOf(&v.timer.spans)
+	g := r.builtinGroup(rules.OwnRuntimeGroup, "Outside any timer")
+	t, _ := g.timers.LoadOrCompute(name, func() *Timer { return r.newTimer(stacks.Info{Group: g.name, Name: name, Title: name}) })
+	return r.recorder.RootOf(&t.spans)
+}
+
+// shownGroup returns a group's name in a snapshot.
+func (r *Registry) shownGroup(name string) string {
+	if name == rules.OwnRuntimeGroup {
+		if _, taken := r.groups.Load(rules.RuntimeGroup); !taken {
+			return rules.RuntimeGroup
+		}
+	}
+	return name
 }

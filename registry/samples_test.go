@@ -6,9 +6,18 @@ import (
 
 	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
+
+type samplerFunc func() *internal.Samples
+
+func (f samplerFunc) Sample(internal.Reading) *internal.Samples { return f() }
+
+func setSampler(r *registry.Registry, sampler internal.Sampler) {
+	internal.Open(r).Configure(func(s *internal.Settings) { s.Sampler = sampler })
+}
 
 // wholeProcess is a sampler that finds all of the process's CPU time outside any timer.
 func wholeProcess(t *testing.T) internal.Sampler {
@@ -16,12 +25,12 @@ func wholeProcess(t *testing.T) internal.Sampler {
 	if from == 0 {
 		t.Skip("this system does not tell a process's CPU time")
 	}
-	return func(internal.Reading) internal.Samples {
+	return samplerFunc(func() *internal.Samples {
 		now := clock.ProcessCPU()
-		list := []internal.Sample{{Function: "f", CPU: now - from}}
+		costs := []internal.PlacedCost{{Place: internal.Place{Outside: rules.NoTimer}, Cost: rules.Cost{Name: "f", CPU: now - from}}}
 		from = now
-		return internal.Samples{List: list, ProcessCPU: now}
-	}
+		return &internal.Samples{Sampled: true, Costs: costs, ProcessCPU: now}
+	})
 }
 
 func useCPU(d time.Duration) {
@@ -39,7 +48,7 @@ func cpuOfRows(s *report.Snapshot) (cpu time.Duration) {
 // PASSTIME starts a profile long before the program's own flags are parsed.
 func TestSamplesFromBeforeTheLastEnableAreInTheProcess(t *testing.T) {
 	r := registry.New(registry.Options{})
-	internal.Open(r).SetSampler(wholeProcess(t))
+	setSampler(r, wholeProcess(t))
 	useCPU(10 * time.Millisecond)
 	r.Enable(registry.Options{})
 	r.Start("a").End()
@@ -54,11 +63,11 @@ func TestLastSamplesAreChargedToNoTimer(t *testing.T) {
 	var now time.Duration
 	r := registry.New(registry.Options{Clock: func() time.Duration { return now }})
 	span := r.Start("main")
-	internal.Open(r).SetSampler(func(internal.Reading) internal.Samples {
+	setSampler(r, samplerFunc(func() *internal.Samples {
 		now += time.Second // as for a collection
-		return internal.Samples{}
-	})
-	internal.Open(r).SetSampler(nil)
+		return new(internal.Samples)
+	}))
+	setSampler(r, nil)
 	now += time.Millisecond
 	span.End()
 	if got := r.Snapshot().Rows[0].Self; got != time.Millisecond {

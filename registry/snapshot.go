@@ -48,16 +48,19 @@ func (r *Registry) read(v view, groups []string) (s *report.Snapshot) {
 	if r.missing() {
 		return new(report.Snapshot)
 	}
-	want := func(name string) bool { return v != restView && (len(groups) == 0 || slices.Contains(groups, name)) }
 	r.recorder.Lock(&r.readMu)
 	defer r.readMu.Unlock()
-	if !v.drains() {
-		return r.snapshot(v, r.collect(v), groups, want)
+	if v == lifetimeView {
+		return r.snapshot(&r.lifetime, v, r.collect(v), nil)
 	}
+	if !v.drains() {
+		return r.snapshot(&r.interval, v, r.collect(v), groups)
+	}
+	want := r.wanted(v, groups)
 	released := r.releasedInstances(want) // before collecting, so that their runs are all in
 	r.recorder.Draining(func() {
 		b := r.collect(v)
-		s = r.snapshot(v, b, groups, want)
+		s = r.snapshot(&r.interval, v, b, groups)
 		r.resetGroups(want)
 		r.recycle(released, b.Open)
 	})
@@ -67,24 +70,30 @@ func (r *Registry) read(v view, groups []string) (s *report.Snapshot) {
 	}
 	since := r.now
 	for _, g := range s.Groups {
-		since = min(since, max(r.since, r.groupSince[g.Name]))
+		since = min(since, max(r.interval.since, r.groupSince[g.Name]))
 		r.groupSince[g.Name] = r.now
 	}
 	r.setInterval(s, since)
 	return s
 }
 
+// wanted returns a function that says which groups a reading is of.
+func (r *Registry) wanted(v view, groups []string) func(string) bool {
+	return func(name string) bool {
+		return v != restView && (len(groups) == 0 || slices.Contains(groups, r.shownGroup(name)))
+	}
+}
+
 // collect brings the history up to date.
 func (r *Registry) collect(v view) *stacks.Batch {
+	reading := internal.Current
+	if v == flushView {
+		reading = internal.Complete
+		r.recorder.FindExited()
+	}
 	b := r.recorder.Collect()
-	if r.sampler != nil {
-		reading := internal.Current
-		if v == flushView {
-			reading = internal.Complete
-		}
-		if used := r.takeSamples(reading); b.NowCPU > 0 && used > 0 {
-			b.NowCPU = used // so that the rows add up to it
-		}
+	if used := r.takeSamples(reading); b.NowCPU > 0 && used > 0 {
+		b.NowCPU = used // so that the rows add up to it
 	}
 	r.fold(b)
 	return b
@@ -94,42 +103,39 @@ func (h *history) setInterval(s *report.Snapshot, since time.Duration) {
 	s.Start, s.Elapsed = h.start.Add(since), h.now-since
 }
 
-func (h *history) period(v view) *period {
-	if v == lifetimeView {
-		return &h.lifetime
-	}
-	return &h.interval
-}
-
-func (r *Registry) snapshot(v view, b *stacks.Batch, groups []string, want func(string) bool) *report.Snapshot {
-	p, limit := r.period(v), r.recorder.Limits().Inputs
+func (r *Registry) snapshot(p *period, v view, b *stacks.Batch, groups []string) *report.Snapshot {
+	want, limit := r.wanted(v, groups), r.recorder.Limits().Inputs
 	s := &report.Snapshot{
-		Cores: min(runtime.GOMAXPROCS(0), runtime.NumCPU()), Concurrent: p.concurrent, Sampled: p.sampled,
-		Groups: r.readGroups(want), Tree: p.tree(v, want), InputLimit: limit,
+		Cores: min(runtime.GOMAXPROCS(0), runtime.NumCPU()), Concurrent: p.concurrent, Sampled: p.sampled, PeakHeap: p.peakHeap,
+		Groups: r.readGroups(want), Tree: r.tree(p, v, want), InputLimit: limit,
+	}
+	peaks := map[*stacks.Timer][]rules.Cost{}
+	for _, c := range p.peak {
+		peaks[c.node.Timer] = append(peaks[c.node.Timer], c.Cost)
 	}
 	// Merge puts everything in its documented order. It gets one row for each vector, since
 	// it would copy a million runs.
-	type timerKey struct {
-		group, name string
-		instance    int
-	}
-	vectors, rows := map[timerKey]*timerVector{}, 0
+	vectors, rows := map[rules.Key]*timerVector{}, 0
 	for t, vector := range p.vectors {
-		if info := t.Info(); want(info.Group) {
-			if v != lifetimeView && v != timersView {
-				vector.sortRuns()
-			}
-			plain, runs, breakdown := vector.in(v)
-			names := report.Row{Group: info.Group, Name: info.Name, Instance: instanceOf(t, v), Max: plain.max}
-			for i := range runs {
-				names.Max = max(names.Max, runs[i].max)
-			}
-			breakdown.appendTo(s, &names, limit)
-			s.Rows, vectors[timerKey{names.Group, names.Name, names.Instance}], rows = append(s.Rows, names), vector, rows+1+len(runs)
+		info := t.Info()
+		if !want(info.Group) {
+			continue
 		}
+		rows++
+		if v != timersView {
+			vector.sortRuns()
+			rows += len(vector.runs)
+		}
+		names := report.Row{Group: r.shownGroup(info.Group), Name: info.Name, Label: info.Title, Instance: instanceOf(t, v), Max: vector.whole().slowest.Length}
+		for _, c := range peaks[t] {
+			names.Peak += c.Peak
+		}
+		vector.appendTo(s, &names, peaks[t], limit)
+		s.Rows = append(s.Rows, names)
+		vectors[rules.Key{Group: names.Group, Name: names.Name, Instance: names.Instance}] = vector
 	}
 	if len(groups) == 0 {
-		r.addRest(s, v, b)
+		r.addRest(s, p, v, b)
 	} else if v == printView {
 		r.addNotes(s, b, want)
 	}
@@ -138,7 +144,7 @@ func (r *Registry) snapshot(v view, b *stacks.Batch, groups []string, want func(
 	s.Rows = make([]report.Row, 0, rows)
 	for i := range timers {
 		t := &timers[i]
-		s.Rows = vectors[timerKey{t.Group, t.Name, t.Instance}].appendRows(s.Rows, v, t)
+		s.Rows = vectors[rules.Key{Group: t.Group, Name: t.Name, Instance: t.Instance}].appendRows(s.Rows, v, t)
 	}
 	if len(s.Rows) == 0 {
 		s.Rows = nil
@@ -151,30 +157,27 @@ func (r *Registry) readGroups(want func(string) bool) (groups []report.Group) {
 	defer r.namesMu.Unlock()
 	for _, g := range r.groupOrder {
 		if want(g.name) {
-			groups = append(groups, report.Group{Name: g.name, Title: g.title})
+			groups = append(groups, report.Group{Name: r.shownGroup(g.name), Title: g.title})
 		}
 	}
 	return groups
 }
 
 // addRest adds what belongs to no group.
-func (r *Registry) addRest(s *report.Snapshot, v view, b *stacks.Batch) {
+func (r *Registry) addRest(s *report.Snapshot, p *period, v view, b *stacks.Batch) {
 	s.Stats = r.readStats(v)
-	for key, sum := range r.period(v).problems {
+	for key, sum := range p.problems {
 		s.Problems = append(s.Problems, problem(key, sum))
 	}
 	if r.start.IsZero() {
 		return
 	}
 	s.Processes = []report.Process{r.process(v, b)}
-	since, sinceCPU := r.since, r.sinceCPU
-	if v == lifetimeView {
-		since, sinceCPU = 0, r.startCPU
-	}
-	r.setInterval(s, since)
-	if r.nowCPU > 0 {
+	r.setInterval(s, p.since)
+	// Rows that have been drained would seem to be time outside any span.
+	if r.nowCPU > 0 && !p.partial {
 		// Until the first span, each Enable starts the interval afresh, but not the profile.
-		s.ProcessCPU = max(r.nowCPU-sinceCPU, r.period(v).sampledCPU)
+		s.ProcessCPU = max(r.nowCPU-p.sinceCPU, p.sampledCPU)
 	}
 }
 
@@ -200,12 +203,14 @@ func problem(key stacks.Problem, sum problemSums) report.Problem {
 }
 
 // tree returns in preorder the wanted nodes that have time, and their ancestors.
-func (p *period) tree(v view, want func(string) bool) (out []report.Node) {
+func (r *Registry) tree(p *period, v view, want func(string) bool) (out []report.Node) {
 	var root *stacks.Node
 	children, listed := map[*stacks.Node][]*stacks.Node{}, map[*stacks.Node]bool{}
 	for n := range p.nodes {
 		for wanted := want(n.Group()); wanted && n != nil && !listed[n]; n = n.Parent {
-			if listed[n], children[n.Parent] = true, append(children[n.Parent], n); n.Parent == nil {
+			listed[n] = true
+			children[n.Parent] = append(children[n.Parent], n)
+			if n.Parent == nil {
 				root = n
 			}
 		}
@@ -213,19 +218,25 @@ func (p *period) tree(v view, want func(string) bool) (out []report.Node) {
 	if root == nil {
 		return nil
 	}
+	peaks := map[*stacks.Node]int64{}
+	for _, c := range p.peak {
+		peaks[c.inTree] += c.Peak
+	}
 	for depth, n := range rules.Preorder(root, func(n *stacks.Node) []*stacks.Node { return children[n] }) {
 		var s treeSums
 		if own := p.nodes[n]; own != nil && want(n.Group()) {
 			s = *own
+			s.Sums[rules.Peak] = peaks[n]
 		}
 		if n != root {
-			node, info := s.node(), n.Timer.Info()
-			node.Depth, node.Group, node.Name, node.Instance = depth-1, info.Group, info.Name, instanceOf(n.Timer, v)
+			info := n.Timer.Info()
+			node := report.Node{Depth: depth - 1, Group: r.shownGroup(info.Group), Name: info.Name, Instance: instanceOf(n.Timer, v)}
 			node.Label = rules.Label(info.Title, node.Instance, 0)
+			nodeFields.Set(&node, s.Sums)
 			out = append(out, node)
 		}
-		if s.spilled != 0 {
-			out = append(out, report.Node{Depth: depth, Name: rules.Other, Label: rules.Other, Self: s.spilled, Total: s.spilled})
+		if s.overflow != 0 {
+			out = append(out, report.Node{Depth: depth, Name: rules.Other, Label: rules.Other, Self: s.overflow, Total: s.overflow})
 		}
 	}
 	return out

@@ -15,9 +15,9 @@ import (
 type Group struct {
 	registry    *Registry
 	name, title string
-	vectors     *xsync.MapOf[string, *timerVector]
-	other       *timerVector // for the names past the limit
-	instances   *instances   // only in the library's own groups
+	timers      *xsync.MapOf[string, *Timer]
+	other       *Timer     // for the names past the limit
+	instances   *instances // only in the library's own groups
 }
 
 // A Timer is a name that time is charged to. It is valid while its registry is
@@ -52,9 +52,9 @@ func (r *Registry) Group(name, title string) *Group {
 func (r *Registry) builtinGroup(name, title string) *Group {
 	g, ok := r.groups.Load(name)
 	if !ok {
-		g = &Group{registry: r, name: name, title: title, vectors: xsync.NewMapOf[string, *timerVector]()}
-		g.other = r.newVector(stacks.Info{Group: name, Name: rules.Other, Title: rules.Other, CatchAll: true})
-		g.vectors.Store(rules.Other, g.other)
+		g = &Group{registry: r, name: name, title: title, timers: xsync.NewMapOf[string, *Timer]()}
+		g.other = r.newTimer(stacks.Info{Group: name, Name: rules.Other, Title: rules.Other, CatchAll: true})
+		g.timers.Store(rules.Other, g.other)
 		r.groups.Store(name, g)
 		r.groupOrder = append(r.groupOrder, g)
 	}
@@ -76,39 +76,46 @@ func (r *Registry) Timer(name string) *Timer {
 
 // Timer returns the group's timer of that name, creating it if need be.
 func (g *Group) Timer(name string) *Timer {
-	if g == nil || g.vectors == nil {
+	if g == nil || g.timers == nil {
 		return nil
 	}
-	v, ok := g.vectors.Load(name)
+	t, ok := g.timers.Load(name)
 	if !ok {
-		v = g.add(name)
+		t = g.add(name)
 	}
-	return &v.timer
+	return t
 }
 
-func (g *Group) add(name string) *timerVector {
+func (g *Group) add(name string) *Timer {
 	r := g.registry
 	defer r.recorder.Pause().Resume()
 	cut := r.recorder.Keep(&name)
 	if !r.namesFull() { // past the limit, every start comes here
 		r.namesMu.Lock()
 		defer r.namesMu.Unlock()
-		if _, ok := g.vectors.Load(name); !ok && r.takeName() {
-			g.vectors.Store(name, r.newVector(stacks.Info{Group: g.name, Name: name, Title: name}))
+		if _, ok := g.timers.Load(name); !ok && r.takeName() {
+			g.timers.Store(name, r.newTimer(stacks.Info{Group: g.name, Name: name, Title: name}))
 		}
 	}
-	v, ok := g.vectors.Load(name)
+	t, ok := g.timers.Load(name)
 	if !ok {
-		v = g.overflow()
+		t = g.overflow()
 	}
 	if cut {
-		r.recorder.Problem(stacks.LimitNameLength, &v.timer.spans)
+		r.recorder.Problem(stacks.LimitNameLength, &t.spans)
 	}
-	return v
+	return t
 }
 
-func (g *Group) overflow() *timerVector {
-	g.registry.recorder.Problem(stacks.LimitNames, &g.other.timer.spans)
+// newTimer is called with namesMu held.
+func (r *Registry) newTimer(info stacks.Info) *Timer {
+	t := &Timer{mode: r.recorder.Mode()}
+	r.recorder.InitTimer(&t.spans, info)
+	return t
+}
+
+func (g *Group) overflow() *Timer {
+	g.registry.recorder.Problem(stacks.LimitNames, &g.other.spans)
 	return g.other
 }
 

@@ -18,13 +18,14 @@ const (
 	samplePeriod = 10 * time.Millisecond
 	// With fewer samples than this in all, a share may well be ten points off.
 	enoughSamples = 100
-	// Among thousands of short runs, some get up to four samples by chance.
-	leastTelling = 9 * samplePeriod / 2
 )
 
-// caution returns a line on why the rows may mislead as a whole, or "". sum is theirs.
-func caution(s *Snapshot, sum *Row) string {
-	work, cpu, process := sum.Self, sum.cpu(), s.ProcessCPU
+func (v *viewer) Caution() string {
+	if v.Options.Caution != "" {
+		return v.Options.Caution
+	}
+	s := v.s
+	work, cpu, process := v.sum.Time(rules.Self), v.sum.CPU(), s.ProcessCPU
 	far := func(more, less time.Duration, ratio float64) bool {
 		return process > 0 && more-less >= leastGap && float64(more) > ratio*float64(less)
 	}
@@ -37,7 +38,7 @@ func caution(s *Snapshot, sum *Row) string {
 		return self
 	}
 	switch noCPU, unsampled := lacking(rules.NoCPU), lacking(rules.Unsampled); {
-	case len(s.Rows) == 0:
+	case len(s.Rows) == 0, v.Partial:
 	case noCPU > 0:
 		return fmt.Sprintf("Only some inputs have CPU time: the others hold %s of wall time, which counts for nothing in a ranking by CPU time or allocation. Use -metric=wall, or report them apart.", text.Duration(noCPU))
 	case unsampled > 0:
@@ -46,7 +47,9 @@ func caution(s *Snapshot, sum *Row) string {
 		return fmt.Sprintf("Samples cover only %s of the %s of CPU time that was used: the profiler did not run throughout.", text.Duration(cpu), text.Duration(process))
 	case s.Sampled && cpu < enoughSamples*samplePeriod:
 		return fmt.Sprintf("There are too few samples to trust: about %d, one for each 10ms of CPU time. Time more work, or merge several runs.", cpu.Round(samplePeriod)/samplePeriod)
-	case s.Sampled:
+	case s.Sampled && 4*v.unplaced.CPU() > cpu:
+		return fmt.Sprintf("%s of the CPU time could not be placed in any pass, so the ranking may be wrong.", text.Share(v.unplaced.CPU(), cpu))
+	case s.Sampled, v.Schedule != nil:
 	case cpu > 0 && far(process, cpu, 2):
 		return fmt.Sprintf("The rows hold %s of CPU time, but the process used %s: most of it ran outside any span, as on a library's goroutines. Use -time-profile to see it.", text.Duration(cpu), text.Duration(process))
 	case cpu > 0:
@@ -59,12 +62,4 @@ func caution(s *Snapshot, sum *Row) string {
 		return fmt.Sprintf("The rows hold more work than %d core(s) can do: the times include waiting for a core, or blocking outside Wait. Use -time-profile or -time-cpu to measure CPU time.", s.Cores)
 	}
 	return ""
-}
-
-func sumOf(rows []Row) *Row {
-	sum := new(Row)
-	for i := range rows {
-		sum.add(&rows[i])
-	}
-	return sum
 }

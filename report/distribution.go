@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/clock/logscale"
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // A Distribution says how long one timer's ended runs took, from start to end. Group,
@@ -51,14 +52,14 @@ func mergeDistributions(in []*Snapshot, order timerOrder, rows []Row) []Distribu
 		parts   []*Distribution
 		longest time.Duration
 	}
-	timers := map[timerKey]*timer{}
+	timers := map[rules.Key]*timer{}
 	for _, s := range in {
 		for i := range s.Distributions {
 			d := &s.Distributions[i]
-			t := timers[d.timer()]
+			t := timers[d.key()]
 			if t == nil {
 				t = new(timer)
-				timers[d.timer()] = t
+				timers[d.key()] = t
 			}
 			t.parts = append(t.parts, d)
 		}
@@ -67,7 +68,7 @@ func mergeDistributions(in []*Snapshot, order timerOrder, rows []Row) []Distribu
 		return nil
 	}
 	for i := range rows {
-		if t := timers[rows[i].timer()]; t != nil {
+		if t := timers[rows[i].key()]; t != nil {
 			t.longest = max(t.longest, rows[i].Max)
 		}
 	}
@@ -94,7 +95,7 @@ func mergeDistributions(in []*Snapshot, order timerOrder, rows []Row) []Distribu
 		}
 		out = append(out, d)
 	}
-	slices.SortFunc(out, func(a, b Distribution) int { return order.compare(a.timer(), b.timer()) })
+	slices.SortFunc(out, func(a, b Distribution) int { return order.compare(a.key(), b.key()) })
 	return out
 }
 

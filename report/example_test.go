@@ -20,8 +20,10 @@ func ExampleMerge() {
 		log.Fatal(err)
 	}
 	// Output:
+	// Of the passes, parse has the most wall time: 9.00ms (100.0%).
+	//
 	// Passes
-	//   name   count    self   total   share    mean     max  slowest
-	//   parse      2  9.00ms  9.00ms  100.0%  4.50ms  7.00ms  b.go
-	//   Total      2  9.00ms          100.0%
+	//   name   count    self   self%   total    mean     max  slowest
+	//   parse      2  9.00ms  100.0%  9.00ms  4.50ms  7.00ms  b.go
+	//   Total      2  9.00ms  100.0%
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/passtime/passtime/internal/clock/logscale"
 )
@@ -107,15 +108,23 @@ func (d *Distribution) superlinear() bool {
 
 // crowded reports whether waiting for a core may be all that makes the runs superlinear.
 // With more goroutines than cores, every run longer than a time slice waits, and none
-// of the short ones. r is the timer's sum, whose CPU time shows how much was waiting.
-func (d *Distribution) crowded(r *Row) bool {
+// of the short ones. The timer's runs were on a core for at least cpu of their self time.
+func (d *Distribution) crowded(self, cpu time.Duration) bool {
 	points := pointsOf(d.Sizes)
-	if points == nil || r.cpu() <= 0 || r.Self <= r.cpu() {
+	if points == nil || self <= cpu {
 		return false
 	}
-	stretch := math.Log2(float64(r.Self) / float64(r.cpu()))
-	return d.Growth-stretch/(points[0].size-points[len(points)-1].size) < superlinear
+	if cpu <= 0 {
+		return true
+	}
+	// The step from not waiting to waiting may come anywhere, and tilts the fit most in its middle.
+	const mostTilt = 1.5
+	stretch := math.Log2(float64(self) / float64(cpu))
+	return d.Growth-mostTilt*stretch/(points[0].size-points[len(points)-1].size) < superlinear
 }
+
+// flat reports whether the runs take about as long whatever their size.
+func (d *Distribution) flat() bool { return pointsOf(d.Sizes) != nil && d.Growth < 0.15 }
 
 // leastSquares weighs each point by how well its mean is known.
 func leastSquares(points []point) (slope, stdErr float64) {

@@ -2,13 +2,12 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"strings"
 	"time"
-)
 
-// defaultInputLimit is that of registry.Limits.
-const defaultInputLimit = 10
+	"github.com/passtime/passtime/internal/rules"
+)
 
 // An Input is what one timer worked on. Group, Name and Instance identify the timer,
 // over all its runs. A span with no detail counts for that of the span around it.
@@ -29,25 +28,25 @@ type Input struct {
 
 // A Function is where a timer's samples fell: their innermost frame outside the runtime.
 type Function struct {
-	Group    string        `json:"group"`
-	Name     string        `json:"name"`
-	Instance int           `json:"instance,omitempty"`
-	Function string        `json:"function"`
-	CPU      time.Duration `json:"cpu_ns"`
-	// Allocated is an estimate, in bytes.
+	Group    string `json:"group"`
+	Name     string `json:"name"`
+	Instance int    `json:"instance,omitempty"`
+	Function string `json:"function"`
+	// Source is the file and line of a function that has no name of its own.
+	Source string        `json:"source,omitempty"`
+	CPU    time.Duration `json:"cpu_ns"`
+	// Cumulative is CPU and the timer's CPU time in all that the function called, or 0 if that is unknown.
+	Cumulative time.Duration `json:"cumulative_ns,omitempty"`
+	// Allocated and Peak are its parts of the row's.
 	Allocated int64 `json:"allocated_bytes,omitempty"`
+	Peak      int64 `json:"peak_bytes,omitempty"`
 }
 
-// A timerKey identifies a row, but for the number of its run.
-type timerKey struct {
-	group, name string
-	instance    int
+func (r *Row) key() rules.Key  { return rules.Key{Group: r.Group, Name: r.Name, Instance: r.Instance} }
+func (n *Node) key() rules.Key { return rules.Key{Group: n.Group, Name: n.Name, Instance: n.Instance} }
+func (d *Distribution) key() rules.Key {
+	return rules.Key{Group: d.Group, Name: d.Name, Instance: d.Instance}
 }
-
-func (r *Row) timer() timerKey          { return timerKey{r.Group, r.Name, r.Instance} }
-func (in *Input) timer() timerKey       { return timerKey{in.Group, in.Name, in.Instance} }
-func (f *Function) timer() timerKey     { return timerKey{f.Group, f.Name, f.Instance} }
-func (d *Distribution) timer() timerKey { return timerKey{d.Group, d.Name, d.Instance} }
 
 // A timerOrder holds the rank of each declared group. The others have 0, and come last.
 type timerOrder map[string]int
@@ -60,83 +59,56 @@ func orderOf(groups []Group) timerOrder {
 	return order
 }
 
-func (order timerOrder) compare(a, b timerKey) int {
-	if a.group != b.group {
-		return cmp.Or(cmp.Compare(order[a.group], order[b.group]), strings.Compare(a.group, b.group))
+func (order timerOrder) compare(a, b rules.Key) int {
+	if a.Group == b.Group {
+		return a.Compare(b)
 	}
-	return cmp.Or(strings.Compare(a.name, b.name), cmp.Compare(a.instance, b.instance))
+	return cmp.Or(cmp.Compare(order[a.Group], order[b.Group]), a.Compare(b))
 }
 
-// A topList describes a list of each timer's costliest things.
-type topList[T any] struct {
-	of      func(*Snapshot) []T
-	key     func(*T) (timerKey, string)
-	add     func(sum, item *T)
-	compare func(a, b *T) int // the costlier first
-}
-
-var inputList = topList[Input]{
-	of:  func(s *Snapshot) []Input { return s.Inputs },
-	key: func(in *Input) (timerKey, string) { return in.timer(), in.Detail },
-	add: func(sum, in *Input) {
-		if sum.CPU += in.CPU; cmp.Or(cmp.Compare(in.Max, sum.Max), cmp.Compare(in.Size, sum.Size)) > 0 {
-			sum.Max, sum.Size = in.Max, in.Size
-		}
-	},
-	compare: func(a, b *Input) int {
-		return cmp.Or(cmp.Compare(b.CPU, a.CPU), cmp.Compare(b.Max, a.Max), strings.Compare(a.Detail, b.Detail))
-	},
-}
-
-var functionList = topList[Function]{
-	of:  func(s *Snapshot) []Function { return s.Functions },
-	key: func(f *Function) (timerKey, string) { return f.timer(), f.Function },
-	add: func(sum, f *Function) { sum.CPU, sum.Allocated = sum.CPU+f.CPU, sum.Allocated+f.Allocated },
-	compare: func(a, b *Function) int {
-		return cmp.Or(cmp.Compare(b.CPU, a.CPU), cmp.Compare(b.Allocated, a.Allocated), strings.Compare(a.Function, b.Function))
-	},
-}
-
-// merge joins the items that are the same thing, and keeps each timer's first few.
-func (l topList[T]) merge(in []*Snapshot, order timerOrder, limit int) []T {
-	type key struct {
-		timerKey
-		name string
-	}
-	var all []T
-	index := map[key]int{}
-	for _, s := range in {
-		items := l.of(s)
-		for i := range items {
-			timer, name := l.key(&items[i])
-			if at, ok := index[key{timer, name}]; ok {
-				l.add(&all[at], &items[i])
-			} else {
-				index[key{timer, name}], all = len(all), append(all, items[i])
-			}
-		}
-	}
-	timer := func(item *T) timerKey { t, _ := l.key(item); return t }
-	sorted := make([]*T, len(all))
-	for i := range all {
-		sorted[i] = &all[i]
-	}
-	slices.SortFunc(sorted, func(a, b *T) int { return cmp.Or(order.compare(timer(a), timer(b)), l.compare(a, b)) })
-	var kept []T
-	for i, item := range sorted {
-		if i < limit || timer(sorted[i-limit]) != timer(item) {
-			kept = append(kept, *item)
-		}
-	}
-	return kept
-}
-
-// byTimer splits a snapshot's list.
-func (l topList[T]) byTimer(s *Snapshot) map[timerKey][]*T {
-	lists, items := map[timerKey][]*T{}, l.of(s)
-	for i := range items {
-		timer, _ := l.key(&items[i])
-		lists[timer] = append(lists[timer], &items[i])
+// addInputs adds the snapshot's inputs to lists, and returns those.
+func (s *Snapshot) addInputs(lists rules.Lists) rules.Lists {
+	for _, in := range s.Inputs {
+		lists.Add(rules.Key{Group: in.Group, Name: in.Name, Instance: in.Instance}, rules.Cost{Name: in.Detail, Max: in.Max, CPU: in.CPU, Size: in.Size})
 	}
 	return lists
+}
+
+// addFunctions is addInputs for functions, with or without their parts of the peak.
+func (s *Snapshot) addFunctions(lists rules.Lists, withPeak bool) rules.Lists {
+	for _, f := range s.Functions {
+		c := rules.Cost{Name: f.Function, Source: f.Source, CPU: f.CPU, Cumulative: f.Cumulative, Allocated: f.Allocated}
+		if withPeak {
+			c.Peak = f.Peak
+		}
+		if f.Peak == 0 || c != (rules.Cost{Name: c.Name, Source: c.Source}) {
+			lists.Add(rules.Key{Group: f.Group, Name: f.Name, Instance: f.Instance}, c)
+		}
+	}
+	return lists
+}
+
+// mergeLists gives s the first few inputs and functions of each timer.
+func (s *Snapshot) mergeLists(in []*Snapshot, peak int, order timerOrder) {
+	inputs, functions := rules.Lists{}, rules.Lists{}
+	for i, part := range in {
+		part.addInputs(inputs)
+		part.addFunctions(functions, i == peak)
+		if len(part.Inputs)+len(part.Functions) > 0 || part.InputLimit > 0 {
+			s.InputLimit = max(s.InputLimit, cmp.Or(max(0, part.InputLimit), rules.DefaultCosts))
+		}
+	}
+	for _, k := range slices.SortedFunc(maps.Keys(inputs), order.compare) {
+		for _, c := range inputs[k].Top(s.InputLimit) {
+			s.Inputs = append(s.Inputs, Input{k.Group, k.Name, k.Instance, c.Name, c.Max, c.CPU, c.Size})
+		}
+	}
+	for _, k := range slices.SortedFunc(maps.Keys(functions), order.compare) {
+		for _, c := range functions[k].Top(s.InputLimit) {
+			s.Functions = append(s.Functions, Function{k.Group, k.Name, k.Instance, c.Name, c.Source, c.CPU, c.Cumulative, c.Allocated, c.Peak})
+		}
+	}
+	if s.InputLimit == rules.DefaultCosts {
+		s.InputLimit = 0
+	}
 }

@@ -126,21 +126,23 @@ func (s *Snapshot) validate() error {
 	if s.Elapsed < 0 {
 		return errors.New("the elapsed time is negative")
 	}
-	if s.ProcessCPU < 0 || s.InputLimit < 0 {
-		return errors.New("the process's CPU time or the limit on inputs is negative")
+	if s.ProcessCPU < 0 || s.PeakHeap < 0 || s.InputLimit < 0 {
+		return errors.New("the process's CPU time, its peak heap or the limit on inputs is negative")
 	}
 	for i, part := range s.Intervals {
 		if part.Elapsed < 0 {
 			return fmt.Errorf("interval %d has a negative duration", i)
 		}
 	}
-	for i, r := range s.Rows {
-		if r.Max < 0 || r.quantities().negative() {
+	for i := range s.Rows {
+		r := &s.Rows[i]
+		if r.Max < 0 || r.sums().Negative() {
 			return fmt.Errorf("row %d (%q) has a negative count or duration", i, r.Name)
 		}
 	}
-	for i, n := range s.Tree {
-		if n.quantities().negative() {
+	for i := range s.Tree {
+		n := &s.Tree[i]
+		if n.sums().Negative() {
 			return fmt.Errorf("tree node %d (%q) has a negative count or duration", i, n.Name)
 		}
 	}
@@ -150,7 +152,7 @@ func (s *Snapshot) validate() error {
 		}
 	}
 	for i, f := range s.Functions {
-		if f.CPU < 0 || f.Allocated < 0 {
+		if min(f.CPU, f.Cumulative) < 0 || min(f.Allocated, f.Peak) < 0 {
 			return fmt.Errorf("function %d (%q) has a negative duration or allocation", i, f.Name)
 		}
 	}

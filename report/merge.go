@@ -15,7 +15,8 @@ import (
 // Sums and counters are added. Of two maxima the larger is kept, a row's with
 // its Slowest; on a tie, the snapshot that was taken first wins. Elapsed is the
 // length of the union of the intervals. A snapshot with a zero Start has no
-// known place in time, so its Elapsed is simply added.
+// known place in time, so its Elapsed is simply added. The highest PeakHeap is
+// kept, with the parts of it that its own rows, nodes and functions have.
 //
 // Percentiles and growth are worked out afresh. Each snapshot lists only a timer's
 // first few inputs and functions, so their summed CPU time and bytes are lower bounds.
@@ -25,23 +26,23 @@ func Merge(snapshots ...*Snapshot) *Snapshot {
 
 	out := &Snapshot{Groups: mergeGroups(in), Stats: mergeStats(in), Problems: mergeProblems(in), Processes: mergeProcesses(in)}
 	order := orderOf(out.Groups)
-	out.Rows = mergeRows(in, order)
+	peak := -1
+	for i, s := range in {
+		if s.PeakHeap > out.PeakHeap || peak < 0 {
+			out.PeakHeap, peak = s.PeakHeap, i
+		}
+	}
+	out.Rows = mergeRows(in, peak, order)
 	out.Distributions = mergeDistributions(in, order, out.Rows)
 	out.Start, out.Elapsed, out.Intervals = mergeIntervals(in)
 	var f forest
-	for _, s := range in {
-		f.add(s.Tree)
+	for i, s := range in {
+		f.add(s.Tree, i == peak)
 		out.Cores = max(out.Cores, s.Cores)
 		out.Concurrent, out.Sampled = out.Concurrent || s.Concurrent, out.Sampled || s.Sampled
 		out.ProcessCPU += s.ProcessCPU
-		if len(s.Inputs)+len(s.Functions) > 0 || s.InputLimit > 0 {
-			out.InputLimit = max(out.InputLimit, cmp.Or(max(0, s.InputLimit), defaultInputLimit))
-		}
 	}
-	out.Inputs, out.Functions = inputList.merge(in, order, out.InputLimit), functionList.merge(in, order, out.InputLimit)
-	if out.InputLimit == defaultInputLimit {
-		out.InputLimit = 0
-	}
+	out.mergeLists(in, peak, order)
 	out.Concurrent = out.Concurrent || len(out.Processes) > 1
 	out.Tree = f.flatten()
 	return out
@@ -64,50 +65,62 @@ func mergeGroups(in []*Snapshot) []Group {
 
 // mergeRows sorts the timers, and then each one's runs by number. Millions of runs
 // are few timers, so that compares no strings and hashes into a small map.
-func mergeRows(in []*Snapshot, order timerOrder) []Row {
+func mergeRows(in []*Snapshot, peak int, order timerOrder) []Row {
 	type part struct {
 		run, from int // from is the index of its snapshot
 		row       *Row
 	}
 	type timer struct {
-		timerKey
+		key   rules.Key
 		parts []part
 	}
-	index, total := map[timerKey]int{}, 0
+	index, total := map[rules.Key]int{}, 0
 	var timers []timer
 	for from, s := range in {
 		total = max(total, len(s.Rows))
 		for i := range s.Rows {
 			r := &s.Rows[i]
-			k := r.timer()
+			k := r.key()
 			at, ok := index[k]
 			if !ok {
 				at, index[k] = len(timers), len(timers)
-				timers = append(timers, timer{timerKey: k})
+				timers = append(timers, timer{key: k})
 			}
 			timers[at].parts = append(timers[at].parts, part{r.Run, from, r})
 		}
 	}
-	slices.SortFunc(timers, func(a, b timer) int { return order.compare(a.timerKey, b.timerKey) })
+	slices.SortFunc(timers, func(a, b timer) int { return order.compare(a.key, b.key) })
 
 	rows := slices.Grow([]Row(nil), total)
 	for _, t := range timers {
 		slices.SortFunc(t.parts, func(a, b part) int { return cmp.Or(cmp.Compare(a.run, b.run), cmp.Compare(a.from, b.from)) })
 		for i, p := range t.parts {
-			if i == 0 || p.run != t.parts[i-1].run {
-				rows = append(rows, *p.row)
-				continue
+			r := *p.row
+			if p.from != peak {
+				r.Peak = 0
 			}
-			m, r := &rows[len(rows)-1], p.row
-			m.add(r)
-			// Snapshots with no place in time fall back on the text, so that their order doesn't matter.
-			winsTie := r.Slowest != "" && (m.Slowest == "" || in[p.from].Start.IsZero() && r.Slowest < m.Slowest)
-			if r.Max > m.Max || r.Max == m.Max && winsTie {
-				m.Max, m.Slowest = r.Max, r.Slowest
+			if i == 0 || p.run != t.parts[i-1].run {
+				rows = append(rows, r)
+			} else {
+				rows[len(rows)-1].merge(p.row, p.from == peak, in[p.from].Start.IsZero())
 			}
 		}
 	}
 	return rows
+}
+
+// merge adds a row of a snapshot that was taken later, or at no known time.
+func (r *Row) merge(o *Row, withPeak, timeless bool) {
+	rowFields.Add(r, o.sums())
+	if !withPeak {
+		r.Peak -= o.Peak
+	}
+	slowest := rules.Slowest{Length: r.Max, Detail: r.Slowest}
+	if timeless && o.Max == r.Max && o.Slowest != "" && o.Slowest < r.Slowest {
+		slowest.Detail = "" // the text decides, so that the order of such snapshots does not
+	}
+	slowest.Observe(o.Max, o.Slowest)
+	r.Max, r.Slowest = slowest.Length, slowest.Detail
 }
 
 func mergeStats(in []*Snapshot) []Stat {

@@ -15,8 +15,8 @@ import (
 type section struct {
 	title string
 	rows  []*Row
-	sum   Row
-	by    ranking
+	sum   rules.Sums
+	by    rules.Metric
 }
 
 // sections sorts the rows into their groups, costliest first. A group that the
@@ -40,10 +40,10 @@ func sections(s *Snapshot, metric rules.Metric) []*section {
 		r := &s.Rows[i]
 		sec := declare(r.Group, "")
 		sec.rows = append(sec.rows, r)
-		sec.sum.add(r)
+		sec.sum.Add(r.sums())
 	}
 	for _, sec := range all {
-		sec.by = rankingOf(metric, &sec.sum, s.Sampled)
+		sec.by = metric.Or(s.Sampled || sec.sum.CPU() > 0)
 		sortRows(sec.rows, sec.by)
 	}
 	return slices.DeleteFunc(all, func(sec *section) bool { return len(sec.rows) == 0 })
@@ -53,7 +53,7 @@ func (r *Row) label() string { return cmp.Or(r.Label, r.Name) }
 
 // sortRows sorts copies of the keys, which for a million rows is far kinder to the
 // cache than following the pointers.
-func sortRows(rows []*Row, by ranking) {
+func sortRows(rows []*Row, by rules.Metric) {
 	type key struct {
 		cost  int64
 		self  time.Duration
@@ -62,7 +62,8 @@ func sortRows(rows []*Row, by ranking) {
 	}
 	keys := make([]key, len(rows))
 	for i, r := range rows {
-		if keys[i] = (key{r.cost(by), r.Self, r.label(), r}); r.Name == rules.Other {
+		keys[i] = key{r.sums().Cost(by), r.Self, r.label(), r}
+		if r.Name == rules.Other {
 			keys[i].cost = math.MinInt64
 		}
 	}
@@ -73,7 +74,7 @@ func sortRows(rows []*Row, by ranking) {
 		if byLabel := strings.Compare(a.label, b.label); byLabel != 0 {
 			return byLabel
 		}
-		return cmp.Or(strings.Compare(a.row.Name, b.row.Name), cmp.Compare(a.row.Instance, b.row.Instance), cmp.Compare(a.row.Run, b.row.Run))
+		return cmp.Or(a.row.key().Compare(b.row.key()), cmp.Compare(a.row.Run, b.row.Run))
 	})
 	for i, k := range keys {
 		rows[i] = k.row

@@ -65,6 +65,13 @@ var explanations = map[ProblemKind]string{
 	"cpu-unmeasured":  "CPU time went unmeasured because another goroutine ended a span",
 	"limit-pinned":    "Limits.Pinned was reached; CPU time went unmeasured",
 
+	rules.ProfilerStopped: "the program stopped the CPU profiler, so the CPU time until it ran again is (unplaced)",
+	rules.ProfilerYielded: "the program writes a CPU profile itself, so the CPU figures are in that file: go tool pprof -tags shows them by pass",
+	rules.LabelsReplaced:  "the program replaced a span's profiler labels, as pprof.Do does, so CPU time went by call stack or is (unplaced)",
+	rules.HeapRateChanged: "the program changed runtime.MemProfileRate, so the bytes around that time are (unplaced)",
+	rules.Outlived:        "goroutines that it started ran on after it had ended, so their CPU time is (unplaced)",
+	rules.Children:        "child processes used CPU time that is in no row",
+
 	tracefmt.MissingRuns: "a run is only in its trace's totals, and in no row",
 	rules.NoCPU:          "a run is from an input without CPU time, unlike the others",
 	rules.Unsampled:      "a run is from an input without samples, unlike the others",

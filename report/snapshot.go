@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"time"
+
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // A Snapshot is what one or more registries recorded over an interval.
@@ -20,11 +22,15 @@ type Snapshot struct {
 	// Concurrent reports whether more than one goroutine recorded spans.
 	Concurrent bool `json:"concurrent,omitempty"`
 	// ProcessCPU is the CPU time that the process used in the interval. It is 0 if that
-	// is unknown, as with registry.Options.Clock or in a drain of some groups.
+	// is unknown, as with registry.Options.Clock, or in a drain of some groups and the next.
 	ProcessCPU time.Duration `json:"process_cpu_ns,omitempty"`
 	// Sampled reports whether the rows' CPU time comes from samples. It is then all in
-	// User, and the group "runtime" holds what fell in no timer.
+	// User, and the group "runtime" holds what fell in no timer or could not be placed.
+	// If the program has a group of that name itself, that one is "(runtime)".
 	Sampled bool `json:"sampled,omitempty"`
+	// PeakHeap is the largest live heap that a garbage collection found in the interval, in
+	// bytes. It is 0 unless allocation was sampled.
+	PeakHeap int64 `json:"peak_heap_bytes,omitempty"`
 
 	// Groups has "pass" first, then the others in order of creation.
 	Groups []Group `json:"groups,omitempty"`
@@ -36,7 +42,8 @@ type Snapshot struct {
 	// Inputs holds each timer's costliest inputs, with the timers in the order of Rows.
 	// They are ranked by CPU time, then by their longest run, then by detail.
 	Inputs []Input `json:"inputs,omitempty"`
-	// Functions holds each timer's hottest functions in the same way, if Sampled.
+	// Functions holds each timer's hottest functions in the same way, if Sampled: the first
+	// few by each of their figures.
 	Functions []Function `json:"functions,omitempty"`
 	// InputLimit is how many of each of those a timer keeps. 0 means 10.
 	InputLimit int `json:"input_limit,omitempty"`
@@ -100,6 +107,8 @@ type Row struct {
 	Slowest string `json:"slowest"`
 	// Allocated estimates the bytes allocated within Self, if the snapshot is Sampled.
 	Allocated int64 `json:"allocated_bytes,omitempty"`
+	// Peak estimates how many bytes of the snapshot's PeakHeap the timer had allocated.
+	Peak int64 `json:"peak_bytes,omitempty"`
 }
 
 // A Node is one timer at one place in the call tree. Its parent is the nearest
@@ -124,6 +133,22 @@ type Node struct {
 	System  time.Duration `json:"system_ns,omitempty"`
 
 	Allocated int64 `json:"allocated_bytes,omitempty"`
+	Peak      int64 `json:"peak_bytes,omitempty"`
+}
+
+var (
+	rowFields  = rules.FieldsOf[Row]()
+	nodeFields = rules.FieldsOf[Node]()
+)
+
+func (r *Row) sums() rules.Sums  { return rowFields.Get(r) }
+func (n *Node) sums() rules.Sums { return nodeFields.Get(n) }
+
+func sumOf(rows []Row) (sum rules.Sums) {
+	for i := range rows {
+		sum.Add(rows[i].sums())
+	}
+	return sum
 }
 
 // A Stat is the value of a counter or of a maximum.

@@ -71,7 +71,7 @@ func WriteStatsJSON(w io.Writer, s *Snapshot) error {
 			index[k] = &Row{Group: r.Group, Name: r.Name}
 			timers = append(timers, index[k])
 		}
-		index[k].add(r)
+		rowFields.Add(index[k], r.sums())
 	}
 	for _, r := range timers {
 		prefix := "time." + r.Group + "." + r.Name

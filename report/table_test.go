@@ -3,12 +3,14 @@ package report_test
 import (
 	"io"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/report"
 )
 
@@ -31,7 +33,7 @@ func sampled() *report.Snapshot {
 		Inputs: []report.Input{
 			{Group: "pass", Name: "computes", Detail: "preempted", Max: 800 * ms}, {Group: "pass", Name: "computes", Detail: "large", Max: 300 * ms, CPU: 290 * ms, Size: 7},
 		},
-		Functions:     []report.Function{{Group: "pass", Name: "computes", Function: "main.hot", CPU: 2400 * ms, Allocated: 1000}},
+		Functions:     []report.Function{{Group: "pass", Name: "computes", Function: "main.hot", CPU: 2400 * ms, Cumulative: 2900 * ms, Allocated: 1000}},
 		Distributions: []report.Distribution{{Group: "pass", Name: "computes", Buckets: [][2]int64{{1 << 20, 89}, {1 << 24, 10}, {11 << 26, 1}}}},
 	})
 }
@@ -42,39 +44,43 @@ Elapsed: 2.0000 seconds for 4.0000 seconds of CPU time (parallelism 2.00)
 `
 
 func TestSampledTable(t *testing.T) {
-	wantText(t, render(t, report.WriteTable, sampled()), `Passes
-  name        cpu  share   alloc  count   wall     p50     p90     p99    max  costliest
-  computes  3.00s  75.0%  1.50kB    100  2.00s  1.11ms  17.8ms  17.8ms  800ms  large
-  blocks    600ms  15.0%  5.00GB      1  90.0s       -       -       -  2.00s
+	wantText(t, render(t, report.WriteTable, sampled()), `Elapsed time 2.00s, CPU time 4.00s, 2.0 cores kept busy.
+Of the passes, computes uses the most CPU time: 3.00s (75.0%). Its costliest input is large.
+Its hottest function is main.hot.
+
+Passes
+  name        cpu   cpu%   alloc  count   wall     p50     p99    max  costliest
+  computes  3.00s  75.0%  1.50kB    100  2.00s  1.11ms  17.8ms  800ms  large
+  blocks    600ms  15.0%  5.00GB      1  90.0s       -       -  2.00s
   Total     3.60s  90.0%  5.00GB    101  92.0s
 
 Outside any timer
-  name                   cpu  share  alloc
-  (garbage collector)  400ms  10.0%      0
-  Total                400ms  10.0%      0
+  name                   cpu   cpu%
+  (garbage collector)  400ms  10.0%
+  Total                400ms  10.0%
 
 Hottest functions
-    cpu  share   alloc  name
-  3.00s         1.50kB  computes
-  2.40s  80.0%  1.00kB    main.hot
+    cpu   cpu%    cum   alloc  name
+  3.00s                1.50kB  computes
+  2.40s  80.0%  2.90s  1.00kB    main.hot
 
 `+sampledNotes)
 }
 
-func TestInputWithFewSamplesIsDoubted(t *testing.T) {
+func TestInputIsNamedOnlyWhenItIsKnown(t *testing.T) {
 	s := sampled()
 	s.Inputs[0].CPU = 20 * ms
-	if got := render(t, report.WriteTable, s); !strings.Contains(got, "large (?)\n") || !strings.Contains(got, "may lead by chance") {
-		t.Errorf("got\n%s", got)
+	if got := render(t, report.WriteTable, s); strings.Contains(got, "large") {
+		t.Errorf("two samples named an input:\n%s", got)
 	}
 	s.Inputs = s.Inputs[:1]
-	if got := render(t, report.WriteTable, s); strings.Contains(got, "(?)") {
-		t.Errorf("the only input was doubted:\n%s", got)
+	if got := render(t, report.WriteTable, s); !strings.Contains(got, "800ms  large\n") {
+		t.Errorf("the only input is not named:\n%s", got)
 	}
 }
 
 func TestSampledTree(t *testing.T) {
-	wantText(t, render(t, report.WriteTree, sampled()), `    cpu  share  self cpu   alloc   work   self  elapsed  wait  count  name
+	wantText(t, render(t, report.WriteTree, sampled()), `    cpu   cpu%  self cpu   alloc   work   self  elapsed  wait  count  name
   3.60s  90.0%     600ms  5.00GB  92.0s  90.0s        0     0      1  blocks
   3.00s  75.0%     3.00s  1.50kB  2.00s  2.00s        0     0    100    computes
   400ms  10.0%     400ms       0      0      0        0     0      0  (garbage collector)
@@ -85,7 +91,7 @@ func TestSampledTree(t *testing.T) {
 func TestRanking(t *testing.T) {
 	by := func(metric rules.Metric) writer {
 		return func(w io.Writer, s *report.Snapshot) error {
-			return report.WriteTable(rules.View{Writer: w, Metric: metric}, s)
+			return view.Of(s, view.Options{Metric: metric}).WriteTable(w)
 		}
 	}
 	for name, write := range map[string]writer{"llvm": report.WriteText, "json": report.WriteJSON, "wall": by(rules.Wall), "memory": by(rules.Memory)} {
@@ -108,7 +114,7 @@ func TestNewFieldsSurviveJSONAndMerge(t *testing.T) {
 	}
 }
 
-func TestCautionsComeFirst(t *testing.T) {
+func TestCautionsPrecedeTheRows(t *testing.T) {
 	const s = time.Second
 	for _, c := range []struct {
 		row     report.Row
@@ -129,7 +135,8 @@ func TestCautionsComeFirst(t *testing.T) {
 		c.row.Group = "G"
 		snapshot := &report.Snapshot{Rows: []report.Row{c.row}, Tree: []report.Node{{}}, ProcessCPU: c.process, Sampled: c.sampled}
 		for _, write := range []writer{report.WriteTable, report.WriteTree} {
-			first, _, _ := strings.Cut(render(t, write, snapshot), "\n\n")
+			got := strings.TrimPrefix(render(t, write, snapshot), strings.Join(view.Of(snapshot, view.Options{}).Verdict(), "\n")+"\n\n")
+			first, _, _ := strings.Cut(got, "\n\n")
 			if isCaution := !strings.Contains(first, "name"); isCaution != (c.want != "") || !strings.Contains(first, c.want) ||
 				isCaution && !c.sampled && !strings.Contains(first, "-time-profile") {
 				t.Errorf("%+v:\n%s", c, first)
@@ -145,11 +152,10 @@ func TestRunThatIsStillOpen(t *testing.T) {
 			{Group: "pass", Label: "file", Detail: "hung.go", Age: 9000 * ms}, {Depth: 1, Group: "pass", Label: "a", Age: 9000 * ms, Self: 9000 * ms},
 		}}},
 	}
-	got, _, _ := strings.Cut(render(t, report.WriteTable, s), "\n\n")
-	wantText(t, got, `pass
-  name   count   self  total   share    mean     max  slowest
-  a          2  9.00s  9.00s  100.0%  1.50ms  2.00ms  hung.go (open)
-  Total      2  9.00s         100.0%
+	wantText(t, strings.Split(render(t, report.WriteTable, s), "\n\n")[1], `pass
+  name   count   self   self%  total    mean     max  slowest
+  a          2  9.00s  100.0%  9.00s  1.50ms  2.00ms  hung.go (open)
+  Total      2  9.00s  100.0%
   a is still running on hung.go, for 9.00s: longer than any run that ended.`)
 }
 
@@ -164,6 +170,7 @@ func TestTableFitsAndAligns(t *testing.T) {
 				t.Errorf("%d columns: %s", text.Width(line), line)
 			}
 		}
+		lines = lines[slices.Index(lines, "Passes"):]
 		column := func(line, cell string) int { return text.Width(line[:strings.LastIndex(line, cell)]) + len(cell) }
 		if end := column(lines[1], "max"); column(lines[2], "800ms") != end || column(lines[3], "2.00s") != end {
 			t.Errorf("not aligned:\n%s", strings.Join(lines, "\n"))

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -10,20 +9,21 @@ import (
 
 	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/view"
 )
 
 // WriteText writes one table for each group that has rows, in the layout of
 // LLVM's -time-passes. The wall column is Self. Notes on parallelism, open
 // spans and problems follow the tables.
-func WriteText(w io.Writer, s *Snapshot) error {
-	s = s.orEmpty()
+func WriteText(w io.Writer, s *Snapshot) error { return newViewer(s, view.Options{}).WriteText(w) }
+
+func (v *viewer) WriteText(w io.Writer) error {
 	b := bufio.NewWriter(w)
-	for _, sec := range sections(s, rules.Wall) {
+	for _, sec := range sections(v.s, rules.Wall) {
 		writeLLVMTable(b, sec)
 	}
-	sum := sumOf(s.Rows)
-	writeCaution(b, cmp.Or(rules.ViewOf(w).Caution, caution(s, sum)))
-	writeNotes(b, s, sum)
+	writeParagraph(b, v.Caution())
+	v.writeNotes(b)
 	return b.Flush()
 }
 
@@ -45,9 +45,11 @@ var (
 func seconds(d time.Duration) float64 { return float64(d) / 1e9 }
 
 func writeLLVMTable(b *bufio.Writer, sec *section) {
+	var sum Row
+	rowFields.Set(&sum, sec.sum)
 	var columns []llvmColumn
 	for _, c := range []llvmColumn{userColumn, systemColumn, cpuColumn} {
-		if c.seconds(&sec.sum) != 0 {
+		if c.seconds(&sum) != 0 {
 			columns = append(columns, c)
 		}
 	}
@@ -58,7 +60,7 @@ func writeLLVMTable(b *bufio.Writer, sec *section) {
 	columns = append(columns, wallColumn)
 
 	writeBanner(b, strings.Repeat(" ", max(0, 80-len(sec.title))/2)+sec.title)
-	fmt.Fprintf(b, "  Total Execution Time: %.4f seconds (%.4f wall clock)\n\n", headline.seconds(&sec.sum), seconds(sec.sum.Self))
+	fmt.Fprintf(b, "  Total Execution Time: %.4f seconds (%.4f wall clock)\n\n", headline.seconds(&sum), seconds(sum.Self))
 	for _, c := range columns {
 		b.WriteString(c.heading)
 	}
@@ -66,7 +68,7 @@ func writeLLVMTable(b *bufio.Writer, sec *section) {
 
 	line := func(r *Row, label string) {
 		for _, c := range columns {
-			if v, total := c.seconds(r), c.seconds(&sec.sum); total < 1e-7 {
+			if v, total := c.seconds(r), c.seconds(&sum); total < 1e-7 {
 				b.WriteString("        -----     ")
 			} else {
 				fmt.Fprintf(b, "  %7.4f (%5.1f%%)", v, v*100/total)
@@ -79,7 +81,7 @@ func writeLLVMTable(b *bufio.Writer, sec *section) {
 	for _, r := range sec.rows {
 		line(r, text.Printable(r.label()))
 	}
-	line(&sec.sum, "Total")
+	line(&sum, "Total")
 	b.WriteByte('\n')
 }
 

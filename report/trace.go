@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/view"
 )
 
 // WriteTrace writes the timeline as Chrome trace JSON, in the shape of LLVM's
@@ -22,11 +23,16 @@ import (
 // The rest of the snapshot goes into metadata events, which viewers ignore. From
 // those the passtime command gets the exact rows, whatever the timeline lacks.
 func WriteTrace(w io.Writer, s *Snapshot) error {
-	s = s.orEmpty()
-	file, ok := w.(*tracefmt.Appender)
-	if !ok {
-		file = &tracefmt.Appender{Writer: w}
+	return appendTrace(w, s.orEmpty(), new(tracefmt.File))
+}
+
+func init() {
+	tracefmt.Append = func(w io.Writer, s view.Snapshot, file *tracefmt.File) error {
+		return appendTrace(w, s.(*Snapshot), file)
 	}
+}
+
+func appendTrace(w io.Writer, s *Snapshot, file *tracefmt.File) error {
 	if file.Origin.IsZero() {
 		for i := range s.Processes {
 			if start := s.Processes[i].Start; !start.IsZero() && (file.Origin.IsZero() || start.Before(file.Origin)) {
@@ -69,7 +75,7 @@ func WriteTrace(w io.Writer, s *Snapshot) error {
 type traceWriter struct {
 	w     *bufio.Writer
 	tail  []byte // the events that a later drain would change
-	file  *tracefmt.Appender
+	file  *tracefmt.File
 	pid   int
 	shift time.Duration // from the trace's origin to the process's
 	since time.Duration // from the process's origin to the drain's

@@ -12,10 +12,10 @@ import (
 	"github.com/passtime/passtime/internal/tracefmt"
 )
 
-// writeMissing says how many runs another tool's traces left out, and returns the
-// other problems. Nearly every timer of a clang build has some, so only those
+// writeMissing says how many runs another tool's traces left out.
+// Nearly every timer of a clang build has some, so only those
 // with the most time are listed.
-func writeMissing(b *bufio.Writer, problems []Problem) (others []Problem) {
+func writeMissing(b *bufio.Writer, problems []Problem) {
 	const listed, nameWidth = 5, 60
 	var (
 		missing []Problem
@@ -24,12 +24,10 @@ func writeMissing(b *bufio.Writer, problems []Problem) (others []Problem) {
 	for _, p := range problems {
 		if p.Kind == tracefmt.MissingRuns {
 			missing, runs = append(missing, p), runs+p.Count
-		} else {
-			others = append(others, p)
 		}
 	}
 	if len(missing) == 0 {
-		return others
+		return
 	}
 	slices.SortStableFunc(missing, func(a, b Problem) int { return cmp.Compare(b.Duration, a.Duration) })
 	fmt.Fprintf(b, "Missing: %d run(s) are only in the traces' totals, as they were too short or too many to keep.\n", runs)
@@ -45,5 +43,4 @@ func writeMissing(b *bufio.Writer, problems []Problem) (others []Problem) {
 	}
 	t.Write(b)
 	b.WriteByte('\n')
-	return others
 }

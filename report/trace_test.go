@@ -81,14 +81,14 @@ func TestTraceCarriesTheRestOfTheSnapshot(t *testing.T) {
 func TestTotalsOfOldDrainsAreNotRewrittenForever(t *testing.T) {
 	const drains, names = 30, 100
 	var b bytes.Buffer
-	file := tracefmt.Appender{Writer: &b}
+	var file tracefmt.File
 	for i := range drains {
 		p := report.Process{Totals: []report.Total{{Name: "always", Count: 1}}}
 		for k := range names {
 			p.Totals = append(p.Totals, report.Total{Name: fmt.Sprint(i, ".", k), Count: 1})
 		}
 		b.Truncate(b.Len() - file.Tail)
-		if err := report.WriteTrace(&file, &report.Snapshot{Processes: []report.Process{p}}); err != nil {
+		if err := tracefmt.Append(&b, &report.Snapshot{Processes: []report.Process{p}}, &file); err != nil {
 			t.Fatal(err)
 		}
 		if lines := bytes.Count(b.Bytes()[b.Len()-file.Tail:], []byte("\n")); lines > 1600 {

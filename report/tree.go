@@ -11,6 +11,7 @@ import (
 
 	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/view"
 )
 
 // maxIndent keeps the output of a very deep tree in proportion to its nodes.
@@ -19,43 +20,44 @@ const maxIndent = 64
 // WriteTree writes the call tree, costliest first: by CPU time if there is any, and
 // otherwise by work. Work is a node's Total, so work / elapsed is the parallelism that it
 // reached. CPU time and allocation include everything beneath, as work does.
-func WriteTree(w io.Writer, s *Snapshot) error {
-	s = s.orEmpty()
-	b, sum := bufio.NewWriter(w), sumOf(s.Rows)
-	writeCaution(b, cmp.Or(rules.ViewOf(w).Caution, caution(s, sum)))
-	if len(s.Tree) > 0 {
-		writeNodes(b, s, rules.ViewOf(w).Metric)
+func WriteTree(w io.Writer, s *Snapshot) error { return newViewer(s, view.Options{}).WriteTree(w) }
+
+func (v *viewer) WriteTree(w io.Writer) error {
+	b := bufio.NewWriter(w)
+	writeParagraph(b, v.Caution())
+	if len(v.s.Tree) > 0 {
+		writeNodes(b, v.s, v.Metric)
 		b.WriteByte('\n')
 	}
-	writeNotes(b, s, sum)
+	v.writeNotes(b)
 	return b.Flush()
 }
 
 func writeNodes(b *bufio.Writer, s *Snapshot, metric rules.Metric) {
 	var f forest
-	f.add(s.Tree)
+	f.add(s.Tree, true)
 	// beneath holds the sums of each subtree. Its Self is the work in it.
-	beneath := map[*branch]*Row{}
+	beneath := map[*branch]*rules.Sums{}
 	for _, br := range slices.Backward(f.sorted(func(_, _ *branch) int { return 0 })) {
-		beneath[br] = br.node.row()
+		beneath[br] = new(br.node.sums())
 		for _, child := range br.children {
-			beneath[br].add(beneath[child])
+			beneath[br].Add(*beneath[child])
 		}
 	}
 	all := beneath[&f.root]
-	by := rankingOf(metric, all, s.Sampled)
+	by := metric.Or(s.Sampled || all.CPU() > 0)
 	cost := func(br *branch) int64 {
 		if by == rules.Wall && br != &f.root {
 			return int64(br.node.Total)
 		}
-		return beneath[br].cost(by)
+		return beneath[br].Cost(by)
 	}
 	branches := f.sorted(func(x, y *branch) int {
 		a, b := &x.node, &y.node
 		if c := cmp.Or(compareBools(a.Name == rules.Other, b.Name == rules.Other), cmp.Compare(cost(y), cost(x)), cmp.Compare(b.Total, a.Total)); c != 0 {
 			return c
 		}
-		return cmp.Or(strings.Compare(a.Label, b.Label), compareNodes(a, b))
+		return cmp.Or(strings.Compare(a.Label, b.Label), a.key().Compare(b.key()))
 	})
 
 	type column struct {
@@ -64,16 +66,20 @@ func writeNodes(b *bufio.Writer, s *Snapshot, metric rules.Metric) {
 	}
 	var columns []column
 	add := func(heading string, metric rules.Metric, cell func(*branch) string) {
-		if columns = append(columns, column{heading, cell}); metric == by {
-			columns = append(columns, column{"share", func(br *branch) string { return text.Share(cost(br), cost(&f.root)) }})
+		columns = append(columns, column{heading, cell})
+		if metric == by {
+			columns = append(columns, column{heading + "%", func(br *branch) string { return text.Share(cost(br), cost(&f.root)) }})
 		}
 	}
-	if all.cpu() > 0 || by == rules.CPU {
-		add("cpu", rules.CPU, func(br *branch) string { return text.Duration(beneath[br].cpu()) })
-		add("self cpu", "", func(br *branch) string { return text.Duration(br.node.row().cpu()) })
+	if all.CPU() > 0 || by == rules.CPU {
+		add("cpu", rules.CPU, func(br *branch) string { return text.Duration(beneath[br].CPU()) })
+		add("self cpu", "", func(br *branch) string { return text.Duration(br.node.User + br.node.System) })
 	}
-	if all.Allocated > 0 || by == rules.Memory {
-		add("alloc", rules.Memory, func(br *branch) string { return text.Bytes(beneath[br].Allocated) })
+	if all[rules.Allocated] > 0 || by == rules.Memory {
+		add("alloc", rules.Memory, func(br *branch) string { return text.Bytes(beneath[br][rules.Allocated]) })
+	}
+	if all[rules.Peak] > 0 || by == rules.PeakMemory {
+		add("peak", rules.PeakMemory, func(br *branch) string { return text.Bytes(beneath[br][rules.Peak]) })
 	}
 	add("work", rules.Wall, func(br *branch) string { return text.Duration(br.node.Total) })
 	add("self", "", func(br *branch) string { return text.Duration(br.node.Self) })
@@ -110,27 +116,31 @@ type branch struct {
 }
 
 type branchKey struct {
-	parent      *branch
-	group, name string
-	instance    int
+	parent *branch
+	timer  rules.Key
 }
 
-func (f *forest) add(tree []Node) {
+// add adds a tree, with or without its parts of the peak.
+func (f *forest) add(tree []Node, withPeak bool) {
 	if f.index == nil {
 		f.index = make(map[branchKey]*branch, len(tree))
 	}
 	path := []*branch{&f.root}
-	for _, n := range tree {
+	for i := range tree {
+		n := tree[i]
+		if !withPeak {
+			n.Peak = 0
+		}
 		n.Depth = max(0, min(n.Depth, len(path)-1))
 		parent := path[n.Depth]
-		key := branchKey{parent, n.Group, n.Name, n.Instance}
+		key := branchKey{parent, n.key()}
 		br := f.index[key]
 		if br == nil {
 			br = &branch{node: n}
 			f.index[key] = br
 			parent.children = append(parent.children, br)
 		} else {
-			br.node.quantities().add(n.quantities())
+			nodeFields.Add(&br.node, n.sums())
 		}
 		path = append(path[:n.Depth+1], br)
 	}
@@ -151,12 +161,8 @@ func (f *forest) sorted(compare func(a, b *branch) int) []*branch {
 // flatten returns the nodes in the order of [Snapshot.Tree].
 func (f *forest) flatten() []Node {
 	nodes := slices.Grow([]Node(nil), len(f.index))
-	for _, br := range f.sorted(func(a, b *branch) int { return compareNodes(&a.node, &b.node) })[1:] {
+	for _, br := range f.sorted(func(a, b *branch) int { return a.node.key().Compare(b.node.key()) })[1:] {
 		nodes = append(nodes, br.node)
 	}
 	return nodes
-}
-
-func compareNodes(a, b *Node) int {
-	return cmp.Or(strings.Compare(a.Group, b.Group), strings.Compare(a.Name, b.Name), cmp.Compare(a.Instance, b.Instance))
 }

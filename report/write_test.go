@@ -55,21 +55,24 @@ Problems:
 `
 
 func TestTable(t *testing.T) {
-	wantText(t, render(t, report.WriteTable, sample()), `Passes
-  name        count    self   total   share    mean     max  slowest
-  codegen #1      1  2.00ms  32.0ms  100.0%  2.00ms  20.0ms
-  Total           1  2.00ms          100.0%
+	wantText(t, render(t, report.WriteTable, sample()), `Elapsed time 20.0ms.
+Of the passes, RegAlloc #2 (legacy) uses the most CPU time: 26.0ms (100.0%).
 
 Legacy
-  name         count    self     cpu   total   share   mean     max  slowest
-  RegAlloc #2     40  30.0ms  26.0ms  30.0ms  100.0%  750µs  4.50ms  main.<出力>
-  Total           40  30.0ms  26.0ms          100.0%
+  name         count    self     cpu    cpu%   total   mean     max  slowest
+  RegAlloc #2     40  30.0ms  26.0ms  100.0%  30.0ms  750µs  4.50ms  main.<出力>
+  Total           40  30.0ms  26.0ms  100.0%
+
+Passes
+  name        count    self   self%    wait   total    mean     max  slowest
+  codegen #1      1  2.00ms  100.0%  18.0ms  32.0ms  2.00ms  20.0ms
+  Total           1  2.00ms  100.0%  18.0ms
 
 `+sampleNotes)
 }
 
 func TestTree(t *testing.T) {
-	wantText(t, render(t, report.WriteTree, sample()), `     cpu   share  self cpu    work    self  elapsed    wait  count  name
+	wantText(t, render(t, report.WriteTree, sample()), `     cpu    cpu%  self cpu    work    self  elapsed    wait  count  name
   26.0ms  100.0%         0  32.0ms  2.00ms   20.0ms  18.0ms      1  codegen
   26.0ms  100.0%    26.0ms  30.0ms  30.0ms   30.0ms       0     40    RegAlloc #2
 

@@ -4,21 +4,23 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
+	"slices"
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/diff"
 	"github.com/passtime/passtime/internal/analyze/symbols"
 	"github.com/passtime/passtime/internal/read"
-	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/internal/write/htmlreport/diffpage"
 )
 
 const diffIntro = `Usage: passtime diff [flags] OLD NEW
 
-Diff shows how each pass's own time and count changed, largest change first.
-It goes by CPU time if both sides have it, and otherwise by wall time.
+Diff shows how the elapsed time changed, and each pass's own time and count,
+largest change first. It goes by CPU time if both sides have it, and otherwise
+by wall time.
 OLD and NEW are files or folders, in any format that report reads.
 
 A folder is one build, and its files are added up, unless its entries look like
@@ -31,7 +33,9 @@ The exit status is 3 if -fail-over is exceeded, and 1 if an input is broken.
 const diffExamples = `  passtime diff yesterday.json today.json
   passtime diff -top=20 build-main/ build-branch/
   passtime diff -by=detail old/ new/  # on which input?
-  passtime diff -format=html old/ new/ > diff.html
+  passtime diff -by=function old/ new/
+  passtime diff -per=parse old/ new/  # for each run of the pass parse
+  passtime diff -format=html -o diff.html old/ new/
   passtime diff old/ new/             # with old/run1.json, old/run2.json, ...
   passtime diff -runs=each old.log new.log    # several runs appended to each file
   passtime diff -fail-over=10% -min-time=50ms old/ new/
@@ -48,11 +52,13 @@ func runDiff(args []string, c console) int {
 	)
 	flags := flag.NewFlagSet("diff", flag.ContinueOnError)
 	shown.register(flags, "show the `n` largest changes (20 by default with -by=detail); the gate still sees all")
-	by := newChoice(flags, "by", "the `key` of a line: pass, or detail for the inputs that got slower; the gate goes by pass", byPass, byDetail)
+	by := newChoice(flags, "by", "the `key` of a line: pass; or detail or function, for those that got slower; the gate goes by pass", byPass, byDetail, byFunction)
+	per := flags.String("per", "", "divide each run's figures by its count of this `pass`, where the sides did different amounts of work")
+	output := flags.String("o", "-", "write the comparison to `file`")
 	format := newChoice(flags, "format", "the `format`: table, or html for one page with both passes and inputs", "table", "html")
 	mode := newChoice(flags, "runs", "`how` to find runs: auto; one, to add a side up; or each, for a run per entry of a folder or per report in a file",
 		autoRuns, oneRun, eachRun)
-	flags.Var(&failOver, "fail-over", "fail if a pass, or a group's total, is surely more than this `percentage` slower")
+	flags.Var(&failOver, "fail-over", "fail if the elapsed time, a pass, or a group's total, is surely more than this `percentage` slower")
 	minTime := flags.Duration("min-time", time.Millisecond, "-fail-over ignores growth of less than this `duration`")
 	flags.Var(&minShare, "min-share", "-fail-over ignores growth of less than this `percentage` of the group's old total, less its largest pass")
 	paths, status, ok := c.parse(flags, args, diffIntro, diffExamples)
@@ -63,18 +69,22 @@ func runDiff(args []string, c console) int {
 		return c.misuse(flags, fmt.Errorf("name two files or folders, OLD and NEW, not %d", len(paths)))
 	case paths[0] == read.Stdin && paths[1] == read.Stdin:
 		return c.misuse(flags, errors.New("standard input can be read only once"))
-	case by.value == byDetail && shown.wanted() == rules.Memory:
+	case by.value == byDetail && shown.wanted().InBytes():
 		return c.misuse(flags, errNoInputMemory)
 	}
+	existing, err := replaced(*output, paths)
+	if err != nil {
+		return c.misuse(flags, err)
+	}
 
-	opts, needs := diff.Options{Metric: shown.wanted(), Filter: shown.filter}, analyze.Needs{Details: by.value == byDetail}
+	opts, needs := diff.Options{Metric: shown.wanted(), Filter: shown.filter, Per: *per, Functions: by.value == byFunction}, analyze.Needs{Details: by.value == byDetail}
 	html := format.value == "html"
-	if html && opts.Metric != rules.Memory {
-		needs.Details, opts.Inputs = true, shown.limit(pageInputs)
-	} else if needs.Details {
+	if html && (opts.Functions || !opts.Metric.InBytes()) {
+		needs.Details, opts.Inputs = !opts.Functions, shown.limit(pageInputs)
+	} else if by.value != byPass {
 		opts.Inputs = shown.limit(shownInputs)
 	}
-	before, after := c.loadSide(paths[0], mode.value, needs), c.loadSide(paths[1], mode.value, needs)
+	before, after := c.loadSide(paths[0], mode.value, needs, existing), c.loadSide(paths[1], mode.value, needs, existing)
 	if len(before.entries) == 0 || len(after.entries) == 0 {
 		return exitFailure
 	}
@@ -85,6 +95,9 @@ func runDiff(args []string, c console) int {
 	if err == nil && by.value == byDetail && comparison.Inputs == nil {
 		err = errors.New("there is no input to compare: each side needs spans with details")
 	}
+	if err == nil && opts.Functions && comparison.Inputs == nil {
+		err = errors.New("there is no function to compare: record each side with -time-profile, or with passtime run")
+	}
 	if err != nil {
 		c.logf("%v", err)
 		return exitFailure
@@ -94,11 +107,16 @@ func runDiff(args []string, c console) int {
 			symbols.Spell(&comparison.Inputs.Changes[i].Detail)
 		}
 	}
-	if html {
-		err = diffpage.Write(c.stdout, comparison, before.String(), after.String(), shown.limit(0))
-	} else if _, err = fmt.Fprintf(c.stdout, "old: %s\nnew: %s\n\n", text.Printable(before.String()), text.Printable(after.String())); err == nil {
-		err = comparison.Write(c.stdout, shown.limit(0))
-	}
+	err = create(*output, c.stdout, func(w io.Writer) error {
+		if html {
+			comparison.Notes = slices.Concat(before.faults, after.faults, comparison.Notes)
+			return diffpage.Write(w, comparison, before.String(), after.String(), shown.limit(0))
+		}
+		if _, err := fmt.Fprintf(w, "old: %s\nnew: %s\n\n", text.Printable(before.String()), text.Printable(after.String())); err != nil {
+			return err
+		}
+		return comparison.Write(w, shown.limit(0))
+	})
 	if err != nil {
 		c.logf("%v", err)
 		return exitFailure
@@ -116,8 +134,12 @@ func runDiff(args []string, c console) int {
 // verdict names what fails the gate, says what the gate could not see, and returns
 // the exit status.
 func (c console) verdict(comparison *diff.Comparison, gate diff.Gate) (status int) {
+	if factor := comparison.DifferentWork(); factor != 0 {
+		c.logf("no verdict: the new side ran its passes %.3g times as often, so the two did different amounts of work. Compare with -per=PASS", factor)
+		return 0
+	}
 	over := fmt.Sprintf("over %g%% slower", gate.Percent)
-	if comparison.Metric == rules.Memory {
+	if comparison.Metric.InBytes() {
 		over = fmt.Sprintf("over %g%% larger", gate.Percent)
 	}
 	failed, unsure := comparison.Regressions(gate)

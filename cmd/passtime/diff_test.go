@@ -18,6 +18,7 @@ func TestDiff(t *testing.T) {
 		files[fmt.Sprintf("noisy/run%d.json", i)] = traceOf(fmt.Sprint("1 A 0 ", 161-jitter))
 		files[fmt.Sprintf("slow/%d/a.json", i)] = traceOf(fmt.Sprint("1 A 0 ", 100+jitter))
 		files[fmt.Sprintf("slow/%d/b.json", i)] = traceOf("1 A 0 110")
+		files[fmt.Sprintf("slower/%d.json", i)] = traceOf(fmt.Sprint("1 A 0 ", 210+jitter))
 		files["old.log"] += traceOf(fmt.Sprint("1 A 0 ", 100+jitter)) + "\n"
 	}
 	for i := range foldEvery + 2 {
@@ -34,9 +35,10 @@ func TestDiff(t *testing.T) {
 		{"-fail-over=10% build1 build2", exitRegression, "over 10% slower: A: 110ms -> 140ms (+27.3%)"},
 		{"-fail-over=10% -min-time=1s build1 build2", 0, "+27.3%"},
 		{"-fail-over=10% old noisy", 0, " ~ "},
-		{"-fail-over=10% old slow", exitRegression, "+100.0%    +37.5%  1 -> 2"},
-		{"-fail-over=37% old slow", exitRegression, "over 37% slower: A: 110ms -> 220ms (+100.0%, at least +37.5%)"},
-		{"-fail-over=38% old slow", 0, "cannot tell from noise whether 2 row(s) are over 38% slower, such as A: "},
+		{"-fail-over=10% old slow", 0, "no verdict: the new side ran its passes 2 times as often"},
+		{"-fail-over=10% old slower", exitRegression, "+100.0%    +37.5%"},
+		{"-fail-over=37% old slower", exitRegression, "over 37% slower: A: 110ms -> 220ms (+100.0%, at least +37.5%)"},
+		{"-fail-over=38% old slower", 0, "cannot tell from noise whether 3 row(s) are over 38% slower, such as Elapsed: "},
 		{"-fail-over=10% build1 build2", exitRegression, "the gate cannot tell noise from change with 1 old and 1 new run(s)"},
 		{"-fail-over=90% build1/a.json old", 0, "the gate cannot tell noise from change with 1 old and 5 new run(s)"},
 		{"-fail-over=10% old noisy", 0, "runs of one build differ by about 42%"},

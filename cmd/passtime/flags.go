@@ -20,7 +20,7 @@ const (
 	byFunction = "function"
 )
 
-var errNoInputMemory = errors.New("-by=detail cannot go by -metric=memory: allocation is known for passes and functions, not for inputs")
+var errNoInputMemory = errors.New("-by=detail cannot go by -metric=memory or peak: bytes are known for passes and functions, not for inputs")
 
 // A selection is the flags that narrow a report or a diff.
 type selection struct {
@@ -35,8 +35,8 @@ func (s *selection) register(flags *flag.FlagSet, topUsage string) {
 		s.filter, err = regexp.Compile(expr)
 		return err
 	})
-	s.metric.allowed = []string{string(rules.CPU), string(rules.Wall), string(rules.Memory)}
-	flags.Var(&s.metric, "metric", "the `number` to go by: cpu, wall or memory (default cpu if it was measured, or else wall)")
+	s.metric.allowed = rules.Metrics
+	flags.Var(&s.metric, "metric", "the `number` to go by: cpu, wall, memory for the bytes allocated, or peak for those held when the heap was largest (default cpu if it was measured, or else wall)")
 }
 
 // wanted returns -metric, which may be empty.

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"time"
 
@@ -10,10 +12,17 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/read"
+	"github.com/passtime/passtime/internal/text"
 )
 
 // A tally counts files by what became of them.
-type tally struct{ read, skipped, broken int }
+type tally struct {
+	read, skipped, broken int
+	// faults has the first few errors, for a page whose reader does not see standard error.
+	faults []string
+}
+
+const mostFaults = 5
 
 // load reads the files, reports what is wrong with any, and passes on the rest.
 func (c console) load(files []read.File, opts read.Options, use func(read.File, *analyze.Summary)) tally {
@@ -34,7 +43,10 @@ func (c console) load(files []read.File, opts read.Options, use func(read.File, 
 		case r.Err != nil:
 			c.logf("%s: %v", r.File.Name(), r.Err)
 			t.broken++
-		case len(r.Parts) == 0:
+			if t.broken <= mostFaults {
+				t.faults = append(t.faults, text.Printable(fmt.Sprintf("%s is broken, and some or all of it is missing here: %v", r.File.Name(), r.Err)))
+			}
+		case len(r.Parts) == 0 && !r.Repeats:
 			t.skipped++
 		default:
 			t.read++
@@ -45,6 +57,9 @@ func (c console) load(files []read.File, opts read.Options, use func(read.File, 
 		bar.step(time.Now())
 	})
 	bar.erase()
+	if t.broken > mostFaults {
+		t.faults = append(t.faults, fmt.Sprintf("So are %d more files.", t.broken-mostFaults))
+	}
 	if t.skipped+t.broken > 0 && len(files) > 1 {
 		c.logf("%d file(s) read, %d skipped as unrelated, %d broken", t.read, t.skipped, t.broken)
 	}
@@ -82,4 +97,31 @@ func (p *progress) erase() {
 		_, _ = fmt.Fprintf(p.w, "\r%*s\r", p.width, "")
 		p.width = 0
 	}
+}
+
+// create calls write with the file that -o names, or with standard, for "-".
+func create(path string, standard io.Writer, write func(io.Writer) error) error {
+	if path == "-" {
+		return write(standard)
+	}
+	f, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	err = write(f)
+	return cmp.Or(err, f.Close())
+}
+
+// replaced returns the file that -o will replace, if any, which is not to be read as an input.
+func replaced(output string, inputs []string) (fs.FileInfo, error) {
+	existing, err := os.Stat(output)
+	if err != nil || output == "-" || !existing.Mode().IsRegular() {
+		return nil, nil
+	}
+	for _, path := range inputs {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, existing) {
+			return nil, fmt.Errorf("-o would overwrite the input %s", path)
+		}
+	}
+	return existing, nil
 }

@@ -2,11 +2,12 @@
 //
 // Usage:
 //
+//	passtime run [flags] [--] COMMAND...
 //	passtime report [flags] FILE|DIR|-...
 //	passtime diff [flags] OLD NEW
 //	passtime vet [flags] [packages]
 //
-// It reads passtime's snapshots and traces, the Chrome traces of clang, opt, the
+// It reads passtime's snapshots and traces, Go's execution traces and action graphs, the Chrome traces of clang, opt, the
 // go command and TypeScript, and the reports of LLVM, MLIR, clang-tidy and the Go
 // compiler. Each subcommand describes itself when given -h, and docs/command.md
 // is the manual.
@@ -20,6 +21,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/passtime/passtime/internal/flags"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -32,11 +34,14 @@ const (
 const usage = `Passtime merges, explains and compares the timings of a whole build.
 
 Usage:
+  passtime run [flags] [--] COMMAND...    what should I fix in this command?
   passtime report [flags] FILE|DIR|-...   what is slow, and on which input?
   passtime diff [flags] OLD NEW           what got slower?
   passtime vet [flags] [packages]         which of go vet's analyzers is slow?
 
 Examples:
+  passtime run -- mytool ./...
+  passtime run -- go build ./...
   passtime report build/
   passtime report -format=html -o build.html build/
   passtime diff -fail-over=10% yesterday/ today/
@@ -51,6 +56,7 @@ type console struct {
 }
 
 func main() {
+	flags.Reset() // PASSTIME is for the programs that this one runs and reads
 	os.Exit(run(os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
 }
 
@@ -60,6 +66,8 @@ func run(args []string, c console) int {
 		return exitUsage
 	}
 	switch args[0] {
+	case "run":
+		return runCommand(args[1:], c)
 	case "report":
 		return runReport(args[1:], c)
 	case "diff":
@@ -72,7 +80,7 @@ func run(args []string, c console) int {
 		}
 		return c.help(usage)
 	}
-	c.logf("unknown command %q: use report, diff or vet", args[0])
+	c.logf("unknown command %q: use run, report, diff or vet", args[0])
 	return exitUsage
 }
 
@@ -91,26 +99,27 @@ func (c console) help(message string) int {
 }
 
 // misuse reports a bad command line.
-func (c console) misuse(flags *flag.FlagSet, err error) int {
-	c.logf(`%v (see "passtime %s -h")`, err, flags.Name())
+func (c console) misuse(fs *flag.FlagSet, err error) int {
+	c.logf(`%v (see "passtime %s -h")`, err, fs.Name())
 	return exitUsage
 }
 
 // parse parses flags wherever they stand among the operands. If ok is false, the
 // command is to exit with the given status.
-func (c console) parse(flags *flag.FlagSet, args []string, intro, examples string) (operands []string, status int, ok bool) {
-	flags.SetOutput(io.Discard)
+func (c console) parse(fs *flag.FlagSet, args []string, intro, examples string) (operands []string, status int, ok bool) {
+	fs.SetOutput(io.Discard)
 	for len(args) > 0 {
-		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+		if err := fs.Parse(args); errors.Is(err, flag.ErrHelp) {
 			var defaults strings.Builder
-			flags.SetOutput(&defaults)
-			flags.PrintDefaults()
+			fs.SetOutput(&defaults)
+			fs.PrintDefaults()
 			return nil, c.help(intro + "\nFlags:\n" + defaults.String() + "\nExamples:\n" + examples), false
 		} else if err != nil {
-			return nil, c.misuse(flags, err), false
+			return nil, c.misuse(fs, err), false
 		}
-		rest := flags.Args()
-		if used := len(args) - len(rest); len(rest) == 0 || used > 0 && args[used-1] == "--" {
+		rest := fs.Args()
+		// What follows the name of a command to run is that command's.
+		if used := len(args) - len(rest); len(rest) == 0 || fs.Name() == "run" || used > 0 && args[used-1] == "--" {
 			return append(operands, rest...), 0, true
 		}
 		operands, args = append(operands, rest[0]), rest[1:]

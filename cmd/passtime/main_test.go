@@ -85,7 +85,7 @@ func TestMisuse(t *testing.T) {
 		"frob":                             `unknown command "frob"`,
 		"report":                           "name a file",
 		"report - -":                       "only once",
-		"report -format=xml a.json":        "use one of table, tree",
+		"report -format=xml a.json":        "use one of table, summary, tree",
 		"report a.json -top=-1":            `invalid value "-1"`,
 		"report -filter=( a.json":          "missing closing )",
 		"report -by=detail -format=llvm .": "needs -format=table",

@@ -83,8 +83,8 @@ func TestMetric(t *testing.T) {
 	populateSnapshots(t, map[string]*report.Snapshot{"cpu": profiled(time.Second), "wall": unprofiled()})
 	expect(t, []expectation{
 		{"report -top=1 cpu", 0, `burn 2.00s 66.7%.*\(2 more\) 1.00s`, "sleep|copy|Samples cover"},
-		{"report -top=1 -metric=wall cpu", 0, `sleep 200ms 55.6%`, "burn|copy"},
-		{"report -top=1 -metric=memory cpu", 0, `copy 800ms 90.0% 9.00MB`, "burn|sleep"},
+		{"report -top=1 -metric=wall cpu", 0, `sleep 200ms 0 20 5.00s 55.6%`, "burn|copy"},
+		{"report -top=1 -metric=memory cpu", 0, `copy 800ms 9.00MB 90.0%`, "burn|sleep"},
 		{"report -top=1 -format=tree cpu", 0, `2.00s 66.7%.* burn.*1.00s 33.3% 1.00s 9.00MB 6.00s`, "sleep"},
 		{"report -format=llvm cpu", 0, `sleep.*burn.*copy`, ""},
 		{"report -top=2 -format=json cpu", 0, `"rows":.*burn.*copy.*"distributions"`, `sleep|process_cpu_ns`},
@@ -101,15 +101,15 @@ func TestCautionsAreOfTheWhole(t *testing.T) {
 	busy.ProcessCPU = 9 * time.Second
 	populateSnapshots(t, map[string]*report.Snapshot{"cpu": profiled(time.Second), "wall": unprofiled(), "older": older, "pinned": pinned, "busy": busy})
 	expect(t, []expectation{
-		{"report -filter=burn cpu", 0, "^Passes.*burn.Loop", "copy|parallelism"},
-		{"report -filter=copy busy", 0, "^Passes", ""},
-		{"report -filter=copy wall", 0, "^The rows hold 9.00s of wall time, but the process used only 2.00s", ""},
+		{"report -filter=burn cpu", 0, "\nPasses.*burn.Loop", "copy|parallelism|The rows hold|Samples cover"},
+		{"report -filter=copy busy", 0, "\nPasses", "The rows hold"},
+		{"report -filter=copy wall", 0, "\nThe rows hold 9.00s of wall time, but the process used only 2.00s", ""},
 		{"report -filter=copy -format=json cpu", 0, "copy", "burn|process_cpu_ns"},
-		{"report busy older", 0, "^Passes", ""},
-		{"report cpu wall", 0, "^Only some inputs have CPU time: the others hold 9.00s", ""},
+		{"report busy older", 0, "\nPasses", "The rows hold"},
+		{"report cpu wall", 0, "\nOnly some inputs have CPU time: the others hold 9.00s", ""},
 		{"report -format=tree pinned wall", 0, "^Only some inputs have CPU time", ""},
-		{"report cpu pinned", 0, "^Only some inputs were sampled: the others hold 9.00s", ""},
-		{"report cpu cpu", 0, "^Passes", "Problems"},
+		{"report cpu pinned", 0, "\nOnly some inputs were sampled: the others hold 9.00s", ""},
+		{"report cpu cpu", 0, "\nPasses", "Problems|Only some"},
 	})
 }
 
@@ -170,7 +170,7 @@ func TestDiffByDetail(t *testing.T) {
 	}
 	populate(t, files)
 	expect(t, []expectation{
-		{"diff -by=detail old new", 0, `detail burn 1.00s 2.00s \+1.00s \+100.0% hot.*burn \? 100ms \? unknown other\(\).*burn 100ms \? \? unknown preempted.*top few`, `gone| new (hot|other)`},
+		{"diff -by=detail old new", 0, `detail burn 1.00s 2.00s \+1.00s \+100.0% hot.*burn \? 100ms ≥ \+100ms new other\(\).*burn 100ms \? ≤ -100ms .* preempted.*top few`, `gone| new hot`},
 		{"diff -by=detail wall new", 0, `old max.*burn 1.10s 1.10s 0 0.0% hot`, ""},
 		{"diff -by=detail before after", 0, `detail A 10.0ms 40.0ms \+30.0ms \+300.0% 1 f A - 7.00ms \+7.00ms new 0 -> 1 came A 50.0ms 10.0ms.* g A 5.00ms - -5.00ms gone.* went B`, `\?`},
 		{"diff -by=detail -top=1 -filter=A before after", 0, `1 f \(3 more\)`, ""},
@@ -184,8 +184,8 @@ func TestDiffByDetail(t *testing.T) {
 func TestFunctions(t *testing.T) {
 	populateSnapshots(t, map[string]*report.Snapshot{"cpu": profiled(time.Second), "wall": unprofiled()})
 	expect(t, []expectation{
-		{"report -by=function cpu", 0, `^burn: 2.00s cpu, 1.00MB allocated.* 1.00s 50.0% 100kB burn.Loop 500ms 25.0% 500kB lib.Grow copy:.*over all passes.* burn.Loop 750ms 25.0% 5.00MB lib.Grow`, ""},
-		{"report -by=function -metric=memory -top=1 cpu", 0, `^copy:.* 200ms 50.0% 4.50MB lib.Grow burn:`, "copy.Loop"},
+		{"report -by=function cpu", 0, `^burn: 2.00s cpu, 1.00MB allocated.* 1.00s 50.0% - 100kB burn.Loop 500ms 25.0% - 500kB lib.Grow copy:.*over all passes.* burn.Loop 750ms 25.0% - 5.00MB lib.Grow`, ""},
+		{"report -by=function -metric=memory -top=1 cpu", 0, `^copy:.* 200ms - 4.50MB 50.0% lib.Grow burn:`, "copy.Loop"},
 		{"report -by=function -metric=memory -top=1 -format=json cpu", 0, `"name":"copy","function":"lib.Grow"`, "copy.Loop"},
 		{"report -by=function wall", exitFailure, `needs samples.*-time-profile`, ""},
 		{"report -by=function -format=tree cpu", exitUsage, `-by=function needs -format=table or -format=json`, ""},
@@ -232,8 +232,9 @@ func TestInputThatIsFirstOnlyOverall(t *testing.T) {
 func TestTimelineIsNotParallelismBesideCPUTime(t *testing.T) {
 	s := profiled(time.Second)
 	s.Processes = []report.Process{{Events: []report.Event{{Kind: report.EventRun, Lane: 1, Duration: ms}, {Kind: report.EventRun, Lane: 2, Duration: ms}}}}
+	s.Concurrent = true
 	populateSnapshots(t, map[string]*report.Snapshot{"cpu": s})
-	expect(t, []expectation{{"report cpu", 0, `of CPU time \(parallelism 0.33\).*Spans running at once in a process, on a core or not: 2.00`, "Parallelism"}})
+	expect(t, []expectation{{"report cpu", 0, `of CPU time \(parallelism 0.33\).*-time-schedule`, "Parallelism|Ran alone"}})
 }
 
 func TestOverflowOfLists(t *testing.T) {

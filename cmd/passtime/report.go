@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/symbols"
+	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
@@ -30,6 +31,7 @@ The exit status is 1 if an input is broken or the report cannot be written.
 `
 
 const reportExamples = `  clang++ -ftime-trace -c *.cpp && passtime report -top=20 .
+  passtime report -format=summary tool.trace    # from -time-schedule, or go test -trace
   passtime report -by=detail -filter='^(Instantiate|Source)' build/
   passtime report -by=function -metric=memory profiled.json
   go build -debug-trace=go.json ./... && passtime report go.json
@@ -42,48 +44,46 @@ const reportExamples = `  clang++ -ftime-trace -c *.cpp && passtime report -top=
 
 type reportCommand struct {
 	selection
-	format *write.Format
+	format     *write.Format
+	formatName *choice
+	// more is the command that shows more than a summary.
+	more   string
 	by     *choice
 	output string
+}
+
+// registerAll defines the flags that report and run share.
+func (r *reportCommand) registerAll(flags *flag.FlagSet, format string) {
+	names := write.Names(func(*write.Format) bool { return true })
+	r.formatName = &choice{format, names}
+	flags.Var(r.formatName, "format", "the `format`: "+text.Either(names))
+	r.by = newChoice(flags, "by", "the `key` of a line: pass; detail, for each pass's costliest inputs; or function, for where its samples fell", byPass, byDetail, byFunction)
+	r.register(flags, "show the `n` costliest passes of each group; with -by, the inputs or functions of each pass (there 10 by default)")
 }
 
 func runReport(args []string, c console) int {
 	var r reportCommand
 	flags := flag.NewFlagSet("report", flag.ContinueOnError)
-	names := write.Names(func(*write.Format) bool { return true })
-	format := newChoice(flags, "format", "the `format`: "+text.Either(names), names...)
-	r.by = newChoice(flags, "by", "the `key` of a line: pass; detail, for each pass's costliest inputs; or function, for where its CPU samples fell", byPass, byDetail, byFunction)
+	r.registerAll(flags, "table")
 	flags.StringVar(&r.output, "o", "-", "write the report to `file`")
-	r.register(flags, "show the `n` costliest passes of each group; with -by, the inputs or functions of each pass (there 10 by default)")
 	paths, status, ok := c.parse(flags, args, reportIntro, reportExamples)
 	if !ok {
 		return status
 	}
-	r.format = write.Named(format.value)
-	existing, err := r.check(paths, c)
+	existing, err := r.checkPaths(paths)
+	err = cmp.Or(err, r.check(c.stdout))
 	if err != nil {
 		return c.misuse(flags, err)
 	}
-
-	var sum analyze.Sum
-	found := false
-	needs := r.format.Needs
-	needs.Details = needs.Details || r.by.value == byDetail
-	inputs := read.List(paths, existing)
-	if len(inputs) == 1 {
-		needs.TopDetails, needs.Filter = r.limit(cmp.Or(r.format.List, analyze.ShortList)), r.filter
-	}
-	files := c.load(inputs, read.Options{Needs: needs}, func(_ read.File, s *analyze.Summary) {
-		sum.Add(s)
-		found = true
-	})
-	if !found {
+	r.more = "passtime report " + shellWords(paths)
+	s, files := r.read(read.List(paths, existing), c)
+	if s == nil {
 		if files.broken == 0 {
 			c.logf("no timings found in %d file(s)", files.skipped)
 		}
 		return exitFailure
 	}
-	if err := r.deliver(sum.Summary(), c); err != nil {
+	if err := r.deliver(s, c.stdout, c); err != nil {
 		c.logf("%v", err)
 		return exitFailure
 	}
@@ -93,33 +93,67 @@ func runReport(args []string, c console) int {
 	return 0
 }
 
-// check finds what is wrong with the command line. It returns the file that the
-// report will replace, if any, which is not to be read as an input.
-func (r *reportCommand) check(paths []string, c console) (existing fs.FileInfo, err error) {
+// read returns the sum of the inputs, or nil if none has timings.
+func (r *reportCommand) read(inputs []read.File, c console) (*analyze.Summary, tally) {
+	var sum analyze.Sum
+	found := false
+	needs := r.format.Needs
+	needs.Details = needs.Details || r.by.value == byDetail
+	needs.TopDetails, needs.Filter = r.limit(cmp.Or(r.format.List, rules.DefaultCosts)), r.filter
+	files := c.load(inputs, read.Options{Needs: needs}, func(_ read.File, s *analyze.Summary) {
+		sum.Add(s)
+		found = true
+	})
+	if !found {
+		return nil, files
+	}
+	s := sum.Summary()
+	s.Notes = files.faults
+	return s, files
+}
+
+// checkPaths returns the file that the report will replace, if any.
+func (r *reportCommand) checkPaths(paths []string) (existing fs.FileInfo, err error) {
 	switch stdin := slices.Index(paths, read.Stdin); {
 	case len(paths) == 0:
 		return nil, errors.New("name a file, a folder, or - for standard input")
 	case stdin >= 0 && slices.Contains(paths[stdin+1:], read.Stdin):
 		return nil, errors.New("standard input can be read only once")
+	}
+	return replaced(r.output, paths)
+}
+
+// check finds what is wrong with the flags, for a report that goes to standard unless -o names a file.
+func (r *reportCommand) check(standard io.Writer) error {
+	r.format = write.Named(r.formatName.value)
+	if r.by.value != byPass && r.format.Name == "summary" { // which has no room for them
+		r.format = write.Named("table")
+	}
+	switch {
 	case r.writer(r.format) == nil:
 		able := write.Names(func(f *write.Format) bool { return r.writer(f) != nil })
-		return nil, fmt.Errorf("-by=%s needs -format=%s", r.by.value, strings.Join(able, " or -format="))
-	case r.by.value == byDetail && r.wanted() == rules.Memory:
-		return nil, errNoInputMemory
+		return fmt.Errorf("-by=%s needs -format=%s", r.by.value, strings.Join(able, " or -format="))
+	case r.by.value == byDetail && r.wanted().InBytes():
+		return errNoInputMemory
 	case r.top > 0 && r.format.Shows == write.Timeline:
-		return nil, fmt.Errorf("-top does not apply to -format=%s: use -filter", r.format.Name)
-	case r.output == "-" && r.format.Binary && isTerminal(c.stdout):
-		return nil, fmt.Errorf("a %s profile is binary: name a file with -o", r.format.Name)
+		return fmt.Errorf("-top does not apply to -format=%s: use -filter", r.format.Name)
+	case r.output == "-" && r.format.Binary && isTerminal(standard):
+		return fmt.Errorf("a %s profile is binary: name a file with -o", r.format.Name)
 	}
-	if existing, err = os.Stat(r.output); err != nil || r.output == "-" || !existing.Mode().IsRegular() {
-		return nil, nil
-	}
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, existing) {
-			return nil, fmt.Errorf("-o would overwrite the input %s", path)
+	return nil
+}
+
+var plainWordRE = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// shellWords joins arguments as they would be typed.
+func shellWords(args []string) string {
+	words := slices.Clone(args)
+	for i, word := range words {
+		if !plainWordRE.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
-	return existing, nil
+	return strings.Join(words, " ")
 }
 
 // writer returns what writes a format as -by asks, or nil.
@@ -134,12 +168,12 @@ func (r *reportCommand) writer(f *write.Format) write.Writer {
 }
 
 // deliver writes the report where -o says.
-func (r *reportCommand) deliver(s *analyze.Summary, c console) error {
-	s.Metric = r.wanted()
+func (r *reportCommand) deliver(s *analyze.Summary, standard io.Writer, c console) error {
+	s.Metric, s.More = r.wanted(), r.more
 	if err := cmp.Or(s.Check(), analyze.CheckMetric(s.Snapshot, s.Metric)); err != nil {
 		return err
 	}
-	if r.by.value == byFunction && !s.Snapshot.Sampled {
+	if r.by.value == byFunction && len(s.Snapshot.Functions) == 0 && s.Snapshot.PeakHeap == 0 {
 		return errors.New("-by=function needs samples, and no input has any: record with -time-profile -time-format=json")
 	}
 	hasEvents := func(p report.Process) bool { return len(p.Events)+len(p.Totals) > 0 }
@@ -151,26 +185,22 @@ func (r *reportCommand) deliver(s *analyze.Summary, c console) error {
 			c.logf("warning: no pass matches -filter=%s", r.filter)
 		}
 	}
-	if r.output == "-" {
-		return r.write(c.stdout, s)
-	}
-	f, err := os.Create(r.output)
-	if err != nil {
-		return err
-	}
-	err = r.write(f, s)
-	return cmp.Or(err, f.Close())
+	return create(r.output, standard, func(w io.Writer) error {
+		s.Color = isTerminal(w) && output.WantsColor(w)
+		return r.write(w, s)
+	})
 }
 
 func (r *reportCommand) write(w io.Writer, s *analyze.Summary) error {
-	if s.Shown = r.limit(cmp.Or(r.format.List, analyze.ShortList)); r.by.value == byDetail || r.format.Needs.Details {
+	if s.Shown = r.limit(cmp.Or(r.format.List, rules.DefaultCosts)); r.by.value == byDetail || r.format.Needs.Details {
 		s.TopDetails(s.Shown)
 	}
 	if r.by.value != byPass {
 		symbols.Demangle(s)
 		return r.writer(r.format)(w, s)
 	}
-	if r.top > 0 {
+	s.MostRows = r.limit(0)
+	if r.top > 0 && r.format.Name != "summary" { // which folds the rest itself
 		s.Top(s.Shown, !r.format.Data)
 	}
 	symbols.Demangle(s)

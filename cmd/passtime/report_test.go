@@ -19,24 +19,21 @@ var parallelCompile = traceOf("1 parse 0 10 a.go", "1 codegen 10 30", "1 alloc 1
 
 func TestReportFormats(t *testing.T) {
 	for args, want := range map[string]string{
-		"": `Pass execution timing report
-  name     count    self   total   share    mean     p50     p90     p99     max  slowest
-  alloc        2  38.0ms  38.0ms   47.5%  19.0ms  8.11ms  30.0ms  30.0ms  30.0ms  g
-  codegen      2  22.0ms  60.0ms   27.5%  11.0ms  19.9ms  40.0ms  40.0ms  40.0ms
-  link         1  10.0ms  10.0ms   12.5%  10.0ms  10.0ms  10.0ms  10.0ms  10.0ms
-  parse        1  10.0ms  10.0ms   12.5%  10.0ms  10.0ms  10.0ms  10.0ms  10.0ms  a.go
-  Total        6  80.0ms          100.0%
+		"": `Elapsed time 60.0ms.
+Of the passes, alloc has the most wall time: 38.0ms (47.5%).
+
+Pass execution timing report
+  name     count    self   self%   total    mean     p50     p90     p99     max  slowest
+  alloc        2  38.0ms   47.5%  38.0ms  19.0ms  8.11ms  30.0ms  30.0ms  30.0ms  g
+  codegen      2  22.0ms   27.5%  60.0ms  11.0ms  19.9ms  40.0ms  40.0ms  40.0ms
+  link         1  10.0ms   12.5%  10.0ms  10.0ms  10.0ms  10.0ms  10.0ms  10.0ms
+  parse        1  10.0ms   12.5%  10.0ms  10.0ms  10.0ms  10.0ms  10.0ms  10.0ms  a.go
+  Total        6  80.0ms  100.0%
 
 Elapsed: 0.0600 seconds for 0.0800 seconds of work (parallelism 1.33)
 
-Parallelism within a process: 1.33 on average, 2 at most (80.0ms of work in 60.0ms)
-
-Ran alone: 40.0ms, 66.7% of that time
-  name      alone  share
-  alloc    15.0ms  25.0%
-  link     10.0ms  16.7%
-  parse    10.0ms  16.7%
-  codegen  5.00ms   8.3%
+What decides the elapsed time, and whether more cores would help, is not known. For a Go program,
+record with -time-schedule=F.
 `,
 		"-by=detail -top=1": `alloc: 38.0ms self, 38.0ms total, 2 run(s)
   elapsed    self  count  detail

@@ -1,14 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/read"
+	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/report"
 )
 
 // The values of diff's -runs.
@@ -26,6 +31,7 @@ type side struct {
 	// repeated says that each entry is a run, and not a part of one.
 	repeated bool
 	broken   bool
+	faults   []string
 }
 
 // An entry is a file or folder directly inside a side, or one of the reports in
@@ -38,7 +44,7 @@ type entry struct {
 	count int64
 }
 
-func (c console) loadSide(path, mode string, needs analyze.Needs) *side {
+func (c console) loadSide(path, mode string, needs analyze.Needs, except fs.FileInfo) *side {
 	s := &side{path: path}
 	info, err := os.Stat(path)
 	folder := path != read.Stdin && err == nil && info.IsDir()
@@ -68,13 +74,23 @@ func (c console) loadSide(path, mode string, needs analyze.Needs) *side {
 			s.fold()
 		}
 	}
-	files := c.load(read.List([]string{path}, nil), read.Options{Needs: needs, Split: mode == eachRun && !folder}, func(f read.File, part *analyze.Summary) {
-		inside, _ := filepath.Rel(path, f.Path) // List found it there
-		top, _, _ := strings.Cut(inside, string(filepath.Separator))
+	inputs := read.List([]string{path}, except)
+	for i := 0; folder && mode != oneRun && i < len(inputs); i++ {
+		inside, _ := filepath.Rel(path, inputs[i].Path) // List found it there
+		if top, _, deeper := strings.Cut(inside, string(filepath.Separator)); deeper {
+			inputs[i].Run = top
+		}
+	}
+	files := c.load(inputs, read.Options{Needs: needs, Split: mode == eachRun && !folder}, func(f read.File, part *analyze.Summary) {
+		top := cmp.Or(f.Run, filepath.Base(f.Path))
 		if mode == oneRun {
 			top = ""
 		}
-		if sum == nil || !folder || top != name {
+		// A file with no rows of its own adds to those of its process.
+		if len(part.Snapshot.Rows) == 0 && s.addSchedule(part.Schedule) {
+			return
+		}
+		if sum == nil || (!folder && f.PartOf == "" || folder && top != name) && (len(part.Snapshot.Rows) > 0 || part.Schedule == nil || f.Run != "") {
 			closeEntry()
 			sum, name = new(analyze.Sum), top
 		}
@@ -84,12 +100,24 @@ func (c console) loadSide(path, mode string, needs analyze.Needs) *side {
 	if missing > 0 {
 		c.logf("%s: warning: %d run(s) were too short or too many for the traces to keep, and their time went to the spans around them", path, missing)
 	}
+	s.faults = files.faults
 	s.files, s.broken = files.read, s.broken || files.broken > 0
 	s.repeated = len(s.entries) > 1 && (mode == eachRun || lookRepeated(s.entries))
 	if len(s.entries) == 0 && !s.broken {
 		c.logf("%s: no timings found in %d file(s)", path, files.skipped)
 	}
 	return s
+}
+
+// addSchedule gives a schedule, which may be nil, to the entry that has its process. It reports whether there is one.
+func (s *side) addSchedule(own *schedule.Schedule) bool {
+	for _, e := range s.entries {
+		if own != nil && e.sum != nil && slices.ContainsFunc(e.sum.Snapshot.Processes, func(p report.Process) bool { return p.ID == own.ID }) {
+			e.sum.Schedule = schedule.Longer(e.sum.Schedule, own)
+			return true
+		}
+	}
+	return false
 }
 
 // foldEvery bounds how many parts of a large build keep rows of their own.
@@ -112,6 +140,9 @@ var numberRE = regexp.MustCompile(`[0-9]+`)
 // lookRepeated reports whether the entries seem to be runs of one build. Names
 // are not enough: the files of a build may be numbered too, by process id.
 func lookRepeated(entries []entry) bool {
+	if !slices.ContainsFunc(entries, func(e entry) bool { return e.sum == nil || e.sum.Command == nil }) { // passtime run kept them
+		return true
+	}
 	pattern := numberRE.ReplaceAllString(entries[0].name, "0")
 	least, most := entries[0].count, entries[0].count
 	for _, e := range entries {

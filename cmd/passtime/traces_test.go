@@ -16,6 +16,7 @@ import (
 	"github.com/passtime/passtime/internal/faketime"
 	"github.com/passtime/passtime/internal/flags"
 	"github.com/passtime/passtime/internal/flush"
+	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/tracefmt"
 	"github.com/passtime/passtime/legacy"
 	"github.com/passtime/passtime/registry"
@@ -203,7 +204,7 @@ func TestOpenSpanCountsOnce(t *testing.T) {
 		return func(stdout io.Writer) func(*report.Snapshot) {
 			var o flush.Series
 			return func(s *report.Snapshot) {
-				if err := o.Write(flags.Values{Trace: true, TraceFile: file}, s, limit, stdout, io.Discard); err != nil {
+				if err := o.Write(flags.Values{Trace: true, TraceFile: output.NewPath(file)}, s, limit, stdout, io.Discard); err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -286,10 +287,10 @@ func TestInterruptedFlushCountsNothing(t *testing.T) {
 	var (
 		drains []string
 		b      strings.Builder
-		file   = tracefmt.Appender{Writer: &b}
+		file   tracefmt.File
 	)
 	serve(func(s *report.Snapshot) {
-		if err := report.WriteTrace(&file, s); err != nil {
+		if err := tracefmt.Append(&b, s, &file); err != nil {
 			t.Fatal(err)
 		}
 		drains = append(drains, b.String())

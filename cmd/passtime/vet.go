@@ -17,8 +17,6 @@ import (
 	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/flags"
 	"github.com/passtime/passtime/internal/flush"
-	"github.com/passtime/passtime/internal/output"
-	_ "github.com/passtime/passtime/profile" // makes -time-profile work
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
@@ -68,7 +66,7 @@ func runVet(args []string, stdout, stderr io.Writer) int {
 	if !ok {
 		return status
 	}
-	if v.json && (v.timing.OutputFile == "-" || v.timing.Trace && v.timing.TraceFile == "-" || v.timing.ProfileFile == "-") {
+	if v.json && (v.timing.OutputFile.Given == "-" || v.timing.Trace && v.timing.TraceFile.Given == "-" || v.timing.ProfileFile.Given == "-") {
 		return c.misuse(fs, errors.New("-json and a report cannot share standard output"))
 	}
 	return v.run(patterns, c)
@@ -77,22 +75,22 @@ func runVet(args []string, stdout, stderr io.Writer) int {
 func (v *vetCommand) run(patterns []string, c console) (status int) {
 	t := &v.timing
 	reg := registry.New(registry.Options{PerRun: t.PerRun, Trace: t.Trace, Granularity: t.Granularity, Labels: t.Labels})
-	profiler, err := t.StartProfiler(reg)
-	if err != nil {
+	private := internal.Open(reg)
+	var probes flags.Probes
+	if err := probes.Update(private, t); err != nil {
 		c.logf("%v", err)
 		return exitFailure
 	}
-	if profiler != nil {
-		defer profiler.Stop()
+	defer probes.Update(private, new(flags.Values)) //nolint:errcheck // nothing is started
+	drain := func() (*report.Snapshot, error) {
+		err := probes.SyncSchedule(c.stderr)
+		return private.Read(internal.Flush), err
 	}
-	write := func(s *report.Snapshot) error {
-		err := flush.Write(*t, s, c.stdout, c.stderr)
-		if profiler != nil {
-			err = errors.Join(err, output.Profile(t.ProfileFile, profiler.WriteProfile, c.stdout, c.stderr))
-		}
-		return err
+	write := func(s *report.Snapshot, err error) error {
+		var series flush.Series
+		return errors.Join(err, series.Write(*t, s, 0, c.stdout, c.stderr), series.WriteProfile(*t, probes.Profile(), c.stdout, c.stderr))
 	}
-	flush.OnInterrupt(func() { _ = write(internal.Open(reg).Flush()) }) // it has printed any error
+	flush.OnInterrupt(func() { _ = write(drain()) }) // it has printed any error
 	defer flush.OnInterrupt(nil)
 	_ = flags.Update(func(own *flags.Values) error { own.OnInterrupt = t.OnInterrupt; return nil })
 
@@ -120,7 +118,7 @@ func (v *vetCommand) run(patterns []string, c console) (status int) {
 	}
 
 	findings, failed := countOutcome(graph, reg)
-	s := internal.Open(reg).Flush() // before printing, which may block on a pager
+	s, drainErr := drain() // before printing, which may block on a pager
 	if v.json {
 		err = graph.PrintJSON(c.stdout)
 	} else {
@@ -129,7 +127,7 @@ func (v *vetCommand) run(patterns []string, c console) (status int) {
 	if err != nil {
 		c.logf("writing the findings: %v", err)
 	}
-	err = errors.Join(err, write(s))
+	err = errors.Join(err, write(s, drainErr))
 	if v.compare {
 		err = errors.Join(err, writeComparison(c.stderr, s, graph, used, t.Timing() && v.concurrency >= 0))
 	}

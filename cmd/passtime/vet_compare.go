@@ -38,7 +38,7 @@ func writeComparison(w io.Writer, s *report.Snapshot, graph *checker.Graph, used
 	}
 	for _, r := range s.Rows {
 		if r.Group == "analyzer" {
-			self, cpu = self+r.Self, cpu+analyze.OfRow(&r).CPU()
+			self, cpu = self+r.Self, cpu+analyze.Rows.Get(&r).CPU()
 		}
 	}
 	table := text.NewTable("lr")

@@ -47,7 +47,7 @@ type commandLine struct {
 func parseCommandLine(fs *flag.FlagSet, args []string) (commandLine, error) {
 	var line commandLine
 	for ; len(args) > 0 && args[0] != "--"; args = args[1:] {
-		name, value, hasValue := cutFlag(args[0])
+		name, value, hasValue := flags.Cut(args[0])
 		f := fs.Lookup(name)
 		if f == nil {
 			line.rest = append(line.rest, args[0])
@@ -71,43 +71,17 @@ func parseCommandLine(fs *flag.FlagSet, args []string) (commandLine, error) {
 	return line, nil
 }
 
-// cutFlag returns an empty name if arg is not a flag.
-func cutFlag(arg string) (name, value string, hasValue bool) {
-	arg, ok := strings.CutPrefix(arg, "-")
-	if !ok {
-		return "", "", false
-	}
-	return strings.Cut(strings.TrimPrefix(arg, "-"), "=")
-}
-
-// cutGoVet splits a go vet command line, less the word go, where flags may be
-// added. That is after -C, which the go command takes only as its first flag.
+// cutGoVet splits a go vet command line, less the word go, where flags may be added.
 func (c commandLine) cutGoVet() (before, after []string, ok bool) {
 	if len(c.rest) == 0 || c.rest[0] != "go" {
 		return nil, nil, false
 	}
 	args := c.rest[1:]
-	n := chdirLen(args)
-	if n == len(args) || args[n] != "vet" {
+	at := flags.GoFlagsAt(args, "vet")
+	if at < 0 {
 		return nil, nil, false
 	}
-	n++
-	n += chdirLen(args[n:])
-	return args[:n], args[n:], true
-}
-
-// chdirLen returns how many of args are a leading -C and its folder.
-func chdirLen(args []string) int {
-	if len(args) == 0 {
-		return 0
-	}
-	switch name, _, hasValue := cutFlag(args[0]); {
-	case name == "C" && hasValue:
-		return 1
-	case name == "C" && len(args) > 1:
-		return 2
-	}
-	return 0
+	return args[:at], args[at:], true
 }
 
 func (c commandLine) isGoVet() bool {
@@ -123,7 +97,7 @@ func (c commandLine) isUnit() bool {
 // usesStdout reports whether the driver prints something there for a program to read.
 func (c commandLine) usesStdout() bool {
 	return c.isUnit() || slices.ContainsFunc(c.rest, func(arg string) bool {
-		name, value, _ := cutFlag(arg)
+		name, value, _ := flags.Cut(arg)
 		return (name == "json" || name == "diff") && value != "false"
 	})
 }

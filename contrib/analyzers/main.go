@@ -14,7 +14,6 @@ import (
 	"github.com/passtime/passtime/internal/flags"
 	"github.com/passtime/passtime/internal/flush"
 	"github.com/passtime/passtime/internal/output"
-	_ "github.com/passtime/passtime/profile" // makes -time-profile work
 	"github.com/passtime/passtime/registry"
 )
 
@@ -69,9 +68,6 @@ func drive(driver func(), list []*analysis.Analyzer) (status int) {
 	var sp *spool
 	if dir != "" {
 		sp = &spool{reg: registry.Default(), dir: dir}
-		if v.ProfileFile != "" {
-			sp.profiler = flags.CurrentProfiler()
-		}
 		if line.isUnit() {
 			sp.asked = list
 		}

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/tools/go/analysis/unitchecker"
 
 	"github.com/passtime/passtime"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -120,11 +121,14 @@ func (w *workspace) take(reports int, want map[string]int64) *report.Snapshot {
 	must(w.t, err)
 	got := map[string]int64{}
 	for _, r := range s.Rows {
-		got[r.Name] += r.Count
+		if !rules.IsOutside(r.Group, r.Name) {
+			got[r.Name] += r.Count
+		}
 		if r.Max > 0 && !strings.HasPrefix(r.Slowest, "example.test/mod/") {
 			w.t.Errorf("%s was slowest on %q", r.Name, r.Slowest)
 		}
 	}
+	s.Problems = slices.DeleteFunc(s.Problems, func(p report.Problem) bool { return p.Kind == rules.Children }) // go list is one
 	if n := strings.Count(string(data), "\n"); n != reports || !maps.Equal(got, want) || len(s.Problems) > 0 {
 		w.t.Errorf("got %d reports of %v with problems %v, want %d of %v", n, got, s.Problems, reports, want)
 	}
@@ -263,7 +267,7 @@ func TestPanicStillReports(t *testing.T) {
 
 func TestBadTimingFlag(t *testing.T) {
 	w := newWorkspace(t)
-	for arg, want := range map[string]string{"-time-format=xml": "want llvm, table, tree or json", "-info-output-file": "needs an argument"} {
+	for arg, want := range map[string]string{"-time-format=xml": "want llvm, summary, table, tree or json", "-info-output-file": "needs an argument"} {
 		if got := w.run("multi", arg); got.status != 2 || !strings.Contains(got.stderr, want) {
 			t.Errorf("%s gave %+v", arg, got)
 		}

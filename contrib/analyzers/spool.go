@@ -32,9 +32,8 @@ const (
 // So whenever the last outstanding Run ends, the spool appends a drain to its
 // file before that Run returns, unless another Run is sure to follow.
 type spool struct {
-	reg      *registry.Registry
-	dir      string
-	profiler flags.Profiler // nil unless its file is wanted
+	reg *registry.Registry
+	dir string
 	// In a process that has one package, asked holds the analyzers that the driver was given.
 	// Any other runs only for the sake of one of them, which follows unless a Run fails.
 	asked []*analysis.Analyzer
@@ -90,11 +89,13 @@ func (s *spool) write() (err error) {
 			return err
 		}
 	}
+	probes := flags.CurrentProbes()
+	_ = probes.SyncSchedule(os.Stderr) // it has printed any error, and the times are still worth having
 	// Any drain may be the last, so it must know all that was allocated.
-	if err := report.WriteJSON(s.file, internal.Open(s.reg).Flush()); err != nil || s.profiler == nil {
+	if err := report.WriteJSON(s.file, internal.Open(s.reg).Read(internal.Flush)); err != nil || probes.Profile() == nil {
 		return err
 	}
-	return saveProfile(s.profiler, strings.TrimSuffix(s.file.Name(), timesSuffix)+profileSuffix)
+	return saveProfile(probes.Profile(), strings.TrimSuffix(s.file.Name(), timesSuffix)+profileSuffix)
 }
 
 // readSpools merges what the processes saved in dir, and returns nil if none

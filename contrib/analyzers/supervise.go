@@ -9,7 +9,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/passtime/passtime/internal/flags"
 	"github.com/passtime/passtime/internal/flush"
@@ -20,20 +19,27 @@ import (
 // processes saved, and returns the child's exit status.
 func supervise(line commandLine, v flags.Values) (status int) {
 	// This process has nothing to sample, and must outlive a signal to write the report.
-	_ = flags.Update(func(own *flags.Values) error { *own = flags.Defaults(); return nil })
+	flags.Reset()
 	self, err := os.Executable()
 	if err != nil {
 		warn(fmt.Errorf("finding this program to run it again: %w", err))
 		return 1
 	}
-	cmd := exec.Command(self, slices.Concat(line.timing, line.rest)...)
-	cmd.Args[0] = os.Args[0] // the driver names itself after it
-	if before, after, ok := line.cutGoVet(); ok {
-		cmd = exec.Command("go", slices.Concat(before, []string{"-vettool=" + self}, line.timing, after)...)
+	command := func(timing ...string) *exec.Cmd {
+		cmd := exec.Command(self, slices.Concat(timing, line.rest)...)
+		cmd.Args[0] = os.Args[0] // the driver names itself after it
+		if before, after, ok := line.cutGoVet(); ok {
+			cmd = exec.Command("go", slices.Concat(before, []string{"-vettool=" + self}, timing, after)...)
+		}
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+		return cmd
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	// A signal to stop is passed on rather than obeyed, until the report is written.
+	signals := make(chan os.Signal, 1)
+	flush.NotifyStop(signals)
+	defer signal.Stop(signals)
 	if !v.Wanted() {
-		return await(cmd)
+		return await(command(line.timing...), signals)
 	}
 
 	dir, err := makeSpoolDir()
@@ -42,8 +48,26 @@ func supervise(line commandLine, v flags.Values) (status int) {
 		return 1
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
+	scheduled := v.Schedule.Given != ""
+	v = redirect(v, line)
+	// go vet starts a process for each package, in its folder. One file can hold only one of them.
+	schedule := v.Schedule.String()
+	gathers := line.isGoVet() && schedule != "" && !os.IsPathSeparator(schedule[len(schedule)-1])
+	if gathers {
+		schedule = dir + string(filepath.Separator)
+	}
+	timing := line.timing
+	if scheduled {
+		timing = append(timing, "-time-passes", "-time-schedule="+schedule)
+	}
+	cmd := command(timing...)
 	cmd.Env = append(os.Environ(), spoolVariable+"="+dir)
-	status = await(cmd)
+	status = await(cmd, signals)
+	if gathers {
+		if err := keepLargestSchedule(dir, v.Schedule.String()); err != nil {
+			warn(fmt.Errorf("writing the schedule: %w", err))
+		}
+	}
 
 	s, err := readSpools(dir)
 	if err != nil {
@@ -51,9 +75,9 @@ func supervise(line commandLine, v flags.Values) (status int) {
 	}
 	if s != nil { // no analyzer ran for -flags or help
 		// These print any error, and the status must stay the analyzers' verdict.
-		v = redirect(v, line)
-		_ = flush.Write(v, s, os.Stdout, os.Stderr)
-		_ = output.Profile(v.ProfileFile, func(w io.Writer) error { return mergeProfiles(w, dir) }, os.Stdout, os.Stderr)
+		var series flush.Series
+		_ = series.Write(v, s, 0, os.Stdout, os.Stderr)
+		_ = series.WriteProfile(v, func(w io.Writer, _ bool) error { return mergeProfiles(w, dir) }, os.Stdout, os.Stderr)
 	}
 	return status
 }
@@ -67,23 +91,13 @@ func makeSpoolDir() (string, error) {
 	return os.MkdirTemp(parent, "passtime-")
 }
 
-// await runs cmd and returns its exit status. It passes on a signal to stop
-// rather than obeying it, so an interrupted run still reports and cleans up.
-func await(cmd *exec.Cmd) int {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	defer close(signals)
-	defer signal.Stop(signals)
-	if err := cmd.Start(); err != nil {
+// await runs cmd, passes the signals on to it, and returns its exit status.
+func await(cmd *exec.Cmd, signals <-chan os.Signal) int {
+	err := flush.Run(cmd, signals)
+	if cmd.Process == nil {
 		warn(err)
 		return 1
 	}
-	go func() {
-		for s := range signals {
-			_ = cmd.Process.Signal(s) // it may have gone already
-		}
-	}()
-	err := cmd.Wait()
 	if cmd.ProcessState != nil && cmd.ProcessState.Exited() {
 		return cmd.ProcessState.ExitCode()
 	}
@@ -104,17 +118,21 @@ func redirect(v flags.Values, line commandLine) flags.Values {
 		}
 		return nil
 	}
-	if err := objection(v.OutputFile); err != nil && v.OutputFile != "" {
+	if err := objection(v.OutputFile.Given); err != nil && v.OutputFile.Given != "" {
 		warn(fmt.Errorf("reporting to standard error instead of -info-output-file: %w", err))
-		v.OutputFile = ""
+		v.OutputFile = output.Path{}
 	}
-	if err := objection(v.TraceFile); err != nil && v.Trace {
+	if err := objection(v.TraceFile.Given); err != nil && v.Trace {
 		warn(fmt.Errorf("not writing -time-trace-file: %w", err))
 		v.Trace = false
 	}
-	if err := objection(v.ProfileFile); err != nil && v.ProfileFile != "" {
+	if err := objection(v.ProfileFile.Given); err != nil && v.ProfileFile.Given != "" {
 		warn(fmt.Errorf("not writing -time-profile-file: %w", err))
-		v.Profile, v.ProfileFile = true, ""
+		v.Profile, v.ProfileFile = true, output.Path{}
+	}
+	if err := objection(v.Schedule.Given); err != nil && v.Schedule.Given != "" {
+		warn(fmt.Errorf("not writing -time-schedule: %w", err))
+		v.TimePasses, v.Schedule = true, output.Path{}
 	}
 	return v
 }

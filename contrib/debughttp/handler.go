@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/write"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
@@ -25,12 +24,13 @@ func Handler(r *registry.Registry) http.Handler {
 	if r == nil {
 		r = registry.Default()
 	}
-	return handler{r, newTurns()}
+	return handler{r, newTurns(), new(intervals)}
 }
 
 type handler struct {
-	registry *registry.Registry
-	turns    turns
+	registry  *registry.Registry
+	turns     turns
+	intervals *intervals
 }
 
 func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -65,21 +65,29 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h handler) serve(w http.ResponseWriter, r *http.Request, v *view) {
-	if v.interval > 0 {
+	read, extent := func() *report.Snapshot { return internal.Open(h.registry).Read(v.extent()) }, v.extent()
+	switch {
+	case v.lifetime:
+		read, extent = h.registry.Lifetime, internal.Timers
+	case v.interval > 0:
 		extendDeadline(w, r, v.interval)
-	} else if !v.lifetime {
-		leave, err := h.turns.take(w, r, v.extent())
-		if err != nil {
-			fail(w, http.StatusServiceUnavailable, err)
+		watch, leave := h.intervals.join(internal.Open(h.registry), v.interval)
+		defer leave()
+		select {
+		case <-time.After(v.interval):
+			read, extent = watch.Snapshot, internal.Runs // for the turn, as many may end at once
+		case <-r.Context().Done():
+			fail(w, http.StatusServiceUnavailable, fmt.Errorf("the interval was cut short: %w", context.Cause(r.Context())))
 			return
 		}
-		defer leave()
 	}
-	s, err := h.read(r.Context(), v)
+	leave, err := h.turns.take(w, r, extent)
 	if err != nil {
 		fail(w, http.StatusServiceUnavailable, err)
 		return
 	}
+	defer leave()
+	s := read()
 	if err := v.check(s); err != nil {
 		fail(w, http.StatusConflict, err)
 		return
@@ -92,7 +100,12 @@ func (h handler) serve(w http.ResponseWriter, r *http.Request, v *view) {
 		body.line(`{"otherData":{"note":"` + untracedNote + `"},"traceEvents":[]}`)
 		return
 	}
-	if err = v.writer(v.by)(body, v.summary(s, notes)); err == nil && v.ContentType == write.TextType {
+	summary := v.summary(s, notes)
+	if v.interval > 0 {
+		summary.Longest = longestRuns(h.registry.Lifetime())
+	}
+	err = v.writer(v.by)(body, summary)
+	if err == nil && v.ContentType == write.TextType {
 		if !body.begun {
 			body.line("Nothing was recorded.")
 		}
@@ -101,22 +114,6 @@ func (h handler) serve(w http.ResponseWriter, r *http.Request, v *view) {
 		}
 	}
 	body.end(err)
-}
-
-func (h handler) read(ctx context.Context, v *view) (*report.Snapshot, error) {
-	switch {
-	case v.lifetime:
-		return h.registry.Lifetime(), nil
-	case v.interval == 0:
-		return internal.Open(h.registry).Read(v.extent()), nil
-	}
-	before := h.registry.Lifetime()
-	select {
-	case <-time.After(v.interval):
-		return analyze.Subtract(h.registry.Lifetime(), before), nil
-	case <-ctx.Done():
-		return nil, fmt.Errorf("the interval was cut short: %w", context.Cause(ctx))
-	}
 }
 
 // notes says what a reader of a page could otherwise misread.

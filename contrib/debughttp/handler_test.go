@@ -21,6 +21,7 @@ import (
 	"github.com/passtime/passtime/contrib/debughttp"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
+	"github.com/passtime/passtime/stack"
 )
 
 const ms = time.Millisecond
@@ -113,7 +114,7 @@ func TestBadRequests(t *testing.T) {
 		"json?lifetime=yes":             "400 passtime: lifetime=",
 		"json?lifetime=1&seconds=1":     "400 passtime: give seconds or lifetime, not both",
 		"?seconds=301":                  "400 passtime: seconds=",
-		"table?metric=heat":             `400 passtime: metric="heat" is not cpu, wall or memory`,
+		"table?metric=heat":             `400 passtime: metric="heat" is not cpu, wall, memory or peak`,
 		"table?by=line":                 `400 passtime: by="line" is not pass, detail or function`,
 		"tree?by=detail":                "400 passtime: by=detail needs the page table or json",
 		"table?by=detail&metric=memory": "400 passtime: by=detail cannot go by metric=memory",
@@ -228,7 +229,7 @@ func TestInterval(t *testing.T) {
 		want := []string{
 			`row fresh 1 5ms 5ms 5ms "new"`,
 			`row new record 1 4ms 4ms 4ms "new"`,
-			`row old record 1 3ms 3ms 0s ""`,
+			`row old record 1 3ms 3ms 3ms "new"`,
 			`row outer 0 6ms 18ms 0s ""`,
 			"node 0 outer 18ms", "node 1 fresh 5ms", "node 1 new record 4ms", "node 1 old record 3ms",
 			"stat files 3", "stat rises 6",
@@ -241,9 +242,16 @@ func TestInterval(t *testing.T) {
 			t.Errorf("the interval is %v from %v, want 18ms from %v", s.Elapsed, s.Start, start)
 		}
 
-		table := p.during("table?seconds=1", func() { p.run("old record", "", ms) }).Body.String()
-		if !strings.Contains(table, "only if its longest run so far ended in this interval") {
-			t.Errorf("the table does not explain its max:\n%s", table)
+		// A span that is merely older than this interval's runs is no alarm.
+		var open stack.Span
+		table := p.during("table?seconds=1", func() {
+			p.run("old record", "", ms)
+			open = p.Start("old record")
+			p.advance(2 * ms)
+		}).Body.String()
+		open.End()
+		if strings.Contains(table, "old record is still running") || !regexp.MustCompile(`old record +1 +3.00ms .* 1.00ms `).MatchString(table) {
+			t.Errorf("got:\n%s", table)
 		}
 	})
 }

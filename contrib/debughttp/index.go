@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"sync"
 
+	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/write"
 )
@@ -19,7 +20,7 @@ var index = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("index").Parse(indexSource))
 })
 
-// An entry is a line of the index. Its last two links are empty if it has no periods.
+// An entry is a line of the index. Its last two links are empty if it has no periods, and all if it cannot be shown.
 type entry struct{ Name, About, Link, Interval, Lifetime string }
 
 // writeIndex lists the pages, with links that have an interval and a metric.
@@ -30,9 +31,18 @@ func (h handler) writeIndex(w io.Writer, seconds string, metric rules.Metric) er
 		MaxSeconds     int
 		Metric         rules.Metric
 		Entries        []entry
-	}{Metrics: metrics, Seconds: cmp.Or(seconds, "10"), MaxSeconds: maxSeconds, Metric: metric}
+	}{Metrics: rules.Metrics, Seconds: cmp.Or(seconds, "10"), MaxSeconds: maxSeconds, Metric: metric}
 	if !h.registry.Enabled() {
 		content.Notes = []string{offNote}
+	}
+	// No link may lead to a page that can only refuse.
+	sampled := internal.Open(h.registry).Recorder().Sampled()
+	if !sampled {
+		content.Metrics = []string{string(rules.Wall)}
+	}
+	if !sampled && metric != "" && metric != rules.Wall {
+		content.Notes = append(content.Notes, "Only wall time is measured. For "+string(metric)+", "+how+".")
+		metric, content.Metric = "", ""
 	}
 	add := func(p page, by, about string) {
 		link := func(key, value string) string {
@@ -43,7 +53,7 @@ func (h handler) writeIndex(w io.Writer, seconds string, metric rules.Metric) er
 			if by != byPass {
 				query.Set("by", by)
 			}
-			if metric != "" && p.Summed() && (by != byDetail || metric != rules.Memory) {
+			if metric != "" && p.Summed() && (by != byDetail || !metric.InBytes()) {
 				query.Set("metric", string(metric))
 			}
 			return (&url.URL{Path: p.Page, RawQuery: query.Encode()}).String()
@@ -64,7 +74,11 @@ func (h handler) writeIndex(w io.Writer, seconds string, metric rules.Metric) er
 		}
 		if add(p, byPass, p.About); p.ByDetail != nil && p.ContentType == write.TextType {
 			add(p, byDetail, "the costliest inputs of each row")
-			add(p, byFunction, "the hottest functions of each row, if it is profiled")
+			if sampled {
+				add(p, byFunction, "the hottest functions of each row")
+			} else {
+				content.Entries = append(content.Entries, entry{Name: p.Page + " by " + byFunction, About: "It needs samples: " + how + "."})
+			}
 		}
 	}
 	return index().Execute(w, content)

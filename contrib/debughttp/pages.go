@@ -9,6 +9,7 @@ import (
 const (
 	offNote      = "Timing is off. Turn it on with -time-passes, PASSTIME=-time-passes or Registry.Enable."
 	untracedNote = "Tracing is off. Turn it on with -time-trace, PASSTIME=-time-trace or Options.Trace."
+	how          = "run with -time-profile, or call profile.Start"
 )
 
 // A page is a format that is served.
@@ -30,7 +31,7 @@ var pages = func() (pages []page) {
 		}
 	}
 	rank := func(p page) int {
-		return slices.Index([]string{"stats", "tree", "table", "text", "workers", "html"}, p.Page)
+		return slices.Index([]string{"stats", "tree", "table", "text", "workers", "summary", "html"}, p.Page)
 	}
 	slices.SortStableFunc(pages, func(a, b page) int { return rank(b) - rank(a) })
 	return pages

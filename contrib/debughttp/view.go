@@ -22,8 +22,6 @@ const (
 	byFunction = "function"
 )
 
-var metrics = []string{string(rules.CPU), string(rules.Wall), string(rules.Memory)}
-
 // A view is a page as a request asks for it.
 type view struct {
 	page
@@ -40,14 +38,14 @@ func parseView(p page, query url.Values) (v view, err error) {
 	switch {
 	case v.period != period{} && !p.Summed():
 		return v, fmt.Errorf("the page %s takes neither seconds nor lifetime", p.Page)
-	case v.metric != "" && !slices.Contains(metrics, string(v.metric)):
-		return v, fmt.Errorf("metric=%q is not %s", v.metric, text.Either(metrics))
+	case v.metric != "" && !slices.Contains(rules.Metrics, string(v.metric)):
+		return v, fmt.Errorf("metric=%q is not %s", v.metric, text.Either(rules.Metrics))
 	case v.by != byPass && v.by != byDetail && v.by != byFunction:
 		return v, fmt.Errorf("by=%q is not pass, detail or function", v.by)
 	case p.writer(v.by) == nil:
 		return v, fmt.Errorf("by=%s needs the page %s", v.by, text.Either(pageNames(v.by)))
-	case v.by == byDetail && v.metric == rules.Memory:
-		return v, errors.New("by=detail cannot go by metric=memory: allocation is known for passes and functions, not for inputs")
+	case v.by == byDetail && v.metric.InBytes():
+		return v, fmt.Errorf("by=detail cannot go by metric=%s: bytes are known for passes and functions, not for inputs", v.metric)
 	}
 	return v, nil
 }
@@ -69,10 +67,9 @@ func (v *view) extent() internal.Extent {
 
 // check says how to record what the view needs and s lacks. With no rows there is no telling.
 func (v *view) check(s *report.Snapshot) error {
-	const how = "run with -time-profile, or call profile.Start"
 	switch {
-	case len(s.Rows) == 0:
-	case v.by == byFunction && !s.Sampled:
+	case len(s.Rows) == 0, s.Sampled:
+	case v.by == byFunction:
 		return errors.New("by=function needs samples: " + how)
 	case analyze.CheckMetric(s, v.metric) != nil:
 		return fmt.Errorf("metric=%s was not measured: %s", v.metric, how)
@@ -81,5 +78,7 @@ func (v *view) check(s *report.Snapshot) error {
 }
 
 func (v *view) summary(s *report.Snapshot, notes []string) *analyze.Summary {
-	return &analyze.Summary{Snapshot: s, Metric: v.metric, Shown: cmp.Or(s.InputLimit, analyze.ShortList), Notes: notes}
+	summary := &analyze.Summary{Snapshot: s, Shown: cmp.Or(s.InputLimit, rules.DefaultCosts), Notes: notes}
+	summary.Metric, summary.More, summary.Scheduled = v.metric, "the pages table and html", true // which a server has no use for
+	return summary
 }

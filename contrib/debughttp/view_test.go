@@ -12,14 +12,20 @@ import (
 
 	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/goroutine"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/registry"
 )
 
 // A profiled is a program with made-up samples.
 type profiled struct {
 	*program
-	samples []internal.Sample
+	samples internal.Samples
+}
+
+func (p *profiled) Sample(internal.Reading) *internal.Samples {
+	taken := p.samples
+	taken.Sampled, p.samples = true, internal.Samples{}
+	return &taken
 }
 
 // newProfiled returns one in which each pass leads by one metric.
@@ -28,10 +34,7 @@ func newProfiled(t *testing.T) *profiled {
 		t.Skip("this build cannot read labels")
 	}
 	p := &profiled{program: newProgram(registry.Options{Trace: true})}
-	internal.Open(p.Registry).SetSampler(func(internal.Reading) (out internal.Samples) {
-		out.List, p.samples = p.samples, nil
-		return out
-	})
+	internal.Open(p.Registry).Configure(func(s *internal.Settings) { s.Sampler = p })
 	p.sample("sleeps", "a.go", 9*time.Second, 1*time.Second, 2e6)
 	p.sample("computes", "b.go", 4*time.Second, 3*time.Second, 1e6)
 	p.sample("allocates", "c.go", 2*time.Second, 2*time.Second, 7e6)
@@ -41,16 +44,17 @@ func newProfiled(t *testing.T) *profiled {
 func (p *profiled) sample(name, detail string, wall, cpu time.Duration, bytes int64) {
 	defer p.Start(name).Detail(detail).End()
 	p.advance(wall)
-	node := goroutine.CurrentLabels().Value(stacks.NodeLabel)
-	p.samples = append(p.samples, internal.Sample{Node: node, Input: detail, Function: "main." + name, CPU: cpu, Allocated: bytes})
+	at := internal.Place{Node: internal.Open(p.Registry).Recorder().OwnerOf(goroutine.CurrentLabels(), goroutine.Now()).Node}
+	p.samples.Costs = append(p.samples.Costs, internal.PlacedCost{Place: at, Cost: rules.Cost{Name: "main." + name, CPU: cpu, Allocated: bytes}})
+	p.samples.Inputs = append(p.samples.Inputs, internal.PlacedCost{Place: at, Cost: rules.Cost{Name: detail, CPU: cpu}})
 }
 
 func TestMetricAndBy(t *testing.T) {
 	p := newProfiled(t)
 	for target, want := range map[string]string{
-		"table":                           `^[^.]*computes +3.00s .*allocates.*sleeps`,
-		"table?metric=wall":               `^[^.]*sleeps.*computes.*allocates`,
-		"table?metric=memory&lifetime=1":  `^[^.]*allocates .*7.00MB.*sleeps.*computes`,
+		"table":                           `timing report[^.]*computes +3.00s .*allocates.*sleeps`,
+		"table?metric=wall":               `timing report[^.]*sleeps.*computes.*allocates`,
+		"table?metric=memory&lifetime=1":  `timing report[^.]*allocates .*7.00MB.*sleeps.*computes`,
 		"tree?metric=memory":              `allocates.*sleeps.*computes`,
 		"table?by=detail":                 `^computes: 3.00s cpu.*b\.go.*c\.go.*a\.go.*over all passes`,
 		"table?by=function&metric=memory": `main\.allocates.*main\.sleeps.*main\.computes`,

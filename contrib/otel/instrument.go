@@ -81,6 +81,11 @@ func (b *builder) level(name, description string) *instrument[int64] {
 	return b.ints(b.meter.Int64ObservableGauge(name, metric.WithDescription(description)))
 }
 
+// bytes makes a gauge of memory.
+func (b *builder) bytes(name, description string) *instrument[int64] {
+	return b.ints(b.meter.Int64ObservableGauge(name, metric.WithUnit("By"), metric.WithDescription(description)))
+}
+
 // age makes a gauge of time.
 func (b *builder) age(name, description string) *instrument[float64] {
 	return b.floats(b.meter.Float64ObservableGauge(name, metric.WithUnit("s"), metric.WithDescription(description)))

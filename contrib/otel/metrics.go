@@ -20,8 +20,8 @@ import (
 //
 // The values are totals since the registry was made: a Drain or Flush does not
 // reset them, and collecting them takes nothing from a report. The only
-// attributes are "group" and "name", so a timer's instances and runs add up to
-// one series. Times are in seconds, and mean what they do in a [report.Row].
+// attributes are "passtime.group" and "passtime.name", so a timer's instances and
+// runs add up to one series. Times are in seconds, and mean what they do in a [report.Row].
 //
 //	passtime.timer.runs         counter  Count
 //	passtime.timer.self         counter  Self
@@ -31,6 +31,8 @@ import (
 //	passtime.timer.user         counter  User, if CPU time was measured or sampled
 //	passtime.timer.system       counter  System, likewise
 //	passtime.timer.allocated    counter  Allocated, in bytes, if sampled
+//	passtime.timer.peak         gauge    Peak, in bytes, if sampled
+//	passtime.heap.peak          gauge    the snapshot's PeakHeap, with no attributes
 //	passtime.timer.max          gauge    Max
 //	passtime.timer.oldest_open  gauge    age of the oldest open span, or 0
 //	passtime.stat.counter       counter  a registry.Counter's highest total
@@ -60,6 +62,8 @@ func RegisterMetrics(provider metric.MeterProvider, reg *registry.Registry) (met
 		user:       b.seconds("passtime.timer.user", "User CPU time within self time."),
 		system:     b.seconds("passtime.timer.system", "System CPU time within self time."),
 		allocated:  b.count("passtime.timer.allocated", "By", "Estimate of the bytes allocated within self time."),
+		peak:       b.bytes("passtime.timer.peak", "Estimate of the timer's part of the live heap at its largest."),
+		peakHeap:   b.bytes("passtime.heap.peak", "Largest live heap that a garbage collection has found."),
 		longest:    b.age("passtime.timer.max", "Longest run that ended."),
 		oldestOpen: b.age("passtime.timer.oldest_open", "Age of the timer's oldest open span."),
 		counter:    b.count("passtime.stat.counter", "", "Value of a counter."),
@@ -82,6 +86,7 @@ type collector struct {
 	attributes                                   attributeCache
 	runs, allocated, counter, maximum, problems  *instrument[int64]
 	self, inclusive, elapsed, wait, user, system *instrument[float64]
+	peak, peakHeap                               *instrument[int64]
 	longest, oldestOpen                          *instrument[float64]
 }
 
@@ -90,6 +95,9 @@ func (c *collector) collect(_ context.Context, o metric.Observer) error {
 	defer c.mu.Unlock()
 	s := c.reg.Lifetime()
 	c.setTimers(s)
+	if s.PeakHeap > 0 {
+		c.peakHeap.set(wholeProcess, s.PeakHeap)
+	}
 	c.setStats(s.Stats)
 	c.setProblems(s.Problems)
 	for _, observe := range c.observers {
@@ -114,8 +122,11 @@ func (c *collector) setTimers(s *report.Snapshot) {
 		c.wait.set(key, r.Wait.Seconds())
 		c.longest.set(key, r.Max.Seconds())
 		c.oldestOpen.set(key, oldest[key].Seconds())
-		if s.Sampled {
+		if s.PeakHeap > 0 || r.Allocated > 0 {
 			c.allocated.set(key, r.Allocated)
+		}
+		if s.PeakHeap > 0 {
+			c.peak.set(key, r.Peak)
 		}
 		if s.Sampled || r.User+r.System > 0 {
 			c.user.set(key, r.User.Seconds())

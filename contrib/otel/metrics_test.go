@@ -66,8 +66,12 @@ func addPoints[N int64 | float64](t *testing.T, to map[string]float64, name stri
 			to[name+" overflow"] = float64(p.Value)
 			continue
 		}
-		group, hasGroup := p.Attributes.Value("group")
-		timer, hasName := p.Attributes.Value("name")
+		if name == "heap.peak" && p.Attributes.Len() == 0 {
+			to[name] = float64(p.Value)
+			continue
+		}
+		group, hasGroup := p.Attributes.Value("passtime.group")
+		timer, hasName := p.Attributes.Value("passtime.name")
 		if !hasGroup || !hasName || p.Attributes.Len() != 2 {
 			t.Errorf("%s has attributes %s, want group and name", name, p.Attributes.Encoded(attribute.DefaultEncoder()))
 		}
@@ -317,6 +321,7 @@ func TestSampledMetrics(t *testing.T) {
 		wantPoints(t, got, map[string]float64{"timer.user " + of: r.User.Seconds(), "timer.allocated " + of: float64(r.Allocated)})
 		bytes += got["timer.allocated "+of]
 	}
+	wantPoints(t, collect().gauges, map[string]float64{"heap.peak": float64(reg.Lifetime().PeakHeap)})
 	if bytes < 1<<20 {
 		t.Errorf("%v bytes were allocated in all", bytes)
 	}

@@ -174,7 +174,7 @@ scrape_configs:
 	return p
 }
 
-// query returns the value of each series, by its "name" label.
+// query returns the value of each series, by its passtime_name label.
 func (p *promServer) query(promQL string) (map[string]float64, error) {
 	client := http.Client{Timeout: 10 * time.Second}
 	response, err := client.Get("http://" + p.address + "/api/v1/query?query=" + url.QueryEscape(promQL))
@@ -188,8 +188,10 @@ func (p *promServer) query(promQL string) (map[string]float64, error) {
 	var body struct {
 		Data struct {
 			Result []struct {
-				Metric struct{ Name string }
-				Value  [2]json.Number // time and value
+				Metric struct {
+					Name string `json:"passtime_name"`
+				}
+				Value [2]json.Number // time and value
 			}
 		}
 	}
@@ -244,15 +246,15 @@ func TestPrometheusSumsTwoWorkers(t *testing.T) {
 			t.Fatalf("the workers recorded %+v", fleet)
 		}
 		for promQL, field := range map[string]func(report.Row) float64{
-			"sum by (name) (passtime_timer_runs_total)":              func(r report.Row) float64 { return float64(r.Count) },
-			"sum by (name) (passtime_timer_self_seconds_total)":      func(r report.Row) float64 { return r.Self.Seconds() },
-			"sum by (name) (passtime_timer_inclusive_seconds_total)": func(r report.Row) float64 { return r.Total.Seconds() },
-			"sum by (name) (passtime_timer_elapsed_seconds_total)":   func(r report.Row) float64 { return r.Elapsed.Seconds() },
-			"sum by (name) (passtime_timer_wait_seconds_total)":      func(r report.Row) float64 { return r.Wait.Seconds() },
-			"max by (name) (passtime_timer_max_seconds)":             func(r report.Row) float64 { return r.Max.Seconds() },
-			"max by (name) (passtime_timer_oldest_open_seconds)":     func(report.Row) float64 { return 0 },
-			"count by (name) (passtime_timer_runs_total)":            func(report.Row) float64 { return 2 },
-			"sum by (name) (resets(passtime_timer_runs_total[1h]))":  func(report.Row) float64 { return 0 },
+			"sum by (passtime_name) (passtime_timer_runs_total)":              func(r report.Row) float64 { return float64(r.Count) },
+			"sum by (passtime_name) (passtime_timer_self_seconds_total)":      func(r report.Row) float64 { return r.Self.Seconds() },
+			"sum by (passtime_name) (passtime_timer_inclusive_seconds_total)": func(r report.Row) float64 { return r.Total.Seconds() },
+			"sum by (passtime_name) (passtime_timer_elapsed_seconds_total)":   func(r report.Row) float64 { return r.Elapsed.Seconds() },
+			"sum by (passtime_name) (passtime_timer_wait_seconds_total)":      func(r report.Row) float64 { return r.Wait.Seconds() },
+			"max by (passtime_name) (passtime_timer_max_seconds)":             func(r report.Row) float64 { return r.Max.Seconds() },
+			"max by (passtime_name) (passtime_timer_oldest_open_seconds)":     func(report.Row) float64 { return 0 },
+			"count by (passtime_name) (passtime_timer_runs_total)":            func(report.Row) float64 { return 2 },
+			"sum by (passtime_name) (resets(passtime_timer_runs_total[1h]))":  func(report.Row) float64 { return 0 },
 		} {
 			want := map[string]float64{}
 			for _, r := range fleet.Rows {
@@ -260,6 +262,6 @@ func TestPrometheusSumsTwoWorkers(t *testing.T) {
 			}
 			server.await(t, promQL, want)
 		}
-		server.await(t, "sum by (name) (passtime_stat_counter_total)", map[string]float64{"lines": float64(fleet.Stats[0].Value)})
+		server.await(t, "sum by (passtime_name) (passtime_stat_counter_total)", map[string]float64{"lines": float64(fleet.Stats[0].Value)})
 	}
 }

@@ -13,6 +13,9 @@ import (
 // A series is the attributes of one time series.
 type series struct{ group, name string }
 
+// wholeProcess is the series with no attributes. No other has text that is not valid.
+var wholeProcess = series{group: "\xff"}
+
 func seriesOf(group, name string) series { return series{validText(group), validText(name)} }
 
 // byName yields m in order, so that series that appear in the same collection
@@ -32,8 +35,11 @@ func byName[V any](m map[series]V) iter.Seq2[series, V] {
 type attributeCache map[series]metric.ObserveOption
 
 func (c attributeCache) of(s series) metric.ObserveOption {
+	if s == wholeProcess {
+		return metric.WithAttributes()
+	}
 	if c[s] == nil {
-		c[s] = metric.WithAttributeSet(attribute.NewSet(attribute.String("group", s.group), attribute.String("name", s.name)))
+		c[s] = metric.WithAttributeSet(attribute.NewSet(attribute.String("passtime.group", s.group), attribute.String("passtime.name", s.name)))
 	}
 	return c[s]
 }

@@ -30,7 +30,6 @@ import (
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/npm"
 	"github.com/passtime/passtime/npm/pipeline"
-	_ "github.com/passtime/passtime/profile" // for -time-profile
 	"github.com/passtime/passtime/registry"
 )
 

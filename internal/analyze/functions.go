@@ -2,10 +2,8 @@ package analyze
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
-	"github.com/passtime/passtime/internal/analyze/timeline"
 	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
@@ -14,51 +12,51 @@ import (
 type TimerFunctions struct {
 	// Row sums the timer's instances and runs. It has no Label.
 	Row       *report.Row
-	Functions []report.Function
+	Functions []rules.Cost
+}
+
+func functionCost(f *report.Function) rules.Cost {
+	return rules.Cost{Name: f.Function, Source: f.Source, CPU: f.CPU, Cumulative: f.Cumulative, Allocated: f.Allocated, Peak: f.Peak}
+}
+
+// KnownFunctions returns all the functions of each timer, over its instances.
+func (s *Summary) KnownFunctions() rules.Lists {
+	lists := rules.Lists{}
+	for i := range s.Snapshot.Functions {
+		f := &s.Snapshot.Functions[i]
+		lists.Add(rules.Key{Group: f.Group, Name: f.Name}, functionCost(f))
+	}
+	return lists
 }
 
 // Functions returns the first [Summary.Shown] functions of each timer that has any,
-// costliest timer first, and those over all timers. They have only a name and figures.
+// costliest timer first, and those over all timers.
 // Functions have no wall time, so by that metric only the timers are ranked.
-func (s *Summary) Functions() (timers []TimerFunctions, overall []report.Function) {
-	type sums map[string]report.Function
-	byTimer, all := map[timeline.Timer]sums{}, sums{}
-	for _, f := range s.Snapshot.Functions {
-		timer := timeline.Timer{Group: f.Group, Name: f.Name}
-		if byTimer[timer] == nil {
-			byTimer[timer] = sums{}
-		}
-		for _, to := range [...]sums{byTimer[timer], all} {
-			sum := to[f.Function]
-			to[f.Function] = report.Function{Function: f.Function, CPU: sum.CPU + f.CPU, Allocated: sum.Allocated + f.Allocated}
-		}
-	}
-	hottest := func(of sums) []report.Function {
-		return first(slices.Collect(maps.Values(of)), cmp.Or(s.Shown, ShortList), s.compareFunctions)
-	}
+func (s *Summary) Functions() (timers []TimerFunctions, overall []rules.Cost) {
+	lists, n := s.KnownFunctions(), cmp.Or(s.Shown, rules.DefaultCosts)
 	for _, r := range s.Timers() {
-		if own := byTimer[TimerOf(r)]; own != nil {
-			timers = append(timers, TimerFunctions{r, hottest(own)})
+		if own := lists.First(TimerOf(r), n, s.Metric); own != nil {
+			timers = append(timers, TimerFunctions{r, own})
 		}
 	}
-	return timers, hottest(all)
-}
-
-func (s *Summary) compareFunctions(a, b report.Function) int {
-	byBytes := cmp.Compare(b.Allocated, a.Allocated)
-	if s.Metric == rules.Memory && byBytes != 0 {
-		return byBytes
+	var all rules.Costs
+	for i := range s.Snapshot.Functions {
+		all.Add(functionCost(&s.Snapshot.Functions[i]), rules.Unbounded)
 	}
-	return cmp.Or(cmp.Compare(b.CPU, a.CPU), byBytes, cmp.Compare(a.Function, b.Function))
+	return timers, all.First(n, s.Metric)
 }
 
 // TopFunctions keeps the n hottest functions of each timer, in their order.
 func (s *Summary) TopFunctions(n int) {
+	compare := func(a, b report.Function) int {
+		x, y := functionCost(&a), functionCost(&b)
+		return x.Compare(&y, s.Metric)
+	}
 	var kept []report.Function
 	for own := range runsOf(s.Snapshot.Functions, functionTimer) {
-		hottest := first(slices.Clone(own), n, s.compareFunctions)
+		hottest := first(slices.Clone(own), n, compare)
 		last := hottest[len(hottest)-1]
-		kept = append(kept, slices.DeleteFunc(own, func(f report.Function) bool { return s.compareFunctions(f, last) > 0 })...)
+		kept = append(kept, slices.DeleteFunc(own, func(f report.Function) bool { return compare(f, last) > 0 })...)
 	}
 	s.Snapshot.Functions = kept
 }

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -10,9 +11,6 @@ import (
 	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
-
-// ShortList is the length of a list of inputs or functions, unless another is asked for.
-const ShortList = 10
 
 // Inputs says which inputs the time of a whole build went to.
 type Inputs struct {
@@ -25,6 +23,9 @@ type Inputs struct {
 	// TopFew says that Overall counts only what each timer's top few hold, so its times
 	// are lower bounds.
 	TopFew bool `json:"top_few,omitempty"`
+	// ByGroup has Overall for the timers of each group alone, and Known how many inputs there were to choose from, in each and under "" in all.
+	ByGroup map[string][]OverallInput `json:"-"`
+	Known   map[string]int            `json:"-"`
 }
 
 // TimerInputs is the costliest inputs of one timer, first to last.
@@ -49,14 +50,24 @@ type Input struct {
 	// These are those of a [report.Input].
 	Max, CPU time.Duration
 	Size     int
+	// Open is the age of a run on it that has not ended.
+	Open time.Duration
+}
+
+// overdue returns Open if that is longer than any run of the timer that ended.
+func (in *Input) overdue(r *report.Row) time.Duration {
+	if in.Open > r.Max {
+		return in.Open
+	}
+	return 0
 }
 
 // An OverallInput is what all timers spent on one detail, with no instant counted twice.
 type OverallInput struct {
 	Detail string        `json:"detail"`
 	Time   time.Duration `json:"time_ns"`
-	// Timer is the one that has the largest Part of that time.
-	timeline.Timer
+	// Key is of the timer that has the largest Part of that time.
+	rules.Key
 	Part time.Duration `json:"part_ns"`
 }
 
@@ -65,7 +76,7 @@ type OverallInput struct {
 // allocation, so by that metric only the timers are ranked.
 func (s *Summary) Inputs() *Inputs {
 	if s.inputs == nil {
-		s.inputs = s.FirstInputs(cmp.Or(s.Shown, ShortList))
+		s.inputs = s.FirstInputs(cmp.Or(s.Shown, rules.DefaultCosts))
 	}
 	return s.inputs
 }
@@ -73,7 +84,8 @@ func (s *Summary) Inputs() *Inputs {
 // FirstInputs is Inputs for lists of length n.
 func (s *Summary) FirstInputs(n int) *Inputs {
 	all := &Inputs{ByCPU: s.Ranking() != rules.Wall && s.InputsHaveCPU()}
-	inputsOf, sums := s.KnownInputs(), overall{}
+	inputsOf, sums, groups := s.KnownInputs(), overall{}, map[string]overall{}
+	several := slices.ContainsFunc(s.Snapshot.Rows, func(r report.Row) bool { return r.Group != s.Snapshot.Rows[0].Group })
 	for _, r := range s.Timers() {
 		t := inputsOf(r)
 		if len(t.Inputs) == 0 {
@@ -82,7 +94,16 @@ func (s *Summary) FirstInputs(n int) *Inputs {
 		for i := range t.Inputs {
 			sums.add(r, &t.Inputs[i], all.ByCPU)
 		}
+		if several && groups[r.Group] == nil {
+			groups[r.Group] = overall{}
+		}
+		for i := 0; several && i < len(t.Inputs); i++ {
+			groups[r.Group].add(r, &t.Inputs[i], all.ByCPU)
+		}
 		t.Inputs = first(t.Inputs, n, func(a, b Input) int {
+			if hung := cmp.Compare(b.overdue(r), a.overdue(r)); hung != 0 {
+				return hung
+			}
 			if all.ByCPU && a.CPU != b.CPU {
 				return cmp.Compare(b.CPU, a.CPU)
 			}
@@ -90,7 +111,11 @@ func (s *Summary) FirstInputs(n int) *Inputs {
 		})
 		all.Timers, all.TopFew = append(all.Timers, t), all.TopFew || t.TopFew || t.Unlisted > 0 || all.ByCPU
 	}
-	all.Overall = sums.first(n)
+	all.ByGroup, all.Known = map[string][]OverallInput{}, map[string]int{}
+	all.Overall, all.Known[""] = sums.first(n)
+	for group, own := range groups {
+		all.ByGroup[group], all.Known[group] = own.first(n)
+	}
 	return all
 }
 
@@ -102,18 +127,25 @@ func (s *Summary) InputsHaveCPU() bool {
 // KnownInputs returns a function that gives all the known inputs of one of the
 // [Summary.Timers], in no order.
 func (s *Summary) KnownInputs() func(*report.Row) TimerInputs {
-	details, kept := map[timeline.Timer][]timeline.Detail{}, map[timeline.Timer][]report.Input{}
+	details, kept, open := map[rules.Key][]timeline.Detail{}, rules.Lists{}, rules.Lists{}
 	for own := range runsOf(s.Details, detailTimer) {
-		details[own[0].Timer] = own
+		details[own[0].Key] = own
 	}
 	for _, in := range s.Snapshot.Inputs {
-		timer := timeline.Timer{Group: in.Group, Name: in.Name}
-		kept[timer] = append(kept[timer], in)
+		kept.Add(rules.Key{Group: in.Group, Name: in.Name}, rules.Cost{Name: in.Detail, CPU: in.CPU, Max: in.Max, Size: in.Size})
+	}
+	for _, p := range s.Snapshot.Processes {
+		for o, input := range OpenInputs(p.Open) {
+			if input != "" {
+				open.Add(rules.Key{Group: o.Group, Name: o.Name}, rules.Cost{Name: input, Max: o.Age})
+			}
+		}
 	}
 	return func(r *report.Row) TimerInputs {
 		timer := TimerOf(r)
-		t := TimerInputs{Row: r, Inputs: join(r, details[timer], kept[timer]), TopFew: len(details[timer]) == 0}
-		if !t.TopFew && len(kept[timer]) > 0 {
+		inputs := join(r, details[timer], kept.First(timer, rules.Unbounded, ""), open.First(timer, rules.Unbounded, ""))
+		t := TimerInputs{Row: r, Inputs: inputs, TopFew: len(details[timer]) == 0}
+		if !t.TopFew && kept[timer] != nil {
 			t.Unlisted = r.Count
 			for _, d := range details[timer] {
 				t.Unlisted = max(0, t.Unlisted-d.Count)
@@ -123,29 +155,44 @@ func (s *Summary) KnownInputs() func(*report.Row) TimerInputs {
 	}
 }
 
+// OpenInputs yields each open span with its input, which may be that of a span around it.
+func OpenInputs(open []report.OpenSpan) iter.Seq2[*report.OpenSpan, string] {
+	return func(yield func(*report.OpenSpan, string) bool) {
+		var input string
+		for i := range open {
+			o := &open[i]
+			input = rules.OpenInput(input, o.Detail, o.Input, o.Depth == 0 || o.Attached)
+			if !yield(o, input) {
+				return
+			}
+		}
+	}
+}
+
 // Timers returns a row for each timer, over all its instances and runs, costliest first.
 func (s *Summary) Timers() []*report.Row {
 	by := s.Ranking()
 	return slices.SortedFunc(maps.Values(ByTimer(s.Snapshot.Rows, TimerOf)), func(a, b *report.Row) int {
-		return cmp.Or(cmp.Compare(OfRow(b).Cost(by), OfRow(a).Cost(by)), cmp.Compare(b.Self, a.Self), TimerOf(a).Compare(TimerOf(b)))
+		return cmp.Or(cmp.Compare(Rows.Get(b).Cost(by), Rows.Get(a).Cost(by)), cmp.Compare(b.Self, a.Self), TimerOf(a).Compare(TimerOf(b)))
 	})
 }
 
 // join returns all that is known of a timer's inputs.
-func join(r *report.Row, details []timeline.Detail, kept []report.Input) []Input {
+func join(r *report.Row, details []timeline.Detail, kept, open []rules.Cost) []Input {
 	if len(details)+len(kept) == 0 && r.Slowest != "" { // all that an older snapshot has
-		return []Input{{Detail: r.Slowest, Max: r.Max}}
+		kept = []rules.Cost{{Name: r.Slowest, Max: r.Max}}
 	}
 	inputs, index := make([]Input, 0, len(details)+len(kept)), map[string]int{}
 	for _, k := range kept {
-		at, ok := index[k.Detail]
-		if !ok {
-			at, index[k.Detail], inputs = len(inputs), len(inputs), append(inputs, Input{Detail: k.Detail})
+		index[k.Name] = len(inputs)
+		inputs = append(inputs, Input{Detail: k.Name, Max: k.Max, CPU: k.CPU, Size: k.Size})
+	}
+	for _, o := range open {
+		if _, ok := index[o.Name]; !ok {
+			index[o.Name] = len(inputs)
+			inputs = append(inputs, Input{Detail: o.Name})
 		}
-		in := &inputs[at]
-		if in.CPU += k.CPU; k.Max >= in.Max {
-			in.Max, in.Size = k.Max, k.Size
-		}
+		inputs[index[o.Name]].Open = o.Max
 	}
 	for _, d := range details {
 		at, ok := index[d.Detail]
@@ -189,12 +236,12 @@ func (o overall) add(r *report.Row, in *Input, byCPU bool) {
 		sum.apart += part
 	}
 	if part > sum.Part {
-		sum.Timer, sum.Part = TimerOf(r), part
+		sum.Key, sum.Part = TimerOf(r), part
 	}
 	sum.Time = max(sum.apart, sum.Part)
 }
 
-func (o overall) first(n int) []OverallInput {
+func (o overall) first(n int) (_ []OverallInput, known int) {
 	var inputs []OverallInput
 	for _, sum := range o {
 		if sum.Time > 0 {
@@ -203,7 +250,7 @@ func (o overall) first(n int) []OverallInput {
 	}
 	return first(inputs, n, func(a, b OverallInput) int {
 		return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.Detail, b.Detail))
-	})
+	}), len(inputs)
 }
 
 // EachDetail calls respell with every detail that a writer may show.
@@ -232,5 +279,10 @@ func (s *Summary) EachDetail(respell func(*string)) {
 	}
 	for i := range s.inputs.Overall {
 		respell(&s.inputs.Overall[i].Detail)
+	}
+	for _, own := range s.inputs.ByGroup {
+		for i := range own {
+			respell(&own[i].Detail)
+		}
 	}
 }

@@ -30,7 +30,7 @@ func (m *measures) add(s *report.Snapshot) {
 	add(&m.all, true)
 	add(&m.unsampled, !s.Sampled)
 	add(&m.noCPU, !hasCPU)
-	add(&m.noProcessCPU, s.ProcessCPU == 0)
+	add(&m.noProcessCPU, s.ProcessCPU == 0 && !s.Sampled) // whose samples may have come with a later drain
 }
 
 // mark makes the merged snapshot say what only a part of it has. A tiny part does not

@@ -2,10 +2,9 @@ package analyze
 
 import (
 	"errors"
-	"io"
-	"strings"
 
 	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/report"
 )
 
@@ -14,19 +13,13 @@ import (
 func (s *Summary) Ranking() rules.Metric { return s.rankingOf(s.Snapshot.Rows) }
 
 func (s *Summary) rankingOf(rows []report.Row) rules.Metric {
-	switch {
-	case s.Metric != "":
-		return s.Metric
-	case s.Snapshot.Sampled || Measured(rows, rules.CPU):
-		return rules.CPU
-	}
-	return rules.Wall
+	return s.Metric.Or(s.Snapshot.Sampled || Measured(rows, rules.CPU))
 }
 
 // Measured reports whether any row has some of a metric.
 func Measured(rows []report.Row, m rules.Metric) bool {
 	for i := range rows {
-		if OfRow(&rows[i]).Cost(m) > 0 {
+		if Rows.Get(&rows[i]).Cost(m) > 0 {
 			return true
 		}
 	}
@@ -36,25 +29,19 @@ func Measured(rows []report.Row, m rules.Metric) bool {
 // CheckMetric says how to record a metric that s lacks.
 func CheckMetric(s *report.Snapshot, m rules.Metric) error {
 	switch {
-	case m == "" || m == rules.Wall || s.Sampled || Measured(s.Rows, m):
+	case m == "" || m == rules.Wall || m == rules.CPU && s.Sampled || m == rules.Memory && s.PeakHeap > 0 || Measured(s.Rows, m):
 		return nil
 	case m == rules.CPU:
 		return errors.New("-metric=cpu needs CPU time, and no input has any: record with -time-profile or -time-cpu")
+	case m == rules.PeakMemory:
+		return errors.New("-metric=peak needs the peak heap, and no input has one: record with -time-profile")
 	}
 	return errors.New("-metric=memory needs allocation, and no input has any: record with -time-profile")
 }
 
+// View returns the summary as people read it.
+func (s *Summary) View() view.View { return view.Of(s.Snapshot, s.Options) }
+
 // Caution returns a line on why the rows may mislead as a whole, or "". Filtering does
 // not change it.
-func (s *Summary) Caution() string {
-	var b strings.Builder
-	view := s.View(&b)
-	view.OnlyCautions = true
-	_ = report.WriteTable(view, s.Snapshot) // a Builder does not fail
-	return b.String()
-}
-
-// View returns w with what package report's writers need to know besides the snapshot.
-func (s *Summary) View(w io.Writer) rules.View {
-	return rules.View{Writer: w, Metric: s.Metric, Caution: s.caution}
-}
+func (s *Summary) Caution() string { return s.View().Caution() }

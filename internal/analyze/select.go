@@ -18,7 +18,10 @@ import (
 // lead to them, with no time of their own.
 func (s *Summary) Filter(re *regexp.Regexp) {
 	snap := s.Snapshot
-	s.caution = s.Caution()
+	s.Options.Caution, s.Partial = s.Caution(), true
+	if s.Schedule != nil {
+		s.Schedule.Filter(re.MatchString)
+	}
 	s.keepRows(slices.DeleteFunc(snap.Rows, func(r report.Row) bool { return !re.MatchString(r.Name) }), false)
 	snap.Concurrent = false // part of the work says nothing about parallelism
 	s.Details = slices.DeleteFunc(s.Details, func(d timeline.Detail) bool { return !re.MatchString(d.Name) })
@@ -44,7 +47,7 @@ func (s *Summary) Filter(re *regexp.Regexp) {
 			if !children.kept {
 				continue
 			}
-			OfNode(&n).clearOwn()
+			Nodes.Set(&n, rules.Sums{rules.Count: n.Count, rules.Elapsed: int64(n.Elapsed)})
 		}
 		n.Total = n.Self + children.total
 		below[n.Depth] = subtree{true, below[n.Depth].total + n.Total}
@@ -61,7 +64,7 @@ func (s *Summary) keepRows(rows []report.Row, whole bool) {
 	if len(rows) < len(snap.Rows) && !whole {
 		snap.ProcessCPU = 0
 	}
-	kept := map[timerKey]bool{}
+	kept := map[rules.Key]bool{}
 	for i := range rows {
 		kept[keyOf(&rows[i])] = !whole || rows[i].Name != rules.Other
 	}
@@ -91,7 +94,7 @@ func (s *Summary) TopDetails(n int) {
 	s.Details, s.Snapshot.Inputs = firstOfEach(s.Details, detailTimer, n), firstOfEach(s.Snapshot.Inputs, inputTimer, n)
 }
 
-func detailTimer(d *timeline.Detail) timeline.Timer { return d.Timer }
+func detailTimer(d *timeline.Detail) rules.Key { return d.Key }
 
 // runsOf yields the stretches of items that have one key.
 func runsOf[T any, K comparable](items []T, key func(*T) K) iter.Seq[[]T] {
@@ -121,7 +124,7 @@ func topRows(group []report.Row, n int, by rules.Metric, fold bool) []report.Row
 	rows := slices.Clone(group)
 	bySelf := func(a, b report.Row) int { return cmp.Compare(b.Self, a.Self) }
 	slices.SortStableFunc(rows, func(a, b report.Row) int {
-		return cmp.Or(cmp.Compare(OfRow(&b).Cost(by), OfRow(&a).Cost(by)), bySelf(a, b))
+		return cmp.Or(cmp.Compare(Rows.Get(&b).Cost(by), Rows.Get(&a).Cost(by)), bySelf(a, b))
 	})
 	slices.SortStableFunc(rows[:n], bySelf) // the metric chooses rows, and leaves the order of the JSON alone
 	if !fold {
@@ -144,15 +147,15 @@ func topNodes(out, siblings []report.Node, n int, by rules.Metric) []report.Node
 	var subtrees []*subtree
 	for rest := siblings; len(rest) > 0; {
 		sub, size := &subtree{sum: rest[0]}, 1
-		for sum := OfNode(&sub.sum); size < len(rest) && rest[size].Depth > rest[0].Depth; size++ {
-			sum.addFrom(own, OfNode(&rest[size]))
+		for ; size < len(rest) && rest[size].Depth > rest[0].Depth; size++ {
+			Nodes.Add(&sub.sum, Nodes.Get(&rest[size]).Own())
 		}
 		sub.nodes, sub.sum.Self = rest[:size], sub.sum.Total
 		subtrees, rest = append(subtrees, sub), rest[size:]
 	}
 	byTotal := func(a, b *subtree) int { return cmp.Compare(b.sum.Total, a.sum.Total) }
 	slices.SortStableFunc(subtrees, func(a, b *subtree) int {
-		return cmp.Or(cmp.Compare(OfNode(&b.sum).Cost(by), OfNode(&a.sum).Cost(by)), byTotal(a, b))
+		return cmp.Or(cmp.Compare(Nodes.Get(&b.sum).Cost(by), Nodes.Get(&a.sum).Cost(by)), byTotal(a, b))
 	})
 	kept := subtrees[:min(n, len(subtrees))]
 	slices.SortStableFunc(kept, byTotal)
@@ -164,7 +167,7 @@ func topNodes(out, siblings []report.Node, n int, by rules.Metric) []report.Node
 	}
 	rest := report.Node{Depth: siblings[0].Depth, Group: subtrees[n].sum.Group, Name: rules.Other, Label: text.Others(len(subtrees) - n)}
 	for _, sub := range subtrees[n:] {
-		OfNode(&rest).Add(OfNode(&sub.sum))
+		Nodes.Add(&rest, Nodes.Get(&sub.sum))
 	}
 	return append(out, rest)
 }

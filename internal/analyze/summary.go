@@ -12,6 +12,8 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
 	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/report"
 )
 
@@ -25,12 +27,10 @@ type Summary struct {
 	Printed map[string]int
 	// Shown is the length of the lists that follow a table.
 	Shown int
-	// Metric is what was asked for, if anything. See [Summary.Ranking].
-	Metric rules.Metric
-
-	// These were worked out before the summary was narrowed.
-	caution string
-	inputs  *Inputs
+	// Options has the schedule, if there is one, and the metric that was asked for, if any. See [Summary.Ranking].
+	view.Options
+	// inputs was worked out before the summary was narrowed.
+	inputs *Inputs
 	// Notes are sentences for the top of an HTML page: what its reader could misread,
 	// and the snapshot does not show.
 	Notes []string
@@ -61,27 +61,39 @@ type Sum struct {
 	// whole holds what Merge would only copy again and again.
 	whole    report.Snapshot
 	levels   []time.Duration
-	alone    map[timeline.Timer]time.Duration
+	alone    map[rules.Key]time.Duration
 	details  map[detailKey]*timeline.Detail
 	printed  map[string]int
 	measures measures
+	schedule *schedule.Schedule
+	command  *view.Command
+	// limit is the InputLimit of the sum, while its lists are kept longer.
+	limit int
 }
 
 type detailKey struct {
-	timeline.Timer
+	rules.Key
 	detail string
 }
 
 // Add adds s, which the caller must not use afterwards.
 func (t *Sum) Add(s *Summary) {
 	if t.alone == nil {
-		t.alone, t.details = map[timeline.Timer]time.Duration{}, map[detailKey]*timeline.Detail{}
+		t.alone, t.details = map[rules.Key]time.Duration{}, map[detailKey]*timeline.Detail{}
 		t.printed = map[string]int{}
 	}
 	for group, n := range s.Printed {
 		t.printed[group] += n
 	}
+	t.schedule = schedule.Longer(t.schedule, s.Schedule)
+	if c := s.Command; c != nil {
+		sum := cmp.Or(t.command, new(view.Command))
+		t.command = &view.Command{Elapsed: sum.Elapsed + c.Elapsed, CPU: sum.CPU + c.CPU, Resident: max(sum.Resident, c.Resident), Runs: sum.Runs + c.Runs}
+	}
 	if snap := s.Snapshot; snap != nil {
+		if len(snap.Inputs)+len(snap.Functions) > 0 || snap.InputLimit > 0 {
+			t.limit = max(t.limit, cmp.Or(snap.InputLimit, rules.DefaultCosts))
+		}
 		t.measures.add(snap)
 		t.whole.Processes, snap.Processes = append(t.whole.Processes, snap.Processes...), nil
 		t.whole.Intervals = append(t.whole.Intervals, snap.Intervals...)
@@ -100,10 +112,10 @@ func (t *Sum) Add(s *Summary) {
 		t.levels[n] += d
 	}
 	for _, a := range s.Concurrency.Alone {
-		t.alone[a.Timer] += a.Time
+		t.alone[a.Key] += a.Time
 	}
 	for _, d := range s.Details {
-		key := detailKey{d.Timer, d.Detail}
+		key := detailKey{d.Key, d.Detail}
 		if sum := t.details[key]; sum != nil {
 			sum.Count, sum.Self, sum.Elapsed = sum.Count+d.Count, sum.Self+d.Self, sum.Elapsed+d.Elapsed
 		} else {
@@ -113,8 +125,13 @@ func (t *Sum) Add(s *Summary) {
 	}
 }
 
+// keptCosts is how many inputs and functions of each timer stay in the sum until the end. As much
+// again is added between two folds, so one that costs a little in every file has the time to rise
+// above those that cost more in a single file.
+const keptCosts = 2000
+
 func (t *Sum) fold() {
-	merged := report.Merge(t.pending...)
+	merged := report.Merge(append(t.pending, &report.Snapshot{InputLimit: keptCosts})...)
 	merged.Intervals = nil
 	clear(t.pending)
 	t.pending, t.merged, t.added = append(t.pending[:0], merged), size(merged), 0
@@ -129,21 +146,25 @@ func size(s *report.Snapshot) int {
 // Summary returns the sum. Its details are ordered by timer, and the costliest
 // of each come first.
 func (t *Sum) Summary() *Summary {
+	for _, part := range t.pending {
+		part.InputLimit = t.limit
+	}
 	snap, whole := report.Merge(t.pending...), report.Merge(&t.whole)
 	snap.Start, snap.Elapsed, snap.Intervals = whole.Start, whole.Elapsed, whole.Intervals
 	snap.Processes, snap.Concurrent = whole.Processes, snap.Concurrent || whole.Concurrent
 	t.measures.mark(snap)
 
 	s := &Summary{Snapshot: snap, Concurrency: timeline.Concurrency{Levels: t.levels}, Printed: t.printed}
-	for _, timer := range slices.SortedFunc(maps.Keys(t.alone), timeline.Timer.Compare) {
-		s.Concurrency.Alone = append(s.Concurrency.Alone, timeline.Alone{Timer: timer, Time: t.alone[timer]})
+	s.Schedule, s.Command = t.schedule, t.command
+	for _, timer := range slices.SortedFunc(maps.Keys(t.alone), rules.Key.Compare) {
+		s.Concurrency.Alone = append(s.Concurrency.Alone, timeline.Alone{Key: timer, Time: t.alone[timer]})
 	}
 	for _, d := range t.details {
 		s.Details = append(s.Details, *d)
 	}
 	slices.SortFunc(s.Details, func(a, b timeline.Detail) int {
-		if a.Timer != b.Timer {
-			return a.Compare(b.Timer)
+		if a.Key != b.Key {
+			return a.Compare(b.Key)
 		}
 		return cmp.Or(cmp.Compare(b.Elapsed, a.Elapsed), cmp.Compare(b.Self, a.Self), cmp.Compare(a.Detail, b.Detail))
 	})
@@ -153,11 +174,12 @@ func (t *Sum) Summary() *Summary {
 // Check reports a sum that has overflowed.
 func (s *Summary) Check() error {
 	snap := s.Snapshot
-	var all report.Row
+	var all rules.Sums
 	least := min(snap.Elapsed, snap.ProcessCPU)
 	for i := range snap.Rows {
-		q := OfRow(&snap.Rows[i])
-		if OfRow(&all).addFrom(own, q); q.overflowed() || min(all.Self, OfRow(&all).CPU(), time.Duration(all.Allocated)) < 0 {
+		own := Rows.Get(&snap.Rows[i])
+		all.Add(own.Own())
+		if own.Negative() || all.Negative() || all.CPU() < 0 {
 			least = -1
 		}
 	}
@@ -165,7 +187,7 @@ func (s *Summary) Check() error {
 		least = min(least, in.CPU)
 	}
 	for _, f := range snap.Functions {
-		least = min(least, f.CPU, time.Duration(f.Allocated))
+		least = min(least, f.CPU, f.Cumulative, time.Duration(f.Allocated))
 	}
 	if least < 0 || slices.ContainsFunc(snap.Distributions, overflowed) {
 		return errors.New("the inputs add up to more than the limit of 292 years")
@@ -179,7 +201,7 @@ func overflowed(d report.Distribution) bool {
 }
 
 // TimerOf identifies a row's timer, over all its instances and runs.
-func TimerOf(r *report.Row) timeline.Timer { return timeline.Timer{Group: r.Group, Name: r.Name} }
+func TimerOf(r *report.Row) rules.Key { return rules.Key{Group: r.Group, Name: r.Name} }
 
 // ByTimer adds up the rows that have the same key.
 func ByTimer[K comparable](rows []report.Row, key func(*report.Row) K) map[K]*report.Row {

@@ -2,18 +2,16 @@ package flags
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 )
 
 // ParseEnv sets v from the text of PASSTIME. It skips each part that is wrong,
 // with a warning, so that one typo does not cost a whole build's timings.
 func (v *Values) ParseEnv(env string) (warnings []error) {
-	args, err := split(env)
+	args, err := SplitEnv(env)
 	if err != nil {
 		warnings = append(warnings, err)
 	}
-	cpu := v.CPU
 	for len(args) > 0 {
 		n := 1
 		if len(args) > 1 && takesValue(args[0]) {
@@ -24,10 +22,6 @@ func (v *Values) ParseEnv(env string) (warnings []error) {
 		}
 		args = args[n:]
 	}
-	if v.CPU && !cpu {
-		warnings = append(warnings, fmt.Errorf("-%s is ignored here: only the program itself may turn it on", cpuFlag))
-	}
-	v.CPU = cpu
 	return warnings
 }
 
@@ -40,9 +34,21 @@ func takesValue(arg string) bool {
 	return false
 }
 
-// split cuts at white space outside quotes. A backslash is an ordinary
+// JoinEnv returns the text of PASSTIME for some arguments.
+func JoinEnv(args ...string) string {
+	quoted := make([]string, len(args))
+	for i, arg := range args {
+		quoted[i] = arg
+		if strings.ContainsAny(arg, " \t\r\n\"'") {
+			quoted[i] = `"` + strings.ReplaceAll(arg, `"`, `"'"'"`) + `"`
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// SplitEnv cuts at white space outside quotes. A backslash is an ordinary
 // character, as it is in a Windows path.
-func split(s string) (args []string, err error) {
+func SplitEnv(s string) (args []string, err error) {
 	var (
 		word   strings.Builder
 		inWord bool

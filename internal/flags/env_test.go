@@ -3,6 +3,8 @@ package flags
 import (
 	"testing"
 	"time"
+
+	"github.com/passtime/passtime/internal/output"
 )
 
 func TestParseEnv(t *testing.T) {
@@ -11,9 +13,9 @@ func TestParseEnv(t *testing.T) {
 		warnings int
 	}{
 		`--stats -time-trace-granularity 7`:       {func(v *Values) { v.Stats, v.Granularity = true, 7*time.Microsecond }, 0},
-		`-info-output-file='C:\my dir\out'`:       {func(v *Values) { v.OutputFile = `C:\my dir\out` }, 0},
+		`-info-output-file='C:\my dir\out'`:       {func(v *Values) { v.OutputFile = output.NewPath(`C:\my dir\out`) }, 0},
 		`1 -nonesuch -stats=maybe -time-passes`:   {func(v *Values) { v.TimePasses = true }, 3},
-		`-time-cpu -stats -time-trace-file="open`: {func(v *Values) { v.Stats = true }, 2},
+		`-time-cpu -stats -time-trace-file="open`: {func(v *Values) { v.CPU, v.Stats = true, true }, 1},
 		`-time-format`: {func(*Values) {}, 1},
 	} {
 		got, want := Defaults(), Defaults()
@@ -29,7 +31,7 @@ func FuzzParseEnv(f *testing.F) {
 	f.Fuzz(func(t *testing.T, env string) {
 		v := Defaults()
 		v.ParseEnv(env)
-		if v.CPU || v.Granularity < 0 || new(Values).Parse([]string{"-time-format=" + v.Format}) != nil {
+		if v.Granularity < 0 || new(Values).Parse([]string{"-time-format=" + v.Format}) != nil {
 			t.Errorf("%q gave %+v", env, v)
 		}
 	})

@@ -3,17 +3,27 @@ package flags
 import (
 	"io"
 
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/report"
 )
 
 // A Writer writes a snapshot in one layout.
-type Writer func(io.Writer, *report.Snapshot) error
+type Writer func(io.Writer, *report.Snapshot, view.Options) error
 
 var formats = map[string]Writer{
-	"llvm":  report.WriteText,
-	"table": report.WriteTable,
-	"tree":  report.WriteTree,
-	"json":  report.WriteJSON,
+	"llvm":    viewed(view.View.WriteText),
+	"summary": viewed(view.View.WriteSummary),
+	"table":   viewed(view.View.WriteTable),
+	"tree":    viewed(view.View.WriteTree),
+	"json":    plain(report.WriteJSON),
+}
+
+func viewed(write func(view.View, io.Writer) error) Writer {
+	return func(w io.Writer, s *report.Snapshot, opts view.Options) error { return write(view.Of(s, opts), w) }
+}
+
+func plain(write func(io.Writer, *report.Snapshot) error) Writer {
+	return func(w io.Writer, s *report.Snapshot, _ view.Options) error { return write(w, s) }
 }
 
 // Writers returns the writers of the reports that v asks for.
@@ -25,9 +35,9 @@ func (v *Values) Writers() []Writer {
 	}
 	switch {
 	case v.StatsJSON:
-		list = append(list, report.WriteStatsJSON)
+		list = append(list, plain(report.WriteStatsJSON))
 	case v.Stats && (!timing || v.Format != "json"): // a JSON snapshot holds them already
-		list = append(list, report.WriteStats)
+		list = append(list, plain(report.WriteStats))
 	}
 	return list
 }

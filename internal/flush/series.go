@@ -10,39 +10,40 @@ import (
 	"github.com/passtime/passtime/internal/flags"
 	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/report"
 )
 
 // A Series writes successive drains. The zero value is ready.
 type Series struct {
-	last  flags.Values
-	trace output.Trace
+	last    flags.Values
+	trace   output.Trace
+	profile output.Profile
 }
 
-// Write writes one snapshot as Flush does. It prints any error to stderr as well
-// as returning it.
-func Write(v flags.Values, s *report.Snapshot, stdout, stderr io.Writer) error {
-	return new(Series).Write(v, s, 0, stdout, stderr)
-}
-
-// Write writes the next drain. A trace file holds up to maxEvents from several.
+// Write writes the next drain as Flush does. A trace file holds up to maxEvents from several.
+// It prints any error to stderr as well as returning it.
 func (o *Series) Write(v flags.Values, s *report.Snapshot, maxEvents int, stdout, stderr io.Writer) error {
 	var errs []error
 	// The profiler always finds something outside any timer, such as the last Flush.
 	timed := slices.ContainsFunc(s.Rows, func(r report.Row) bool {
-		return !s.Sampled || r.Group != rules.RuntimeGroup && r.Count+int64(r.Total+r.Wait+r.User) > 0
+		return !s.Sampled || !rules.IsOutside(r.Group, r.Name) && r.Count+int64(r.Total+r.Wait+r.User) > 0
 	})
-	if list := v.Writers(); len(list) > 0 && (o.last != v || timed || len(s.Stats)+len(s.Problems) > 0) {
+	if list := v.Writers(); len(list) > 0 && (o.last != v || timed || len(s.Stats) > 0 || slices.ContainsFunc(s.Problems, isNews)) {
 		to := v.Output()
-		switch v.OutputFile {
+		switch v.OutputFile.Given {
 		case "":
 			to = stderr
 		case "-":
 			to = stdout
 		}
+		opts := view.Options{Color: output.WantsColor(to)}
+		if v.Schedule.Given != "" {
+			opts.More, opts.Scheduled = "passtime report "+v.Schedule.Given, true
+		}
 		errs = append(errs, output.Deliver(to, stderr, func(w io.Writer) (err error) {
 			for _, write := range list {
-				err = cmp.Or(err, write(w, s))
+				err = cmp.Or(err, write(w, s, opts))
 			}
 			return err
 		}))
@@ -64,4 +65,17 @@ func (o *Series) Write(v flags.Values, s *report.Snapshot, maxEvents int, stdout
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
+}
+
+// isNews is false for what a sampler says at every reading.
+func isNews(p report.Problem) bool {
+	return p.Kind != report.ProfilerBusy && p.Kind != rules.ProfilerYielded
+}
+
+// WriteProfile writes the CPU profile, unless write is nil.
+func (o *Series) WriteProfile(v flags.Values, write func(w io.Writer, fresh bool) error, stdout, stderr io.Writer) error {
+	if write == nil {
+		return nil
+	}
+	return o.profile.Write(v.ProfileFile.String(), write, stdout, stderr)
 }

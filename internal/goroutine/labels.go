@@ -3,8 +3,6 @@ package goroutine
 import (
 	"context"
 	"runtime/pprof"
-	"slices"
-	"strings"
 )
 
 // A Label is a profiler label.
@@ -23,21 +21,23 @@ type Tagged[T any] struct {
 }
 
 // NewLabels returns the labels of base, with those given added or put in their place.
-// One with an empty value is left out.
+// Those are in order of key, and one with an empty value is left out.
 func NewLabels[T any](base *Labels, labels ...Label) *Tagged[T] {
 	t := new(Tagged[T])
 	list := t.room[:0]
-	if base != nil {
-		list = append(list, base.list...)
-	}
+	rest := base.All()
 	for _, l := range labels {
-		at, found := slices.BinarySearchFunc(list, l.Key, func(l Label, key string) int { return strings.Compare(l.Key, key) })
-		if found && l.Value != "" {
-			list[at] = l
-		} else if l.Value != "" {
-			list = slices.Insert(list, at, l)
+		if l.Value == "" {
+			continue
 		}
+		for ; len(rest) > 0 && rest[0].Key <= l.Key; rest = rest[1:] {
+			if rest[0].Key != l.Key {
+				list = append(list, rest[0])
+			}
+		}
+		list = append(list, l)
 	}
+	list = append(list, rest...)
 	t.list = append(list, t.signature())[:len(list)]
 	return t
 }

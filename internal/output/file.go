@@ -40,8 +40,9 @@ func (name File) Append(write func(io.Writer) error) error {
 	counted := countingWriter{w: f}
 	if err = write(&counted); err != nil && statErr == nil {
 		// A process that takes no lock may have appended meanwhile.
-		if after, err := f.Stat(); err == nil && after.Size() == before.Size()+counted.n {
-			_ = f.Truncate(before.Size()) // if this fails too, readers skip what is left
+		if after, err := os.Stat(string(name)); err == nil && os.SameFile(before, after) && after.Size() == before.Size()+counted.n {
+			// Windows refuses this of a file that is open for appending, so it goes by name.
+			_ = os.Truncate(string(name), before.Size()) // if this fails too, readers skip what is left
 		}
 	}
 	return errors.Join(err, f.Close())

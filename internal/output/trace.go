@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 
 	"github.com/passtime/passtime/internal/tracefmt"
 	"github.com/passtime/passtime/report"
@@ -20,7 +19,8 @@ type Trace struct {
 	// Stderr takes warnings.
 	Stderr io.Writer
 
-	flag, path string
+	flag Path
+	path string
 	// claimed keeps other processes from taking the default name.
 	claimed *os.File
 	written bool
@@ -33,7 +33,7 @@ type Trace struct {
 
 // A part is one file of a timeline.
 type part struct {
-	trace tracefmt.Appender
+	trace tracefmt.File
 	// info is the file as it was left.
 	info fs.FileInfo
 	size size
@@ -54,7 +54,7 @@ func (z size) over(limit int) bool { return max(z.events, z.rows) > limit }
 
 // Add adds a drain to the file for a value of -time-trace-file. When its events
 // or rows would pass limit, the timeline continues in PATH.2, PATH.3 and so on.
-func (f *Trace) Add(flag string, s *report.Snapshot, limit int, stdout io.Writer) error {
+func (f *Trace) Add(flag Path, s *report.Snapshot, limit int, stdout io.Writer) error {
 	if f.path == "" || f.flag != flag {
 		f.flag, f.path, f.written, f.number, f.part = flag, resolve(flag), false, 0, nil
 	}
@@ -118,15 +118,16 @@ func (f *Trace) write(s *report.Snapshot, limit int, stdout io.Writer) error {
 	if p == nil {
 		p = new(part)
 	}
-	next := func(w io.Writer) error {
-		p.trace.Writer = w
-		defer func() { p.trace.Writer = nil }()
-		return report.WriteTrace(&p.trace, s)
-	}
+	next := func(w io.Writer) error { return tracefmt.Append(w, s, &p.trace) }
 	var err error
 	if f.part == nil {
 		if err = f.create(next); err != nil {
 			return err
+		}
+		if f.number == 0 && !f.written {
+			for _, stale := range tracefmt.Parts(f.path) { // of the trace that this one replaces
+				_ = os.Remove(stale) // if it stays, readers tell that it is another process's
+			}
 		}
 	} else if err = replaceTail(f.name(), p.info.Size(), p.trace.Tail, next); err != nil {
 		f.number, f.part = f.number+1, nil // p.trace no longer describes the file
@@ -144,17 +145,17 @@ func (f *Trace) name() string {
 	if f.number == 0 {
 		return f.path
 	}
-	return fmt.Sprintf("%s.%d", f.path, f.number+1)
+	return tracefmt.PartName(f.path, f.number+1)
 }
 
 func (f *Trace) create(write func(io.Writer) error) error {
-	if isFolder(f.flag) {
-		if err := os.MkdirAll(f.flag, 0o777); err != nil {
+	if isFolder(f.flag.Given) {
+		if err := os.MkdirAll(f.flag.String(), 0o777); err != nil {
 			return err
 		}
 	}
 	// A link at the default name says where the user wants the trace.
-	if _, err := os.Readlink(f.path); f.flag != "" || f.name() != resolve("") || err == nil {
+	if _, err := os.Readlink(f.path); f.flag.Given != "" || f.name() != resolve(f.flag) || err == nil {
 		return replace(f.name(), write)
 	}
 	return stage(f.path, write, func(temp string) error {
@@ -165,7 +166,7 @@ func (f *Trace) create(write func(io.Writer) error) error {
 		if f.claimed, err = claim(temp, f.path); !errors.Is(err, errTaken) {
 			return err
 		}
-		own := uniqueName()
+		own := f.flag.resolve(uniqueName(suffix))
 		if err := os.Rename(temp, own); err != nil {
 			return err
 		}
@@ -177,18 +178,18 @@ func (f *Trace) create(write func(io.Writer) error) error {
 
 func isFolder(flag string) bool { return flag != "" && os.IsPathSeparator(flag[len(flag)-1]) }
 
-func resolve(flag string) string {
+func resolve(flag Path) string {
 	switch {
-	case flag == "":
-		return Program() + suffix
-	case isFolder(flag):
-		return filepath.Join(flag, uniqueName())
+	case flag.Given == "":
+		return flag.resolve(Program() + suffix)
+	case isFolder(flag.Given):
+		return flag.String() + uniqueName(suffix)
 	}
-	return flag
+	return flag.String()
 }
 
 // uniqueName has a random part, since process ids repeat in a long build, and
 // across containers.
-func uniqueName() string {
+func uniqueName(suffix string) string {
 	return fmt.Sprintf("%s.%d.%08x%s", Program(), os.Getpid(), rand.Uint32(), suffix)
 }

@@ -38,7 +38,7 @@ func TestFullTraceContinuesInANewFile(t *testing.T) {
 	var f Trace
 	for range 3 {
 		drain := &report.Snapshot{Processes: []report.Process{{ID: "p", Events: []report.Event{{Name: "event"}}}}}
-		if err := f.Add(path, drain, 2, nil); err != nil {
+		if err := f.Add(NewPath(path), drain, 2, nil); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -60,7 +60,7 @@ func drain(name string) *report.Snapshot {
 
 func mustAdd(t *testing.T, f *Trace, flag string, s *report.Snapshot) {
 	t.Helper()
-	if err := f.Add(flag, s, 1000, nil); err != nil {
+	if err := f.Add(NewPath(flag), s, 1000, nil); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -152,7 +152,7 @@ func TestFailedDrainsAreTriedAgain(t *testing.T) {
 	path := filepath.Join(dir, "trace.json")
 	var f Trace
 	for _, name := range []string{"a", "b", "c"} {
-		if err := f.Add(path, drain(name), 4, nil); !errors.Is(err, os.ErrNotExist) {
+		if err := f.Add(NewPath(path), drain(name), 4, nil); !errors.Is(err, os.ErrNotExist) {
 			t.Fatal(err)
 		}
 	}
@@ -194,7 +194,7 @@ func TestDefaultName(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			var stderr strings.Builder
-			first, second, name := Trace{Stderr: &stderr}, Trace{Stderr: &stderr}, resolve("")
+			first, second, name := Trace{Stderr: &stderr}, Trace{Stderr: &stderr}, resolve(Path{})
 			mustAdd(t, &first, "", drain("first"))
 			if c.running && first.claimed == nil {
 				t.Skip("this system has no file locks")
@@ -229,7 +229,7 @@ func TestDefaultNameIsClaimedOnce(t *testing.T) {
 	t.Chdir(t.TempDir())
 	errs := make(chan error)
 	for range writers {
-		go func() { errs <- (&Trace{Stderr: io.Discard}).Add("", drain("a"), 1000, nil) }()
+		go func() { errs <- (&Trace{Stderr: io.Discard}).Add(NewPath(""), drain("a"), 1000, nil) }()
 	}
 	for range writers {
 		if err := <-errs; err != nil {
@@ -237,7 +237,7 @@ func TestDefaultNameIsClaimedOnce(t *testing.T) {
 		}
 	}
 	files, _ := filepath.Glob("*")
-	if wantSpans(t, resolve(""), "a open total=1"); len(files) != writers {
+	if wantSpans(t, resolve(Path{}), "a open total=1"); len(files) != writers {
 		t.Errorf("files %q", files)
 	}
 }

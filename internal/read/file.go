@@ -16,6 +16,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
 	"github.com/passtime/passtime/internal/damage"
+	"github.com/passtime/passtime/internal/read/gotrace"
 	"github.com/passtime/passtime/internal/read/scan"
 )
 
@@ -89,6 +90,14 @@ func (r *reader) decode(src io.Reader) error {
 			return &scan.Error{Err: fmt.Errorf("bad gzip header: %w", err)}
 		}
 		src = unzipped
+	}
+	content := bufio.NewReaderSize(src, 16) // r.head itself, unless it is compressed
+	src = content
+	head, _ := content.Peek(gotrace.HeadSize)
+	for _, f := range formats {
+		if f.is != nil && f.is(head) {
+			return f.whole(r, r.meter.of(src), bytes.Clone(head))
+		}
 	}
 	r.stream.Reset(transform.NewReader(r.meter.of(src), unicode.BOMOverride(transform.Nop)))
 	// Objects, archives and programs have a zero byte early on. A log may have a

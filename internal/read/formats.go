@@ -1,6 +1,9 @@
 package read
 
 import (
+	"io"
+
+	"github.com/passtime/passtime/internal/read/gotrace"
 	"github.com/passtime/passtime/internal/text"
 )
 
@@ -11,12 +14,16 @@ type format struct {
 	about     string
 	lines     func(*reader) lineParser     // called for each file; nil for JSON
 	documents func(*reader) documentParser // called for each reader; nil for text
+	// A binary format is a whole file, which is told by its first bytes.
+	is    func(head []byte) bool
+	whole func(*reader, io.Reader, []byte) error
 }
 
 // formats is in the order in which they may claim a document.
 var formats = []format{
 	// Its text has the layout of -time-passes, whose parser passes it on.
 	{about: "MLIR's -mlir-timing", documents: func(r *reader) documentParser { return &mlirParser{r: r} }},
+	{about: "the go command's -debug-actiongraph", documents: func(r *reader) documentParser { return &actionParser{r: r} }},
 	{about: "a Chrome trace", documents: func(r *reader) documentParser { return &traceParser{r: r} }},
 	{about: "snapshot JSON", documents: func(r *reader) documentParser { return &snapshotParser{r: r} }},
 	{about: "LLVM's -time-passes text", lines: newTableParser},
@@ -25,6 +32,7 @@ var formats = []format{
 	{about: "clang-tidy's -store-check-profile", documents: func(r *reader) documentParser { return &tidyParser{r: r} }},
 	{about: "the Go compiler's -d=ssa/all/time", lines: newGoPassParser},
 	{about: "the Go compiler's -bench", lines: newGoPhaseParser},
+	{about: "a Go execution trace", is: gotrace.Is, whole: (*reader).readExecutionTrace},
 }
 
 // Formats lists what can be read, for people.

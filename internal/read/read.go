@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -24,6 +25,10 @@ type File struct {
 	Path string
 	// Found says that it was in a folder, and so may well be something else.
 	Found bool
+	// PartOf is the trace that it continues, if it is read only for that reason.
+	PartOf string
+	// Run names the run that it belongs to, where there are several. The files of one come together.
+	Run string
 	// err is why a folder could not be listed.
 	err error
 }
@@ -46,9 +51,23 @@ func List(paths []string, except fs.FileInfo) []File {
 			files = walk(files, path, except)
 		} else {
 			files = append(files, File{Path: path})
+			files = append(files, laterParts(path, paths)...)
 		}
 	}
 	return files
+}
+
+// laterParts returns the files that a trace of passtime's goes on in, but for those that are named too.
+func laterParts(path string, named []string) (parts []File) {
+	if path == Stdin || !tracefmt.IsOwn(tracefmt.Head(path)) {
+		return nil
+	}
+	for _, part := range tracefmt.Parts(path) {
+		if !slices.Contains(named, part) {
+			parts = append(parts, File{Path: part, PartOf: path})
+		}
+	}
+	return parts
 }
 
 func walk(files []File, dir string, except fs.FileInfo) []File {
@@ -96,14 +115,21 @@ type Result struct {
 	Parts    []*analyze.Summary
 	Warnings []string
 	Err      error
+	// Repeats says that Parts is empty only as other files have had all its runs.
+	Repeats bool
+	source  source
 }
 
-// Read reads the files in parallel, and calls use with each result in the order
-// of the files, so that the outcome does not depend on scheduling.
+// Read reads the files in parallel, and calls use with each result in an order
+// that does not depend on scheduling: that of the files, but with passtime's traces and schedules last.
 func Read(files []File, opts Options, use func(*Result)) {
 	type job struct {
 		file File
 		done chan *Result
+	}
+	files = inOrder(files)
+	if len(files) > 1 {
+		opts.TopDetails = 0
 	}
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers, len(files))
 	// The queue bounds how many results can wait behind a slow file.
@@ -138,8 +164,14 @@ func Read(files []File, opts Options, use func(*Result)) {
 			}
 		})
 	}
+	seen, run := counted{}, ""
 	for j := range queue {
-		use(<-j.done)
+		if j.file.Run != run {
+			seen, run = counted{}, j.file.Run
+		}
+		result := <-j.done
+		seen.leaveOutRepeats(result)
+		use(result)
 	}
 	wg.Wait()
 }

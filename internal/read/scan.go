@@ -179,7 +179,7 @@ func (r *reader) member(key string) error {
 // maxMember bounds a member that is not streamed. A snapshot's are decoded whole.
 func maxMember(key string) int {
 	switch key {
-	case "rows", "tree", "processes", "details", "intervals", "inputs", "functions", "distributions":
+	case "rows", "tree", "processes", "details", "intervals", "inputs", "functions", "distributions", "schedule":
 		return maxSnapshot
 	}
 	return scan.MaxValue

@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
+	"time"
 
+	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
 	"github.com/passtime/passtime/internal/damage"
 	"github.com/passtime/passtime/internal/read/scan"
+	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/report"
 )
 
@@ -28,7 +32,7 @@ type snapshotParser struct {
 	r     *reader
 	start int64
 	// The keys that it has had.
-	version, rows, elapsed, name, concurrency bool
+	version, rows, elapsed, name, extra bool
 }
 
 func (p *snapshotParser) begin() { *p = snapshotParser{r: p.r, start: p.r.stream.Offset()} }
@@ -43,8 +47,8 @@ func (p *snapshotParser) member(key string, _ []byte) error {
 		p.elapsed = true
 	case "name":
 		p.name = true
-	case "concurrency":
-		p.concurrency = true
+	case "concurrency", "schedule", "command":
+		p.extra = true
 	}
 	return nil
 }
@@ -85,18 +89,35 @@ func (p *snapshotParser) decode(data []byte) error {
 	if err != nil {
 		return err
 	}
-	var c *timeline.Concurrency
-	if p.concurrency { // the file is an earlier report
-		more, err := damage.DecodeJSON[struct {
-			Concurrency *timeline.Concurrency `json:"concurrency"`
-		}](data, nil)
-		if err != nil {
+	more := new(reportKeys)
+	if p.extra { // the file is an earlier report
+		if more, err = damage.DecodeJSON[reportKeys](data, nil); err != nil {
 			return err
 		}
-		c = more.Concurrency
+	}
+	if err := more.check(); err != nil {
+		return err
 	}
 	p.r.nextPart()
 	p.r.found.hasSnapshot = true
-	p.r.addSnapshot(s, c)
+	p.r.result.source = max(p.r.result.source, snapshots)
+	p.r.addSummary(&analyze.Summary{Snapshot: s, Options: view.Options{Schedule: more.Schedule, Command: more.Command}}, more.Concurrency)
+	return nil
+}
+
+// reportKeys are those that the command adds to a snapshot, and reads back.
+type reportKeys struct {
+	Concurrency *timeline.Concurrency `json:"concurrency"`
+	Schedule    *schedule.Schedule    `json:"schedule"`
+	Command     *view.Command         `json:"command"`
+}
+
+func (k *reportKeys) check() error {
+	if c := k.Command; c != nil && min(c.Elapsed, c.CPU, time.Duration(c.Resident), time.Duration(c.Runs)) < 0 {
+		return errors.New("the command has a negative duration or size")
+	}
+	if k.Schedule != nil {
+		return k.Schedule.Check()
+	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (p *tidyParser) end(fault error) (bool, error) {
 			Group: row.Group, Name: row.Name, Instance: row.Instance, Buckets: [][2]int64{{int64(row.Self), 1}},
 		})
 		if p.r.opts.Details && file != "" {
-			sum.Details = append(sum.Details, timeline.Detail{Timer: analyze.TimerOf(row), Detail: file, Count: 1, Self: row.Self, Elapsed: row.Self})
+			sum.Details = append(sum.Details, timeline.Detail{Key: analyze.TimerOf(row), Detail: file, Count: 1, Self: row.Self, Elapsed: row.Self})
 		}
 	}
 	p.r.nextProcess()

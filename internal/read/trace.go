@@ -68,6 +68,9 @@ func (p *traceParser) end(fault error) (bool, error) {
 	}
 	r.nextPart()
 	r.found.hasSnapshot = r.found.hasSnapshot || t.Carried
+	if t.Carried {
+		r.result.source = max(r.result.source, ownTrace)
+	}
 	r.found.part().add(&analyze.Summary{Snapshot: t.Snapshot, Concurrency: t.Concurrency, Details: t.Details})
 	return true, nil
 }

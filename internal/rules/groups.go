@@ -15,12 +15,22 @@ const (
 	AnalysisGroup = "analysis"
 )
 
-// The group of the samples that fell in no timer, and its rows.
+// The group of the samples that are no timer's, and its rows.
 const (
 	RuntimeGroup = "runtime"
-	Collector    = "(garbage collector)"
-	NoTimer      = "(no timer)"
+	// OwnRuntimeGroup is its name in a program that has a RuntimeGroup of its own.
+	OwnRuntimeGroup = "(runtime)"
+
+	Collector = "(garbage collector)"
+	NoTimer   = "(no timer)"
+	// Unplaced has what may be any timer's, or none's.
+	Unplaced = "(unplaced)"
 )
+
+// IsOutside reports whether a row is one of those.
+func IsOutside(group, name string) bool {
+	return (group == RuntimeGroup || group == OwnRuntimeGroup) && (name == Collector || name == NoTimer || name == Unplaced)
+}
 
 var titles = map[string]string{
 	PassGroup:     "Pass execution timing report",
@@ -43,7 +53,7 @@ func GroupName(title string) string {
 // Qualify returns a timer's name, safe to print, with its group unless it is a
 // pass.
 func Qualify(group, name string) string {
-	if group != PassGroup {
+	if group != PassGroup && group != "" && !IsOutside(group, name) {
 		name += " (" + group + ")"
 	}
 	return text.Printable(name)

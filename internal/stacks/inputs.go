@@ -6,6 +6,8 @@ import (
 	stdatomic "sync/atomic"
 
 	"go.uber.org/atomic"
+
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // An Input is what some runs of a timer worked on.
@@ -15,7 +17,7 @@ type Input struct {
 	Size   int // of the run that took Max
 }
 
-// compare puts the costlier first, as package report does.
+// compare puts the costlier first, as rules.Cost does.
 func (in *Input) compare(o *Input) int {
 	if in.Max != o.Max {
 		return cmp.Compare(o.Max, in.Max)
@@ -34,7 +36,7 @@ func (r *breakdown) addInput(in *Input) {
 		if len(own.Detail) != len(in.Detail) || string(own.Detail) != string(in.Detail) {
 			continue
 		}
-		if in.Max > own.Max || in.Max == own.Max && in.Size > own.Size {
+		if rules.Outlasts(in.Max, in.Size, own.Max, own.Size) {
 			own.Max, own.Size = in.Max, in.Size
 		}
 		if r.recent = int32(i); r.recent == r.weakest && len(r.Inputs) >= r.Timer.rec.inputsKept() {

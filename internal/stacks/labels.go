@@ -243,7 +243,7 @@ func (s *stack) newLabels(f *frame, program *goroutine.Labels, span *life, sampl
 		input = s.lastInput
 	}
 	if sampled && !goroutine.ReadsLabels() {
-		node = s.rec.name + strconv.Itoa(int(n.ID)) // a goroutine may keep its labels for ever
+		node = s.rec.id + strconv.Itoa(int(n.ID)) // a goroutine may keep its labels for ever
 	}
 	set := goroutine.NewLabels[place](program, goroutine.Label{Key: InputLabel, Value: input},
 		goroutine.Label{Key: PassLabel, Value: rules.Label(t.info.Title, t.Instance(), 0)}, goroutine.Label{Key: NodeLabel, Value: node})

@@ -2,7 +2,8 @@ package stacks
 
 import (
 	"cmp"
-	"strconv"
+	"fmt"
+	"math/rand/v2"
 	"sync"
 	stdatomic "sync/atomic"
 	"time"
@@ -45,7 +46,7 @@ type Recorder struct {
 	config       atomic.Pointer[config]
 	granularity  stdatomic.Int64
 	inputs       atomic.Int32 // how many a breakdown keeps
-	name         string       // unique in the process
+	id           string       // unique among all processes
 	draining     atomic.Bool
 	onMisuse     atomic.Pointer[func(Problem)]
 	other, wait  *Timer
@@ -93,7 +94,7 @@ func (l Limits) withDefaults() Limits {
 		Runs:         or(l.Runs, 1<<22, 1<<30),
 		Events:       or(l.Events, 1<<21, 1<<30),
 		Stacks:       or(l.Stacks, 1<<laneBits-1, 1<<laneBits-1),
-		Inputs:       or(l.Inputs, 10, 1000),
+		Inputs:       or(l.Inputs, rules.DefaultCosts, 1000),
 	}
 }
 
@@ -111,11 +112,9 @@ type Settings struct {
 	OnMisuse func(Problem)
 }
 
-var recorders atomic.Int32
-
 // New returns a recorder that is switched off.
 func New() *Recorder {
-	r := &Recorder{scopes: xsync.NewMapOf[string, *Timer](), name: strconv.Itoa(int(recorders.Inc())) + "/"}
+	r := &Recorder{scopes: xsync.NewMapOf[string, *Timer](), id: fmt.Sprintf("%016x", rand.Uint64())}
 	r.config.Store(&config{limits: Limits{}.withDefaults()})
 	r.table.Store(newTable(0))
 	r.tree.init()
@@ -124,6 +123,9 @@ func New() *Recorder {
 	r.scopes.Store(rules.Other, r.newScope(Info{Name: rules.Other, CatchAll: true}))
 	return r
 }
+
+// ID returns the ID of the process in its snapshots.
+func (r *Recorder) ID() string { return r.id }
 
 // SetOther sets the timer that runs are counted for past the limit on stacks.
 func (r *Recorder) SetOther(t *Timer) { r.other = t }
@@ -182,6 +184,9 @@ func (r *Recorder) Enabled() bool { return r.loadMode()&modeOn != 0 }
 
 // Tracing reports whether spans go on the timeline.
 func (r *Recorder) Tracing() bool { return r.loadMode()&modeTrace != 0 }
+
+// Sampled reports whether a sampler is running.
+func (r *Recorder) Sampled() bool { return r.loadMode()&modeSampled != 0 }
 
 // Limits returns the limits in force.
 func (r *Recorder) Limits() *Limits { return &r.config.Load().limits }

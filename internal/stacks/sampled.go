@@ -65,7 +65,7 @@ func (r *Recorder) OwnerOf(labels *goroutine.Labels, at int64) Owner {
 
 // NodeOf returns the node that a value of NodeLabel names, or nil if it is not r's.
 func (r *Recorder) NodeOf(label string) *Node {
-	number, own := strings.CutPrefix(label, r.name)
+	number, own := strings.CutPrefix(label, r.id)
 	id, err := strconv.Atoi(number)
 	if nodes := r.tree.all(); own && err == nil && id > 0 && id < len(nodes) {
 		return nodes[id]
@@ -162,6 +162,9 @@ func (r *Recorder) TakeEvidence() Evidence {
 	e.unlabelled = unlabelled
 	return out
 }
+
+// Activity returns a number that changes as spans start and end, while samples are taken.
+func (r *Recorder) Activity() int64 { return r.evidence.childrenAt.Load() }
 
 // sampledStart follows the labelling of a frame that has just started.
 func (s *stack) sampledStart(f *frame) {

@@ -89,11 +89,12 @@ func Wrap(s string, width int) string {
 		return s
 	}
 	at := max(strings.LastIndex(s[:width], ". "), strings.LastIndex(s[:width], ": ")) + 1
-	if at == 0 {
+	if at < width/3 {
 		at = strings.LastIndexByte(s[:width], ' ')
 	}
-	if at < 0 {
-		return s
+	if at <= 0 {
+		head := Cut(s, width)
+		return head + "\n" + Wrap(s[len(head):], width)
 	}
 	return s[:at] + "\n" + Wrap(s[at+1:], width)
 }
@@ -108,3 +109,11 @@ func Either(words []string) string {
 
 // Others labels the line that stands for the n that were left out of a list.
 func Others(n int) string { return "(" + strconv.Itoa(n) + " more)" }
+
+// Plural returns a count with its noun.
+func Plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

@@ -16,6 +16,8 @@ package tracefmt
 import (
 	"io"
 	"time"
+
+	"github.com/passtime/passtime/internal/view"
 )
 
 // Version changes only when an older reader would misread a trace. A trace
@@ -55,11 +57,13 @@ const (
 	TempSuffix = ".tmp"
 )
 
-// An Appender is a trace that takes successive drains of one registry. Given one,
-// report.WriteTrace writes only what replaces the last Tail bytes. After an
-// error it is of no more use.
-type Appender struct {
-	io.Writer
+// Append is report.WriteTrace for successive drains of one registry. It writes only what replaces
+// the last Tail bytes of the file. Package report sets it as it is initialized.
+var Append func(io.Writer, view.Snapshot, *File) error
+
+// A File is what is remembered of a trace that takes successive drains. After an error it is of
+// no more use.
+type File struct {
 	// Tail is 0 until something has been written.
 	Tail int
 
@@ -68,7 +72,7 @@ type Appender struct {
 	Processes []Process
 }
 
-// A Process is what an [Appender] remembers of a process, whose pid in the trace
+// A Process is what a [File] remembers of a process, whose pid in the trace
 // is its index plus one.
 type Process struct {
 	// TIDs maps lanes to thread ids, of which LastTID is the highest given out.

@@ -19,7 +19,7 @@ var procsSuffix = regexp.MustCompile(`-(\d+)$`)
 
 // writeBench writes one line of Go's benchmark format for each row. The whole
 // input is one iteration, and its ns/op is the row's Self. If they were measured, its
-// CPU time is cpu-ns/op and its allocation B/op.
+// CPU time is cpu-ns/op its allocation B/op, and its part of the peak heap peak-B/op.
 func writeBench(w io.Writer, s *analyze.Summary) error {
 	b := bufio.NewWriter(w)
 	uses := map[string]int{}
@@ -35,10 +35,13 @@ func writeBench(w io.Writer, s *analyze.Summary) error {
 		uses[name]++
 		fmt.Fprintf(b, "%s\t1\t%d ns/op\t%d total-ns/op\t%d runs/op", name, r.Self.Nanoseconds(), r.Total.Nanoseconds(), r.Count)
 		if hasCPU {
-			fmt.Fprintf(b, "\t%d cpu-ns/op", analyze.OfRow(&r).CPU().Nanoseconds())
+			fmt.Fprintf(b, "\t%d cpu-ns/op", analyze.Rows.Get(&r).CPU().Nanoseconds())
 		}
 		if hasBytes {
 			fmt.Fprintf(b, "\t%d B/op", r.Allocated)
+		}
+		if s.Snapshot.PeakHeap > 0 {
+			fmt.Fprintf(b, "\t%d peak-B/op", r.Peak)
 		}
 		b.WriteByte('\n')
 	}

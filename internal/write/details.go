@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/analyze/timeline"
 	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 )
@@ -18,7 +17,7 @@ import (
 // Longer names and details are shortened, so that a line fits in 120 columns.
 const lineWidth, nameWidth, detailWidth = 120, 60, 90
 
-func shortName(t timeline.Timer) string {
+func shortName(t rules.Key) string {
 	return rules.Qualify(t.Group, text.Shorten(t.Name, nameWidth))
 }
 
@@ -34,7 +33,7 @@ func writeDetails(w io.Writer, s *analyze.Summary) error {
 	for _, t := range inputs.Timers {
 		r := t.Row
 		b.WriteString(shortName(analyze.TimerOf(r)) + ": ")
-		if cpu := analyze.OfRow(r).CPU(); cpu > 0 {
+		if cpu := analyze.Rows.Get(r).CPU(); cpu > 0 {
 			b.WriteString(text.Duration(cpu) + " cpu, ")
 		}
 		fmt.Fprintf(b, "%s self, %s total, %d run(s)", text.Duration(r.Self), text.Duration(r.Total), r.Count)
@@ -85,6 +84,7 @@ func writeInputs(b *bufio.Writer, t analyze.TimerInputs) {
 			}
 			return int64(in.Max)
 		}, duration},
+		{"open for", func(in analyze.Input) int64 { return int64(in.Open) }, duration},
 		{"size", func(in analyze.Input) int64 { return int64(in.Size) }, number},
 	}, func(c column) bool {
 		return !slices.ContainsFunc(t.Inputs, func(in analyze.Input) bool { return c.of(in) != 0 })
@@ -123,7 +123,7 @@ func writeOverall(b *bufio.Writer, inputs *analyze.Inputs) {
 	t := text.NewTable("rrll")
 	t.Add(heading, "most", "in", "detail")
 	for _, in := range inputs.Overall {
-		t.Add(text.Duration(in.Time), text.Duration(in.Part), text.Shorten(shortName(in.Timer), timerWidth), text.Printable(text.Shorten(in.Detail, detailWidth-timerWidth+9)))
+		t.Add(text.Duration(in.Time), text.Duration(in.Part), text.Shorten(shortName(in.Key), timerWidth), text.Printable(text.Shorten(in.Detail, detailWidth-timerWidth+9)))
 	}
 	t.Write(b)
 }

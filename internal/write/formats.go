@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/internal/write/htmlreport"
 	"github.com/passtime/passtime/internal/write/pprofile"
 	"github.com/passtime/passtime/report"
@@ -39,14 +40,14 @@ type Format struct {
 	ByDetail, ByFunction Writer
 
 	Needs analyze.Needs
-	// List is how many inputs of each timer it has room for, if not [analyze.ShortList].
+	// List is how many inputs of each timer it has room for, if not [rules.DefaultCosts].
 	List int
 	// Shows says whether a period can be chosen, and whether -top applies.
 	Shows Subject
 	// Data says that a program will read it, so -top must not invent a row for the rest.
 	Data   bool
 	Binary bool
-	// IntervalNote says what a reader could misread in a difference of two snapshots.
+	// IntervalNote says what a reader could misread in a page of an interval.
 	IntervalNote string
 }
 
@@ -60,23 +61,23 @@ const (
 	OpenSpans
 )
 
-const rowsInInterval = "A row has a max and a slowest input only if its longest run so far ended in this interval.\n" +
-	"Inputs and functions are those among the costliest so far that grew in it."
-
 // Formats lists the formats. The first is the command's default.
 var Formats = []Format{
 	{
 		Name: "table", Page: "table", About: "a table with the slowest input of each row", ContentType: TextType,
-		Write: plain(report.WriteTable), Then: []Writer{plain(report.WriteStats), writeConcurrency}, ByDetail: writeDetails, ByFunction: writeFunctions,
-		IntervalNote: rowsInInterval,
+		Write: writeTable, Then: []Writer{plain(report.WriteStats), writeScheduleHint}, ByDetail: writeDetails, ByFunction: writeFunctions,
+	},
+	{
+		Name: "summary", Page: "summary", About: "the verdict, and the passes that matter", ContentType: TextType,
+		Write: viewed(view.View.WriteSummary),
 	},
 	{
 		Name: "tree", Page: "tree", About: "the call tree", ContentType: TextType,
-		Write: plain(report.WriteTree), Then: []Writer{writeConcurrency}, Needs: analyze.Needs{Tree: true},
+		Write: viewed(view.View.WriteTree), Then: []Writer{writeScheduleHint}, Needs: analyze.Needs{Tree: true},
 	},
 	{
 		Name: "llvm", Page: "text", About: "LLVM's -time-passes layout", ContentType: TextType,
-		Write: plain(report.WriteText), Then: []Writer{plain(report.WriteStats)},
+		Write: viewed(view.View.WriteText), Then: []Writer{plain(report.WriteStats)},
 	},
 	{
 		Name: "json", Page: "json", About: "the snapshot, for passtime report and passtime diff", ContentType: jsonType,
@@ -86,7 +87,7 @@ var Formats = []Format{
 	{Name: "bench", Write: writeBench, Data: true},
 	{
 		Name: "pprof", Page: "pprof", About: "a profile for go tool pprof", ContentType: "application/octet-stream", File: "passtime.pb.gz",
-		Write: plain(pprofile.Write), Needs: analyze.Needs{Tree: true}, Binary: true,
+		Write: pprofile.Write, Needs: analyze.Needs{Tree: true}, Binary: true,
 	},
 	{
 		Name: "trace", Page: "trace", About: "the timeline as Chrome trace JSON, if tracing is on", ContentType: jsonType, File: "passtime.time-trace.json",
@@ -95,7 +96,6 @@ var Formats = []Format{
 	{
 		Name: "html", Page: "html", About: "table, flame graph and timeline", ContentType: HTMLType,
 		Write: htmlreport.Write, Needs: analyze.Needs{Tree: true, Events: true, Details: true}, List: 1000,
-		IntervalNote: rowsInInterval,
 	},
 	{Page: "workers", About: "what each goroutine is in right now, and for how long", ContentType: TextType, Write: plain(writeWorkers), Shows: OpenSpans},
 	{
@@ -106,7 +106,11 @@ var Formats = []Format{
 
 // plain adapts a writer that needs only the snapshot.
 func plain(write func(io.Writer, *report.Snapshot) error) Writer {
-	return func(w io.Writer, s *analyze.Summary) error { return write(s.View(w), s.Snapshot) }
+	return func(w io.Writer, s *analyze.Summary) error { return write(w, s.Snapshot) }
+}
+
+func viewed(write func(view.View, io.Writer) error) Writer {
+	return func(w io.Writer, s *analyze.Summary) error { return write(s.View(), w) }
 }
 
 // Names returns the names of the command's formats for which want is true.

@@ -8,6 +8,7 @@ import (
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/report"
 )
 
@@ -16,21 +17,14 @@ func writeFunctions(w io.Writer, s *analyze.Summary) error {
 	b := bufio.NewWriter(w)
 	writeCaution(b, s)
 	timers, overall := s.Functions()
-	list := func(functions []report.Function, whole *report.Row) {
-		t := text.NewTable("rrrl")
-		t.Add("cpu", "share", "alloc", "function")
-		for _, f := range functions {
-			share := text.Share(f.CPU, analyze.OfRow(whole).CPU())
-			if s.Metric == rules.Memory {
-				share = text.Share(f.Allocated, whole.Allocated)
-			}
-			t.Add(text.Duration(f.CPU), share, text.Bytes(f.Allocated), text.Printable(text.Shorten(f.Function, detailWidth)))
-		}
+	list := func(functions []rules.Cost, whole *report.Row) {
+		t := view.NewFunctionTable(s.Ranking(), s.Snapshot.PeakHeap > 0, lineWidth)
+		t.AddFunctions(functions, analyze.Rows.Get(whole), "")
 		t.Write(b)
 		b.WriteByte('\n')
 	}
 	for _, t := range timers {
-		fmt.Fprintf(b, "%s: %s cpu, %s allocated\n", shortName(analyze.TimerOf(t.Row)), text.Duration(analyze.OfRow(t.Row).CPU()), text.Bytes(t.Row.Allocated))
+		fmt.Fprintf(b, "%s: %s cpu, %s allocated\n", shortName(analyze.TimerOf(t.Row)), text.Duration(analyze.Rows.Get(t.Row).CPU()), text.Bytes(t.Row.Allocated))
 		list(t.Functions, t.Row)
 	}
 	if len(timers) > 1 {
@@ -44,7 +38,7 @@ func writeFunctions(w io.Writer, s *analyze.Summary) error {
 	if len(timers) == 0 {
 		b.WriteString("No sample fell in these passes.\n")
 	} else {
-		b.WriteString("Each pass keeps only its top few functions by CPU time. That is sampled, so a line under 100ms is rough.\nAllocation is an estimate.\n")
+		b.WriteString("Each pass keeps only its top few functions by each figure. CPU time is sampled, so a line under 100ms is rough.\ncum adds all that a function calls within the pass. Bytes are an estimate.\n")
 	}
 	return b.Flush()
 }

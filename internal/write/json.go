@@ -7,6 +7,8 @@ import (
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
 	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/report"
 )
 
@@ -20,15 +22,17 @@ func writeFunctionsJSON(w io.Writer, s *analyze.Summary) error {
 }
 
 // encode writes a snapshot with more keys, which [report.ReadJSON] ignores: "concurrency"
-// if there was a timeline, "details" if any were kept, and "overall" if it is given.
+// if there was a timeline, "schedule" and "command" if there were those, "details" if any were kept, and "overall" if it is given.
 func encode(w io.Writer, s *analyze.Summary, overall *analyze.Inputs) error {
 	file := struct {
 		Version int `json:"version"`
 		report.Snapshot
 		Concurrency timeline.Concurrency `json:"concurrency,omitzero"`
 		Details     []timeline.Detail    `json:"details,omitempty"`
+		Schedule    *schedule.Schedule   `json:"schedule,omitempty"`
+		Command     *view.Command        `json:"command,omitempty"`
 		Overall     *analyze.Inputs      `json:"overall,omitempty"`
-	}{rules.SnapshotVersion, *s.Snapshot, s.Concurrency, s.Details, overall}
+	}{rules.SnapshotVersion, *s.Snapshot, s.Concurrency, s.Details, s.Schedule, s.Command, overall}
 	if file.Rows == nil {
 		file.Rows = []report.Row{}
 	}

@@ -37,8 +37,8 @@ func writeWorkers(w io.Writer, s *report.Snapshot) error {
 		fmt.Fprintf(b, "goroutine %d [%s]:\n", stack[0].Goroutine, state(&stack[0]))
 		for _, o := range stack {
 			fmt.Fprintf(b, "%9s  %s", text.Duration(o.Age), text.Printable(cmp.Or(o.Label, o.Name)))
-			if o.Detail != "" {
-				fmt.Fprintf(b, " [%s]", text.Printable(o.Detail))
+			if input := cmp.Or(o.Detail, o.Input); input != "" {
+				fmt.Fprintf(b, " [%s]", text.Printable(input))
 			}
 			if o.Attached {
 				b.WriteString(" (attached)")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/report"
 )
 
@@ -19,6 +20,10 @@ type Options struct {
 	Filter *regexp.Regexp
 	// Inputs is how many changes of inputs to keep. With 0 they are not compared.
 	Inputs int
+	// Functions compares those in place of inputs.
+	Functions bool
+	// Per, unless it is empty, names the timer by whose count each run's figures are divided.
+	Per string
 }
 
 var sideNames = [2]string{"old", "new"}
@@ -26,9 +31,19 @@ var sideNames = [2]string{"old", "new"}
 // Builds compares two builds, given a summary of each of their runs. Each has at least one.
 func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error) {
 	sides := [2][]*analyze.Summary{before, after}
+	if opts.Metric == rules.PeakMemory && opts.Per != "" {
+		return nil, errors.New("-per does not apply to -metric=peak, which is no sum")
+	}
 	metric, notes, err := choose(sides, opts.Metric)
 	if err != nil {
 		return nil, err
+	}
+	per, err := divisorsOf(sides, opts.Per)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Per != "" {
+		notes = append(notes, "Each figure is for one run of "+text.Printable(opts.Per)+".")
 	}
 	var builds [2]build
 	for i, runs := range sides {
@@ -48,12 +63,15 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 			b.runs[i] = slices.DeleteFunc(b.runs[i], func(r report.Row) bool { return !opts.matches(r.Name) || !withRuntime && isRuntime(r) })
 		}
 	}
-	c := Compare(builds[0].runs, builds[1].runs, metric)
-	if len(c.Changes) == 0 {
+	c := compareRows(builds[0].runs, builds[1].runs, metric, per)
+	if opts.Filter == nil && !metric.InBytes() {
+		c.compareElapsed(sides, per)
+	}
+	if len(c.Changes) == 0 && c.Elapsed == nil {
 		return nil, errors.New("there is no pass to compare")
 	}
 	if c.Notes = append(notes, cautions(sides, metric)...); opts.Inputs > 0 {
-		if c.Inputs = compareInputs(sides, c, opts); len(c.Inputs.Changes) == 0 {
+		if c.Inputs = compareInputs(sides, c, opts, per); len(c.Inputs.Changes) == 0 {
 			c.Inputs = nil
 		}
 	}
@@ -62,8 +80,27 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 
 func (o *Options) matches(name string) bool { return o.Filter == nil || o.Filter.MatchString(name) }
 
-func isRuntime(r report.Row) bool {
-	return r.Group == rules.RuntimeGroup && (r.Name == rules.Collector || r.Name == rules.NoTimer)
+func isRuntime(r report.Row) bool { return rules.IsOutside(r.Group, r.Name) }
+
+// divisorsOf returns the count of a timer in each run, unless its name is empty.
+func divisorsOf(sides [2][]*analyze.Summary, name string) (per divisors, err error) {
+	for side, runs := range sides {
+		for _, s := range runs {
+			var count int64
+			for i := range s.Snapshot.Rows {
+				if r := &s.Snapshot.Rows[i]; r.Name == name {
+					count += r.Count
+				}
+			}
+			if name != "" && count == 0 {
+				return per, fmt.Errorf("-per=%s: on the %s side, a run has no count for a pass of that name", name, sideNames[side])
+			}
+			if name != "" {
+				per[side] = append(per[side], float64(count))
+			}
+		}
+	}
+	return per, nil
 }
 
 func (b *build) hasRuntime() bool {
@@ -111,6 +148,8 @@ func cautions(sides [2][]*analyze.Summary, metric rules.Metric) (notes []string)
 	switch {
 	case metric == rules.Memory:
 		notes = append(notes, "Allocation is an estimate, and rough in a row under 2% of it.")
+	case metric == rules.PeakMemory:
+		notes = append(notes, "The peak is the largest live heap that a collection found, so it moves with when they came.")
 	case metric == rules.Wall:
 	case sampled[0] != sampled[1]:
 		notes = append(notes, "Only one side's CPU time is sampled. Samples also count the goroutines that a pass starts, so that side may look slower.")

@@ -40,6 +40,12 @@ type Comparison struct {
 	Changes []Change
 	// Totals has one change for each group, named "Total".
 	Totals []Change
+	// Elapsed is nil unless every run has an elapsed time, and the metric is a time. Why then says
+	// what explains its change, if it has changed.
+	Elapsed *Change
+	Why     string
+	// Per is how many times the costs were divided, in the old side's median run.
+	Per float64
 	// Inputs is nil unless they were asked for, and each side has some.
 	Inputs *InputChanges
 	// Notes are sentences on how the sides were compared, and on what may mislead.
@@ -70,8 +76,10 @@ type Change struct {
 type Side struct {
 	Present bool
 	// Unknown marks an input that is not among those which the side kept. Cost is then
-	// only for ranking: it is that of the least one kept.
+	// that of the least one kept.
 	Unknown bool
+	// Bounded says that Cost is the most that it can have been.
+	Bounded bool
 	// Cost is the timer's own amount of the metric, and Wall its self time.
 	Cost  int64
 	Wall  time.Duration
@@ -85,9 +93,8 @@ type Side struct {
 func (c *Change) Delta() int64 { return c.New.Cost - c.Old.Cost }
 
 type key struct {
-	group, name string
-	instance    int
-	total       bool
+	rules.Key
+	total bool
 }
 
 // A series holds a timer's figures for each run of each side. A timer that is
@@ -118,6 +125,20 @@ func (s *series) sort() {
 // Compare compares two builds, given the rows of each of their runs. Each has at
 // least one run.
 func Compare(before, after [][]report.Row, metric rules.Metric) *Comparison {
+	return compareRows(before, after, metric, divisors{})
+}
+
+// divisors holds what the figures of each run of each side are divided by, or nil.
+type divisors [2][]float64
+
+func (d divisors) of(side, run int) float64 {
+	if d[side] == nil {
+		return 1
+	}
+	return d[side][run]
+}
+
+func compareRows(before, after [][]report.Row, metric rules.Metric, per divisors) *Comparison {
 	var all []*series
 	index := map[key]*series{}
 	find := func(k key, label string) *series {
@@ -129,20 +150,24 @@ func Compare(before, after [][]report.Row, metric rules.Metric) *Comparison {
 	}
 	for side, runs := range [2][][]report.Row{before, after} {
 		for run, rows := range runs {
+			by := per.of(side, run)
 			for _, r := range rows {
 				// LLVM's text leaves the first instance without a number.
-				own := find(key{group: r.Group, name: r.Name, instance: max(1, r.Instance)}, rules.Label(r.Name, r.Instance, 0))
-				for _, s := range [...]*series{own, find(key{group: r.Group, total: true}, "Total")} {
+				own := find(key{Key: rules.Key{Group: r.Group, Name: r.Name, Instance: max(1, r.Instance)}}, rules.Label(r.Name, r.Instance, 0))
+				for _, s := range [...]*series{own, find(key{rules.Key{Group: r.Group}, true}, "Total")} {
 					s.present[side] = true
-					s.cost[side][run] += float64(analyze.OfRow(&r).Cost(metric))
-					s.wall[side][run] += float64(r.Self)
-					s.count[side][run] += float64(r.Count)
+					s.cost[side][run] += float64(analyze.Rows.Get(&r).Cost(metric)) / by
+					s.wall[side][run] += float64(r.Self) / by
+					s.count[side][run] += float64(r.Count) / by
 				}
 			}
 		}
 	}
 
-	c := &Comparison{Metric: metric, OldRuns: len(before), NewRuns: len(after), Tested: testable(len(before), len(after))}
+	c := &Comparison{Metric: metric, OldRuns: len(before), NewRuns: len(after), Tested: testable(len(before), len(after)), Per: 1}
+	if per[0] != nil {
+		c.Per = median(slices.Sorted(slices.Values(per[0])))
+	}
 	var timers []*series
 	for _, s := range all {
 		if s.sort(); s.total {
@@ -192,7 +217,7 @@ func (s *series) size() float64 { return median(s.cost[0]) + median(s.cost[1]) }
 
 // compare needs each side's figures in rising order.
 func (s *series) compare(metric rules.Metric, tested, large bool) Change {
-	c := Change{Group: s.group, Name: s.label, Metric: metric, Old: s.side(0), New: s.side(1)}
+	c := Change{Group: s.Group, Name: s.label, Metric: metric, Old: s.side(0), New: s.side(1)}
 	c.Least = c.Delta()
 	if !tested {
 		return c

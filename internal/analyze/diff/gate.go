@@ -19,7 +19,7 @@ type Gate struct {
 	MinShare float64
 }
 
-// Regressions returns the timers and group totals that grew by more than the gate
+// Regressions returns the elapsed time, timers and group totals that grew by more than the gate
 // allows: those that fail it, and those for which noise could be the reason. A new
 // timer has grown from nothing, and fails unless it is too small to matter.
 func (c *Comparison) Regressions(g Gate) (failed, unsure []Change) {
@@ -33,13 +33,17 @@ func (c *Comparison) Regressions(g Gate) (failed, unsure []Change) {
 	over := func(growth int64, percent float64, of int64) bool {
 		return 100*float64(growth) > percent*float64(of)
 	}
-	for _, ch := range slices.Concat(c.Changes, c.Totals) {
+	var elapsed []Change
+	if c.Elapsed != nil {
+		elapsed = append(elapsed, *c.Elapsed)
+	}
+	for _, ch := range slices.Concat(elapsed, c.Changes, c.Totals) {
 		whole := total[ch.Group]
 		if ch.Old.Cost < largest[ch.Group] {
 			whole -= largest[ch.Group]
 		}
 		switch {
-		case c.Metric != rules.Memory && ch.Delta() < int64(g.MinTime), 100*float64(ch.Delta()) < g.MinShare*float64(whole):
+		case !c.Metric.InBytes() && c.Per*float64(ch.Delta()) < float64(g.MinTime), 100*float64(ch.Delta()) < g.MinShare*float64(whole):
 		case over(ch.Least, g.Percent, ch.Old.Cost):
 			failed = append(failed, ch)
 		case over(ch.Delta(), g.Percent, ch.Old.Cost):
@@ -47,4 +51,35 @@ func (c *Comparison) Regressions(g Gate) (failed, unsure []Change) {
 		}
 	}
 	return failed, unsure
+}
+
+// DifferentWork returns how many times as often the new side ran its passes, if the two sides
+// plainly did different amounts of work, and otherwise 0. That is so when nearly all the cost is in
+// passes whose counts changed by about one factor, and no frequent pass kept its count.
+func (c *Comparison) DifferentWork() (factor float64) {
+	const plainly, alike, frequent = 1.2, 1.25, 10
+	var all, scaled, most int64
+	for _, ch := range c.Changes {
+		if cost := max(ch.Old.Cost, ch.New.Cost); ch.Old.Count > 0 && ch.New.Count > 0 && cost > most {
+			most, factor = cost, ch.New.Count/ch.Old.Count
+		}
+	}
+	if c.Metric == rules.PeakMemory || factor == 0 || max(factor, 1/factor) < plainly {
+		return 0
+	}
+	for _, ch := range c.Changes {
+		if ch.Old.Count == 0 || ch.New.Count == 0 {
+			continue
+		}
+		all += ch.Old.Cost + ch.New.Cost
+		if own := ch.New.Count / ch.Old.Count; own != 1 && max(own/factor, factor/own) < alike {
+			scaled += ch.Old.Cost + ch.New.Cost
+		} else if ch.Old.Count >= frequent {
+			return 0
+		}
+	}
+	if 10*scaled < 9*all {
+		return 0
+	}
+	return factor
 }

@@ -7,28 +7,30 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/analyze/timeline"
 	"github.com/passtime/passtime/internal/rules"
 )
 
-// InputChanges pairs the inputs of two builds by timer and detail.
+// InputChanges pairs the inputs of two builds by timer and detail, or their functions by name.
 type InputChanges struct {
-	// Figure is the best that every run has. All are times.
-	Figure Figure
+	// Figure is the best that every run has.
+	Figure    Figure
+	Functions bool
 	// Changes has those that got slower first, then the faster, and then noise.
 	Changes []Change
 	// More is how many were left out.
 	More int
 }
 
-// A Figure is one of the times of an input.
+// A Figure is one of the costs of an input or a function.
 type Figure string
 
 // The figures.
 const (
-	CPU     Figure = "cpu"
-	Self    Figure = "self" // from a timeline
-	Longest Figure = "max"  // its longest run
+	CPU       Figure = "cpu"
+	Self      Figure = "self" // from a timeline
+	Longest   Figure = "max"  // its longest run
+	Allocated Figure = "alloc"
+	Peak      Figure = "peak"
 )
 
 func (f Figure) of(in *analyze.Input) time.Duration {
@@ -55,47 +57,95 @@ func figureOf(runs []*analyze.Summary, metric rules.Metric) Figure {
 
 // A listing is what one run says of one timer's inputs.
 type listing struct {
-	inputs map[string]*analyze.Input
+	inputs map[string]listed
 	// complete says that an input which it lacks did not run. Otherwise that is
-	// unknown, and is taken to have cost as much as bound.
-	complete bool
-	bound    time.Duration
+	// unknown, and is taken to have cost as much as bound. If bounded is set, it cost no more.
+	complete, bounded bool
+	bound             int64
+}
+
+type listed struct{ cost, count int64 }
+
+// rank completes the listing of a timer that keeps the first limit by this figure.
+func (l *listing) rank(limit int) {
+	costs := make([]int64, 0, len(l.inputs))
+	for _, in := range l.inputs {
+		costs = append(costs, in.cost)
+	}
+	slices.Sort(costs)
+	l.bounded, l.bound = true, 0
+	if len(costs) >= limit {
+		l.bound = costs[len(costs)-limit]
+	}
 }
 
 // listings returns a function that lists a timer's inputs in one run.
-func listings(s *analyze.Summary, f Figure) func(timeline.Timer) listing {
+func listings(s *analyze.Summary, f Figure) func(rules.Key) listing {
 	rows, missing, inputsOf := analyze.ByTimer(s.Snapshot.Rows, analyze.TimerOf), s.MissingRuns(), s.KnownInputs()
-	return func(timer timeline.Timer) listing {
+	ranked := len(s.Snapshot.Inputs) > 0 && (f == CPU) == s.InputsHaveCPU()
+	return func(timer rules.Key) listing {
 		row := rows[timer]
 		if row == nil { // text has labels for names, so the timer may yet be there
 			return listing{complete: missing[timer] == 0 && len(s.Printed) == 0}
 		}
 		inputs, runs := inputsOf(row).Inputs, int64(0)
-		l := listing{inputs: make(map[string]*analyze.Input, len(inputs))}
+		l := listing{inputs: make(map[string]listed, len(inputs))}
 		for i := range inputs {
 			in := &inputs[i]
-			if cost := f.of(in); cost > 0 || f == Self && in.Count > 0 {
-				l.inputs[in.Detail], l.bound, runs = in, min(cost, cmp.Or(l.bound, cost)), runs+in.Count
+			cost := int64(f.of(in))
+			if cost > 0 || f == Self && in.Count > 0 {
+				l.inputs[in.Detail] = listed{cost: cost}
+				l.bound = min(cost, cmp.Or(l.bound, cost))
+			}
+			if f == Self && in.Count > 0 {
+				l.inputs[in.Detail] = listed{cost, in.Count}
+				runs += in.Count
 			}
 		}
 		if f == Self {
 			l.complete, l.bound = runs >= row.Count && missing[timer] == 0, 0
+		} else if ranked && len(l.inputs) > 0 {
+			l.rank(cmp.Or(s.Snapshot.InputLimit, rules.DefaultCosts))
 		}
 		return l
 	}
 }
 
+// functionListings is listings for functions.
+func functionListings(s *analyze.Summary, f Figure) func(rules.Key) listing {
+	lists := s.KnownFunctions()
+	return func(timer rules.Key) listing {
+		l := listing{inputs: map[string]listed{}}
+		for _, c := range lists.First(timer, rules.Unbounded, "") {
+			if cost := map[Figure]int64{CPU: int64(c.CPU), Allocated: c.Allocated, Peak: c.Peak}[f]; cost > 0 {
+				l.inputs[c.Name] = listed{cost: cost}
+			}
+		}
+		l.rank(cmp.Or(s.Snapshot.InputLimit, rules.DefaultCosts))
+		l.complete = l.bound == 0
+		return l
+	}
+}
+
 // compareInputs goes timer by timer, as a build may have millions of pairs.
-func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options) *InputChanges {
+func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options, per divisors) *InputChanges {
 	out := &InputChanges{Figure: figureOf(slices.Concat(sides[:]...), c.Metric)}
+	listingsOf, metric := listings, rules.Wall
+	if opts.Functions {
+		listingsOf, out.Functions = functionListings, true
+		out.Figure = cmp.Or(map[rules.Metric]Figure{rules.Memory: Allocated, rules.PeakMemory: Peak}[c.Metric], CPU)
+		if c.Metric.InBytes() {
+			metric = c.Metric
+		}
+	}
 	var (
-		list   [2][]func(timeline.Timer) listing
-		timers = map[timeline.Timer]bool{}
+		list   [2][]func(rules.Key) listing
+		timers = map[rules.Key]bool{}
 		known  [2]bool
 	)
 	for side, runs := range sides {
 		for _, s := range runs {
-			list[side] = append(list[side], listings(s, out.Figure))
+			list[side] = append(list[side], listingsOf(s, out.Figure))
 			for i := range s.Snapshot.Rows {
 				if r := &s.Snapshot.Rows[i]; opts.matches(r.Name) {
 					timers[analyze.TimerOf(r)] = true
@@ -105,7 +155,7 @@ func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options) *In
 	}
 	for timer := range timers {
 		var runs [2][]listing
-		details := map[string]*analyze.Input{}
+		details := map[string]listed{}
 		for side := range list {
 			for _, of := range list[side] {
 				l := of(timer)
@@ -113,9 +163,9 @@ func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options) *In
 				maps.Copy(details, l.inputs)
 			}
 		}
-		s := newSeries(key{group: timer.Group}, timer.Name, c.OldRuns, c.NewRuns)
+		s := newSeries(key{Key: timer}, timer.Name, c.OldRuns, c.NewRuns)
 		for detail := range details {
-			if ch := out.Figure.compare(s, runs, detail, c.Tested); !ch.Old.Unknown || !ch.New.Unknown {
+			if ch := s.compareListed(runs, detail, metric, c.Tested, per); !ch.Old.Unknown || !ch.New.Unknown {
 				out.Changes = append(out.Changes, ch)
 			}
 		}
@@ -129,30 +179,32 @@ func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options) *In
 	return out
 }
 
-// compare compares one input, with s for room. It is unknown on a side unless most of
+// compareListed compares one input, with s for room. It is unknown on a side unless most of
 // the runs there know it: one that leads a list now and then was merely preempted.
-func (f Figure) compare(s *series, runs [2][]listing, detail string, tested bool) Change {
-	var unknown [2]bool
+func (s *series) compareListed(runs [2][]listing, detail string, metric rules.Metric, tested bool, per divisors) Change {
+	var unknown, unbounded [2]bool
 	for side := range runs {
 		s.present[side] = false
 		known := 0
 		for run, l := range runs[side] {
-			in, cost, count := l.inputs[detail], l.bound, int64(0)
-			if in != nil {
-				s.present[side], cost = true, f.of(in)
-				if f == Self {
-					count = in.Count
-				}
-			}
-			if s.cost[side][run], s.count[side][run] = float64(cost), float64(count); in != nil || l.complete {
+			in, ok := l.inputs[detail]
+			switch {
+			case ok:
+				s.present[side] = true
 				known++
+			case l.complete:
+				known++
+			default:
+				in.cost, unbounded[side] = l.bound, unbounded[side] || !l.bounded
 			}
+			s.cost[side][run], s.count[side][run] = float64(in.cost)/per.of(side, run), float64(in.count)/per.of(side, run)
 		}
 		unknown[side] = 2*known <= len(runs[side])
 	}
 	s.sort()
-	ch := s.compare(rules.Wall, tested, false)
+	ch := s.compare(metric, tested, false)
 	ch.Detail, ch.Old.Unknown, ch.New.Unknown = detail, unknown[0], unknown[1]
+	ch.Old.Bounded, ch.New.Bounded = unknown[0] && !unbounded[0], unknown[1] && !unbounded[1]
 	return ch
 }
 

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -50,7 +51,11 @@ func (c *Comparison) Write(w io.Writer, top int) error {
 		}
 	}
 	add(func(col Column) string { return col.Heading })
-	if lines(changes); more > 0 {
+	if c.Inputs == nil && c.Elapsed != nil {
+		lines([]Change{*c.Elapsed})
+	}
+	lines(changes)
+	if more > 0 {
 		t.Add(text.Others(more))
 	}
 	if c.Inputs == nil {
@@ -76,7 +81,7 @@ type Column struct {
 
 // Columns returns those of the inputs, if they were compared, and otherwise of the timers.
 func (c *Comparison) Columns() []Column {
-	figure := map[rules.Metric]string{rules.CPU: "cpu", rules.Wall: "self", rules.Memory: "alloc"}[c.Metric]
+	figure := map[rules.Metric]string{rules.CPU: "cpu", rules.Wall: "self", rules.Memory: "alloc", rules.PeakMemory: "peak"}[c.Metric]
 	if c.Inputs != nil {
 		figure = string(c.Inputs.Figure)
 	}
@@ -99,16 +104,23 @@ func (c *Comparison) Columns() []Column {
 		columns = append(columns, Column{"count", (*Change).counts, false})
 	}
 	if c.Inputs != nil {
-		columns = append(columns, Column{"detail", func(ch *Change) string { return text.Printable(ch.Detail) }, true})
+		heading := "detail"
+		if c.Inputs.Functions {
+			heading = "function"
+		}
+		columns = append(columns, Column{heading, func(ch *Change) string { return text.Printable(ch.Detail) }, true})
 	}
 	return columns
 }
 
 // AllNotes returns how to read the table, and then the Notes.
 func (c *Comparison) AllNotes() (notes []string) {
+	if c.Why != "" {
+		notes = append(notes, "Elapsed time: "+c.Why)
+	}
 	if c.Tested {
 		what := "Times"
-		if c.Metric == rules.Memory {
+		if c.Metric.InBytes() {
 			what = "Sizes"
 		}
 		notes = append(notes, what+` are medians. "at least" is the change that noise cannot explain, and ~ means that it could explain all.`)
@@ -117,7 +129,11 @@ func (c *Comparison) AllNotes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("Any of this may be noise: telling it from change takes %d runs on each side.", EnoughRuns))
 	}
 	if c.Inputs != nil && c.Inputs.Figure != Self {
-		notes = append(notes, "Only the top few inputs of each pass are known. ? marks a side where the input is not among them.")
+		what := "input"
+		if c.Inputs.Functions {
+			what = "function"
+		}
+		notes = append(notes, "Only the top few "+what+"s of each pass are known. ? marks a side where the "+what+" is not among them, and ≤ the most that it can have cost there.")
 	} else if c.Inputs != nil && slices.ContainsFunc(c.Inputs.Changes, func(ch Change) bool { return ch.unknown() }) {
 		notes = append(notes, "? marks a side whose timeline lacks some runs of the pass, so the input may have been one of those.")
 	}
@@ -137,6 +153,10 @@ func (c *Change) label() string { return rules.Qualify(c.Group, c.Name) }
 
 func (c *Change) delta() string {
 	switch {
+	case c.AtLeast() && c.Delta() > 0:
+		return "≥ +" + c.amount(c.Delta())
+	case c.AtLeast():
+		return "≤ " + c.amount(c.Delta())
 	case c.unknown():
 		return "?"
 	case c.Delta() > 0:
@@ -147,6 +167,10 @@ func (c *Change) delta() string {
 
 func (c *Change) percent() string {
 	switch {
+	case c.AtLeast() && !c.Noise && c.Old.Cost > 0:
+		return "at least " + c.share(c.Delta())
+	case c.AtLeast() && !c.Noise:
+		return "new"
 	case c.unknown():
 		return "unknown"
 	case c.Noise:
@@ -175,7 +199,7 @@ func (c *Change) share(d int64) string {
 }
 
 func (c *Change) counts() string {
-	before, after := strconv.FormatFloat(c.Old.Count, 'f', -1, 64), strconv.FormatFloat(c.New.Count, 'f', -1, 64)
+	before, after := number(c.Old.Count), number(c.New.Count)
 	switch {
 	case c.unknown():
 		return "?"
@@ -189,6 +213,8 @@ func (c *Change) counts() string {
 
 func (c *Change) cost(s *Side) string {
 	switch {
+	case s.Bounded && s.Cost > 0:
+		return "≤ " + c.amount(s.Cost)
 	case s.Unknown:
 		return "?"
 	case !s.Present:
@@ -200,10 +226,25 @@ func (c *Change) cost(s *Side) string {
 }
 
 func (c *Change) amount(n int64) string {
-	if c.Metric == rules.Memory {
+	if c.Metric.InBytes() {
 		return text.Bytes(n)
 	}
 	return text.Duration(time.Duration(n))
 }
 
 func (c *Change) unknown() bool { return c.Old.Unknown || c.New.Unknown }
+
+// AtLeast reports whether one side is unknown, and yet the change is surely no smaller than Delta.
+func (c *Change) AtLeast() bool {
+	return c.Old.Bounded && c.Delta() > 0 || c.New.Bounded && c.Delta() < 0
+}
+
+// Sure returns the delta, or 0 if that is noise or unknown.
+func (c *Change) Sure() int64 {
+	if c.Noise || c.unknown() && !c.AtLeast() {
+		return 0
+	}
+	return c.Delta()
+}
+
+func number(n float64) string { return strconv.FormatFloat(math.Round(1000*n)/1000, 'f', -1, 64) }

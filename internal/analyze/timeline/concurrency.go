@@ -4,6 +4,8 @@ import (
 	"container/heap"
 	"encoding/binary"
 	"time"
+
+	"github.com/passtime/passtime/internal/rules"
 )
 
 // Concurrency says how far the lanes of each process worked at the same time.
@@ -18,7 +20,7 @@ type Concurrency struct {
 // Alone is the part of a timer's self time during which nothing else in its
 // process was working. More cores would not have shortened it.
 type Alone struct {
-	Timer
+	rules.Key
 	Time time.Duration `json:"alone_ns"`
 }
 

@@ -13,13 +13,13 @@ import (
 // The zero value is empty.
 type Drains struct {
 	since map[string]time.Duration // by process id
-	names map[Timer]string         // by group and title
+	names map[rules.Key]string     // by group and title
 }
 
 // Add takes note of a snapshot.
 func (d *Drains) Add(s *report.Snapshot) {
 	if d.since == nil {
-		d.since, d.names = map[string]time.Duration{}, map[Timer]string{}
+		d.since, d.names = map[string]time.Duration{}, map[rules.Key]string{}
 	}
 	for i := range s.Processes {
 		if p := &s.Processes[i]; p.ID != "" {
@@ -35,7 +35,7 @@ func (d *Drains) Add(s *report.Snapshot) {
 	for i := range s.Rows {
 		if r := &s.Rows[i]; r.Instance > 0 {
 			if title := strings.TrimSuffix(r.Label, rules.Label("", r.Instance, r.Run)); title != r.Name {
-				d.names[Timer{r.Group, title}] = r.Name
+				d.names[rules.Key{Group: r.Group, Name: title}] = r.Name
 			}
 		}
 	}
@@ -52,16 +52,16 @@ func (d *Drains) Rename(r *Result) {
 	if len(d.names) == 0 {
 		return
 	}
-	rename := func(t *Timer) {
+	rename := func(t *rules.Key) {
 		if name, ok := d.names[*t]; ok {
 			t.Name = name
 		}
 	}
 	for i := range r.Details {
-		rename(&r.Details[i].Timer)
+		rename(&r.Details[i].Key)
 	}
 	for i := range r.Concurrency.Alone {
-		rename(&r.Concurrency.Alone[i].Timer)
+		rename(&r.Concurrency.Alone[i].Key)
 	}
 }
 
@@ -103,13 +103,13 @@ func origins(events []report.Event) (parents []Parent) {
 // FromEvents returns the timeline of a snapshot's process.
 func FromEvents(events []report.Event) *Trace {
 	t := &Trace{Spans: make([]Span, 0, len(events))}
-	timers, lanes := map[Timer]int32{}, map[int]int32{}
+	timers, lanes := map[rules.Key]int32{}, map[int]int32{}
 	for i, e := range events {
 		kind := slices.Index(eventKinds[:], e.Kind)
 		if kind < 0 {
 			kind = int(Scope) // a kind from a later release takes no time
 		}
-		timer := Timer{e.Group, e.Name}
+		timer := rules.Key{Group: e.Group, Name: e.Name}
 		if _, ok := timers[timer]; !ok {
 			timers[timer] = int32(len(t.Timers))
 			t.Timers = append(t.Timers, timer)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/clock/logscale"
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
@@ -55,7 +56,7 @@ type Process struct {
 
 // A Detail is the time that one timer spent on one input.
 type Detail struct {
-	Timer
+	rules.Key
 	Detail string        `json:"detail"`
 	Count  int64         `json:"count"`
 	Self   time.Duration `json:"self_ns"`
@@ -324,7 +325,7 @@ func (a *Analyzer) openDetail(s *Span, input int32) int32 {
 	i, ok := a.detailIndex[s.Timer][string(detail)]
 	if !ok {
 		i = int32(len(a.details))
-		a.details = append(a.details, Detail{Timer: a.trace.Timers[s.Timer], Detail: string(detail)})
+		a.details = append(a.details, Detail{Key: a.trace.Timers[s.Timer], Detail: string(detail)})
 		a.detailOpen = append(a.detailOpen, 0)
 		a.detailIndex[s.Timer][a.details[i].Detail] = i
 	}

@@ -18,13 +18,14 @@ import (
 	"sort"
 	"time"
 
+	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/report"
 )
 
 // A Trace is the input of the analysis. Its spans hold no pointers, so that
 // millions of them cost the garbage collector nothing.
 type Trace struct {
-	Timers []Timer
+	Timers []rules.Key
 	// Lanes holds the number of each lane's process.
 	Lanes []int32
 	Spans []Span
@@ -43,17 +44,6 @@ type Trace struct {
 // A Parent gives the parent of a span. Both fields are a span's Order, and Is is 0
 // for a root.
 type Parent struct{ Of, Is int32 }
-
-// A Timer identifies a row.
-type Timer struct {
-	Group string `json:"group"`
-	Name  string `json:"name"`
-}
-
-// Compare orders timers by group and name.
-func (t Timer) Compare(u Timer) int {
-	return cmp.Or(cmp.Compare(t.Group, u.Group), cmp.Compare(t.Name, u.Name))
-}
 
 // A Span is a stretch of time on one lane. End is not before Start.
 type Span struct {

@@ -107,7 +107,7 @@ func (t *tree) sum() {
 }
 
 // flatten returns the nodes in preorder, with siblings in order of appearance.
-func (t *tree) flatten(timers []Timer) []report.Node {
+func (t *tree) flatten(timers []rules.Key) []report.Node {
 	children := make([][]int32, len(t.nodes))
 	for i := int32(root + 1); int(i) < len(t.nodes); i++ {
 		children[t.nodes[i].parent] = append(children[t.nodes[i].parent], i)

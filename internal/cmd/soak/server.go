@@ -19,7 +19,6 @@ import (
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/legacy"
-	_ "github.com/passtime/passtime/profile" // makes -time-profile work
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )

@@ -113,7 +113,7 @@ func (r *Reader) resolve(p *producer) {
 	}
 	t := &r.trace
 	labels := make([]resolved, len(r.labels))
-	timers := make(map[timeline.Timer]int32, len(r.labels)/2)
+	timers := make(map[rules.Key]int32, len(r.labels)/2)
 	kept := 0
 	for i := range t.Spans {
 		s := &t.Spans[i]

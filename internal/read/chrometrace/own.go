@@ -82,9 +82,9 @@ func (c *carried) meaning(l label) meaning {
 	marksRuns := c.version > 1
 	switch {
 	case l.category == tracefmt.Scope:
-		return meaning{timer: timeline.Timer{Name: l.name}, kind: timeline.Scope}
+		return meaning{timer: rules.Key{Name: l.name}, kind: timeline.Scope}
 	case l.category == tracefmt.Wait && (marksRuns || l.name == timeline.WaitName):
-		return meaning{timer: timeline.Timer{Name: l.name}, kind: timeline.Wait}
+		return meaning{timer: rules.Key{Name: l.name}, kind: timeline.Wait}
 	}
 	var m meaning
 	group, attached := strings.CutSuffix(l.category, tracefmt.AttachSuffix)
@@ -93,7 +93,7 @@ func (c *carried) meaning(l label) meaning {
 	} else if marksRuns {
 		group = strings.TrimSuffix(group, tracefmt.RunSuffix)
 	}
-	m.timer = timeline.Timer{Group: cmp.Or(group, rules.PassGroup), Name: l.name}
+	m.timer = rules.Key{Group: cmp.Or(group, rules.PassGroup), Name: l.name}
 	return m
 }
 

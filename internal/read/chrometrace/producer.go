@@ -94,7 +94,7 @@ func producerOf(labels []label) *producer {
 
 // A meaning is what a producer intends by a category and a name.
 type meaning struct {
-	timer  timeline.Timer
+	timer  rules.Key
 	kind   timeline.Kind
 	detail string
 }
@@ -133,7 +133,7 @@ func (respell respeller) rows(rows []report.Row, unit string) {
 }
 
 func plainMeaning(l label) meaning {
-	return meaning{timer: timeline.Timer{Group: rules.PassGroup, Name: cmp.Or(l.name, "(unnamed)")}}
+	return meaning{timer: rules.Key{Group: rules.PassGroup, Name: cmp.Or(l.name, "(unnamed)")}}
 }
 
 const goAction = "Executing action ("

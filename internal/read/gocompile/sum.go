@@ -109,7 +109,7 @@ func (s *Sum) detailsOf(t *timer, costliest map[string]bool) (details []timeline
 	slices.SortFunc(t.runs, func(a, b run) int { return cmp.Compare(a.detail, b.detail) })
 	for i, r := range t.runs {
 		if i == 0 || r.detail != t.runs[i-1].detail {
-			details = append(details, timeline.Detail{Timer: analyze.TimerOf(&t.Row), Detail: s.details[r.detail]})
+			details = append(details, timeline.Detail{Key: analyze.TimerOf(&t.Row), Detail: s.details[r.detail]})
 		}
 		d := &details[len(details)-1]
 		d.Count, d.Self, d.Elapsed = d.Count+1, d.Self+r.time, d.Elapsed+r.time

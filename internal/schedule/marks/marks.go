@@ -11,6 +11,7 @@
 //	l GOROUTINE DEPTH DETAIL  the span that ended last had an input
 //	p CPUS ID                 the process, and how many cores it may use
 //	c NANOSECONDS             the process's CPU time so far
+//	f                         the program called Flush, and may be done
 //	x                         the trace ends here, at its limit, and the process runs on
 //
 // No function here allocates, and all do nothing while the runtime is not tracing.
@@ -46,6 +47,7 @@ const (
 	KindLateDetail Kind = 'l'
 	KindProcess    Kind = 'p'
 	KindCPU        Kind = 'c'
+	KindFlush      Kind = 'f'
 	KindLimit      Kind = 'x'
 )
 
@@ -84,6 +86,9 @@ func Process(id string, cpus int) {
 func CPU(used time.Duration) {
 	log(KindCPU, "", "", int64(used))
 }
+
+// Flush marks that the calling goroutine is about to write the reports.
+func Flush() { log(KindFlush, "", "") }
 
 // Limit marks that the trace is about to be stopped for its size, while the process runs on.
 func Limit() {

@@ -51,7 +51,7 @@ func Parse(cat, message string) (Mark, error) {
 		m.Text = f.rest
 	case KindCPU:
 		m.CPU = time.Duration(f.number(1 << 62))
-	case KindLimit:
+	case KindFlush, KindLimit:
 	default:
 		f.bad = true
 	}

@@ -18,7 +18,8 @@ import (
 // column, with their text in Strings, which keeps the page small and quick to
 // parse.
 type data struct {
-	Title string `json:"title"`
+	Title   string   `json:"title"`
+	Verdict []string `json:"verdict,omitempty"`
 	// Notes say what a reader could misread.
 	Notes   []string `json:"notes,omitempty"`
 	Strings []string `json:"strings"`
@@ -34,6 +35,7 @@ type data struct {
 	Parallel bool         `json:"parallel"`
 	Metric   rules.Metric `json:"metric"`
 
+	Schedule      *scheduleData  `json:"schedule,omitempty"`
 	Groups        []group        `json:"groups,omitempty"`
 	Rows          rows           `json:"rows,omitzero"`
 	Tree          tree           `json:"tree,omitzero"`
@@ -100,11 +102,15 @@ func newData(title string, notes []string) *data {
 func summaryData(summary *analyze.Summary) *data {
 	s := summary.Snapshot
 	d := newData(title(s.Processes), slices.Clone(summary.Notes))
-	if caution := summary.Caution(); caution != "" {
-		d.Notes = append(d.Notes, caution)
+	v := summary.View()
+	d.Verdict = v.Verdict()
+	d.Notes = append(d.Notes, v.Caution())
+	if summary.Schedule != nil {
+		d.Notes = append(append(d.Notes, text.Printable(summary.Schedule.Withheld)), summary.Schedule.AllNotes()...)
 	}
+	d.Notes = slices.DeleteFunc(append(d.Notes, v.Remarks()...), func(note string) bool { return note == "" })
 	d.Elapsed, d.ProcessCPU, d.Cores, d.Processes = s.Elapsed, s.ProcessCPU, s.Cores, len(s.Processes)
-	d.Concurrent, d.Sampled, d.Parallel = s.Concurrent, s.Sampled, s.Concurrent || s.Sampled && s.ProcessCPU > 0
+	d.Concurrent, d.Sampled, d.Parallel = s.Concurrent, s.Sampled, (s.Concurrent || s.Sampled && s.ProcessCPU > 0) && summary.Schedule == nil
 	d.Metric = summary.Ranking()
 	if !s.Start.IsZero() {
 		d.Start = s.Start.UTC().Format(time.DateTime + " MST")
@@ -112,20 +118,24 @@ func summaryData(summary *analyze.Summary) *data {
 	for _, g := range s.Groups {
 		d.Groups = append(d.Groups, group{d.ref(g.Name), d.ref(g.Title)})
 	}
-	d.addRows(s)
+	d.addRows(v.Table())
 	d.addTree(analyze.Tree(s))
 	d.addInputs(summary)
 	d.addFunctions(s.Functions)
-	d.addDistributions(s.Distributions)
-	d.addTimeline(s.Processes, maxEvents)
+	d.addDistributions(s.Distributions, v)
+	origin := d.addTimeline(s.Processes, maxEvents)
+	if summary.Schedule != nil {
+		d.addSchedule(summary.Schedule, origin)
+	}
 	for _, st := range s.Stats {
 		d.Stats = append(d.Stats, stat{d.ref(st.Group), d.ref(st.Name), d.ref(st.Description), st.Maximum, st.Value})
 	}
 	for i, name := range processNames(s.Processes) {
-		for _, o := range s.Processes[i].Open {
-			d.Open = append(d.Open, openSpan{d.ref(name), d.ref(o.Group), o.Goroutine, o.Depth, d.ref(cmp.Or(o.Label, o.Name)), d.ref(o.Detail), o.Age, o.Attached, o.Waiting})
+		for o, input := range analyze.OpenInputs(s.Processes[i].Open) {
+			d.Open = append(d.Open, openSpan{d.ref(name), d.ref(o.Group), o.Goroutine, o.Depth, d.ref(cmp.Or(o.Label, o.Name)), d.ref(input), o.Age, o.Attached, o.Waiting})
 		}
 	}
+	d.Problems = v.Problems()
 	d.addProblems(s.Problems)
 	return d
 }
@@ -136,9 +146,7 @@ func (d *data) addProblems(problems []report.Problem) {
 	for _, p := range problems {
 		if p.Kind == tracefmt.MissingRuns {
 			d.Missing = append(d.Missing, missingRuns{d.ref(p.Group), d.ref(p.Name), p.Count})
-			continue
 		}
-		d.Problems = append(d.Problems, p.String())
 		if p.Kind == report.LimitEvents && len(d.Timeline.Lanes) > 0 {
 			d.Timeline.Limited = true
 		}

@@ -12,6 +12,8 @@ type Diff struct {
 	// Old and New describe the builds.
 	Old, New string
 	Notes    []string
+	// Tested says that there were enough runs to tell change from noise, and Functions that Inputs lists those.
+	Tested, Functions bool
 	// Inputs may have no rows.
 	Totals, Passes, Inputs Changes
 }
@@ -42,16 +44,18 @@ type Cell struct {
 // Write writes the page.
 func (c *Diff) Write(w io.Writer) error {
 	d := newData("diff", c.Notes)
-	d.Diff = &comparison{text.Printable(c.Old), text.Printable(c.New), d.changes(&c.Totals), d.changes(&c.Passes), d.changes(&c.Inputs)}
+	d.Diff = &comparison{text.Printable(c.Old), text.Printable(c.New), c.Tested, c.Functions, d.changes(&c.Totals), d.changes(&c.Passes), d.changes(&c.Inputs)}
 	return d.write(w)
 }
 
 type comparison struct {
-	Old     string   `json:"old"`
-	New     string   `json:"new"`
-	Totals  *changes `json:"totals,omitempty"`
-	Passes  *changes `json:"passes,omitempty"`
-	Details *changes `json:"details,omitempty"`
+	Old       string   `json:"old"`
+	New       string   `json:"new"`
+	Tested    bool     `json:"tested"`
+	Functions bool     `json:"functions"`
+	Totals    *changes `json:"totals,omitempty"`
+	Passes    *changes `json:"passes,omitempty"`
+	Details   *changes `json:"details,omitempty"`
 }
 
 type changes struct {

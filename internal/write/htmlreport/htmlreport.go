@@ -36,7 +36,7 @@ var loadFrame = sync.OnceValue(func() frame {
 	style := source("report.css")
 	// The scripts become one module, so each sees the names of those before it.
 	script := source("format.js", "state.js", "controls.js", "table.js", "timers.js", "row.js", "plots.js", "lists.js",
-		"chart.js", "draw.js", "input.js", "flame.js", "timeline.js", "diff.js", "main.js")
+		"chart.js", "draw.js", "input.js", "flame.js", "timeline.js", "strip.js", "schedule.js", "diff.js", "main.js")
 	return frame{
 		template: template.Must(template.New("report").Parse(source("report.html"))),
 		Policy: "default-src 'none'; script-src " + hash(script) + "; style-src " + hash(style) +

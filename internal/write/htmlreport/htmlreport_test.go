@@ -173,12 +173,13 @@ func TestOpenRunsAsInTheTable(t *testing.T) {
 		t.Fatal(err)
 	}
 	d := dataOf(s)
-	if len(d.Rows.Running) != 1 || !slices.Equal(d.Rows.Mean, []time.Duration{3 * ms, 12 * ms}) {
-		t.Fatalf("running %v, means %v", d.Rows.Running, d.Rows.Mean)
+	means := d.Rows.Figures[slices.IndexFunc(d.Rows.Figures, func(f figure) bool { return f.Name == "mean" })].Values
+	if len(d.Rows.Running) != 2 || !slices.Equal(means, []int64{3e6, 12e6}) {
+		t.Fatalf("running %v, means %v", d.Rows.Running, means)
 	}
 	run := d.Rows.Running[0]
 	for _, want := range []string{
-		"% +" + text.Duration(d.Rows.Mean[0]), "% +" + text.Duration(d.Rows.Mean[1]),
+		`% +\S+ +` + text.Duration(time.Duration(means[0])), `% +\S+ +` + text.Duration(time.Duration(means[1])),
 		s.Rows[run.Row].Name + " is still running on " + d.Strings[run.Input] + ", for " + text.Duration(run.Age),
 	} {
 		if !regexp.MustCompile(want).MatchString(table.String()) {

@@ -1,11 +1,14 @@
 package htmlreport
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/clock/logscale"
 	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/report"
 )
 
@@ -18,15 +21,24 @@ type inputs struct {
 	Elapsed []time.Duration `json:"elapsed"`
 	Max     []time.Duration `json:"max"`
 	CPU     []time.Duration `json:"cpu"`
+	Open    []time.Duration `json:"open"`
 	Size    []int           `json:"size"`
 	// Limit is the most that a timer has, if it was cut to one.
 	Limit int `json:"limit"`
 }
 
 type overall struct {
+	// Lists has that of all groups first, and then each one's if there are several.
+	Lists  []overallList `json:"lists"`
+	ByCPU  bool          `json:"byCPU"`
+	TopFew bool          `json:"topFew"`
+}
+
+type overallList struct {
+	Group  ref            `json:"group"`
 	Inputs []overallInput `json:"inputs"`
-	ByCPU  bool           `json:"byCPU"`
-	TopFew bool           `json:"topFew"`
+	// More is how many are left out.
+	More int `json:"more"`
 }
 
 type overallInput struct {
@@ -38,10 +50,12 @@ type overallInput struct {
 
 type functions struct {
 	names
-	Instance []int           `json:"instance"`
-	Function []ref           `json:"detail"` // searched as an input is
-	CPU      []time.Duration `json:"cpu"`
-	Bytes    []int64         `json:"bytes"`
+	Instance   []int           `json:"instance"`
+	Function   []ref           `json:"detail"` // searched as an input is
+	CPU        []time.Duration `json:"cpu"`
+	Cumulative []time.Duration `json:"cumulative"`
+	Alloc      []int64         `json:"alloc"`
+	Peak       []int64         `json:"peak"`
 }
 
 type distribution struct {
@@ -51,9 +65,11 @@ type distribution struct {
 	P50      time.Duration `json:"p50"`
 	P90      time.Duration `json:"p90"`
 	P99      time.Duration `json:"p99"`
-	Growth   float64       `json:"growth,omitempty"`
-	Buckets  [][2]int64    `json:"buckets,omitempty"`
-	Sizes    []sizeClass   `json:"sizes,omitempty"`
+	// Growth is 0 unless Finding gives it.
+	Finding ref         `json:"finding,omitempty"`
+	Growth  float64     `json:"growth,omitempty"`
+	Buckets [][2]int64  `json:"buckets,omitempty"`
+	Sizes   []sizeClass `json:"sizes,omitempty"`
 }
 
 // A sizeClass has the means of its runs' logarithms to base 2.
@@ -71,6 +87,7 @@ func (d *data) addInputs(s *analyze.Summary) {
 			d.addName(&t.names, timer.Row.Group, timer.Row.Name)
 			t.Detail, t.Count, t.Size = append(t.Detail, d.ref(in.Detail)), append(t.Count, in.Count), append(t.Size, in.Size)
 			t.Self, t.Elapsed = append(t.Self, in.Self), append(t.Elapsed, in.Elapsed)
+			t.Open = append(t.Open, in.Open)
 			t.Max, t.CPU = append(t.Max, in.Max), append(t.CPU, in.CPU)
 		}
 	}
@@ -78,8 +95,16 @@ func (d *data) addInputs(s *analyze.Summary) {
 		return
 	}
 	d.Overall = &overall{ByCPU: all.ByCPU, TopFew: all.TopFew}
-	for _, in := range all.Overall {
-		d.Overall.Inputs = append(d.Overall.Inputs, overallInput{d.ref(in.Detail), in.Time, d.ref(rules.Qualify(in.Group, in.Name)), in.Part})
+	add := func(group string, inputs []analyze.OverallInput) {
+		list := overallList{d.ref(group), []overallInput{}, all.Known[group] - len(inputs)}
+		for _, in := range inputs {
+			list.Inputs = append(list.Inputs, overallInput{d.ref(in.Detail), in.Time, d.ref(rules.Qualify(in.Group, in.Name)), in.Part})
+		}
+		d.Overall.Lists = append(d.Overall.Lists, list)
+	}
+	add("", all.Overall)
+	for _, group := range slices.Sorted(maps.Keys(all.ByGroup)) {
+		add(group, all.ByGroup[group])
 	}
 }
 
@@ -87,15 +112,20 @@ func (d *data) addFunctions(all []report.Function) {
 	t := &d.Functions
 	for _, f := range all {
 		d.addName(&t.names, f.Group, f.Name)
-		t.Instance, t.Function = append(t.Instance, f.Instance), append(t.Function, d.ref(f.Function))
-		t.CPU, t.Bytes = append(t.CPU, f.CPU), append(t.Bytes, f.Allocated)
+		t.Instance, t.Function = append(t.Instance, f.Instance), append(t.Function, d.ref(view.FunctionName(f.Function, f.Source)))
+		t.CPU, t.Cumulative = append(t.CPU, f.CPU), append(t.Cumulative, f.Cumulative)
+		t.Alloc, t.Peak = append(t.Alloc, f.Allocated), append(t.Peak, f.Peak)
 	}
 }
 
-func (d *data) addDistributions(all []report.Distribution) {
+func (d *data) addDistributions(all []report.Distribution, v view.View) {
 	for i := range all {
 		in := &all[i]
-		out := distribution{d.ref(in.Group), d.ref(in.Name), in.Instance, in.P50, in.P90, in.P99, in.Growth, in.Buckets, nil}
+		out := distribution{d.ref(in.Group), d.ref(in.Name), in.Instance, in.P50, in.P90, in.P99, 0, 0, in.Buckets, nil}
+		if len(in.Sizes) > 0 {
+			finding, exponent := v.Growth(rules.Key{Group: in.Group, Name: in.Name, Instance: in.Instance})
+			out.Finding, out.Growth = d.ref(finding), exponent
+		}
 		for _, c := range in.Sizes {
 			if whole := float32(c.Count) * logscale.Doubling; whole > 0 {
 				out.Sizes = append(out.Sizes, sizeClass{c.Count, float32(c.LogSize) / whole, float32(c.LogTime) / whole})

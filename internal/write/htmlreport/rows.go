@@ -7,32 +7,32 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/report"
 )
 
-// timers holds the columns that rows and tree nodes have in common.
-type timers struct {
+// rows is a [view.Table].
+type rows struct {
 	names
-	Label []ref           `json:"label"`
-	Count []int64         `json:"count"`
-	Self  []time.Duration `json:"self"`
-	Wait  []time.Duration `json:"wait"`
-	CPU   []time.Duration `json:"cpu"`
-	Bytes []int64         `json:"bytes"`
+	Label []ref `json:"label"`
+	// Title is the timer's name on a timeline.
+	Title     []ref     `json:"title"`
+	Instance  []int     `json:"instance"`
+	Run       []int     `json:"run"`
+	Figures   []figure  `json:"figures"`
+	Slowest   []ref     `json:"slowest"`
+	Costliest []ref     `json:"costliest"`
+	Running   []running `json:"running,omitempty"`
 }
 
-type rows struct {
-	timers
-	// Title is the timer's name on a timeline.
-	Title     []ref           `json:"title"`
-	Instance  []int           `json:"instance"`
-	Run       []int           `json:"run"`
-	Total     []time.Duration `json:"total"`
-	Mean      []time.Duration `json:"mean"`
-	Max       []time.Duration `json:"max"`
-	Slowest   []ref           `json:"slowest"`
-	Costliest []ref           `json:"costliest"`
-	Running   []running       `json:"running,omitempty"`
+// A figure is a [view.Column]. A value that is unknown is -1.
+type figure struct {
+	Name    string       `json:"name"`
+	Heading string       `json:"heading"`
+	Hint    string       `json:"hint"`
+	Unit    view.Unit    `json:"unit"`
+	Metric  rules.Metric `json:"metric,omitempty"`
+	Values  []int64      `json:"values"`
 }
 
 // running is an open run that is longer than any of its row that ended.
@@ -42,100 +42,65 @@ type running struct {
 	Input ref           `json:"input"`
 }
 
+func (d *data) addRows(table *view.Table) {
+	if table.Len == 0 {
+		return
+	}
+	t := &d.Rows
+	var columns []view.Column
+	for _, c := range table.Columns {
+		if !c.Percentile { // an open row has a plot of them
+			columns = append(columns, c)
+			t.Figures = append(t.Figures, figure{c.Name, c.Heading, c.Hint, c.Unit, c.Metric, make([]int64, table.Len)})
+		}
+	}
+	for i := range table.Len {
+		l := table.Line(i)
+		title := l.Name
+		if l.Instance > 0 {
+			title = strings.TrimSuffix(l.Label, rules.Label("", l.Instance, l.Run))
+		}
+		d.addName(&t.names, l.Group, l.Name)
+		t.Label, t.Title = append(t.Label, d.ref(l.Label)), append(t.Title, d.ref(title))
+		t.Instance, t.Run = append(t.Instance, l.Instance), append(t.Run, l.Run)
+		t.Slowest, t.Costliest = append(t.Slowest, d.ref(l.Slowest)), append(t.Costliest, d.ref(l.Costliest))
+		if l.Running > 0 {
+			t.Running = append(t.Running, running{i, l.Running, d.ref(l.RunningInput)})
+		}
+		for at, c := range columns {
+			value, known := c.Value(&l)
+			if !known {
+				value = -1
+			}
+			t.Figures[at].Values[i] = value
+		}
+	}
+}
+
+// tree holds the nodes' own figures, under the names that the rows' have.
 type tree struct {
-	timers
+	names
+	Label   []ref           `json:"label"`
 	Depth   []int           `json:"depth"`
+	Count   []int64         `json:"count"`
 	Elapsed []time.Duration `json:"elapsed"`
-}
-
-func (d *data) addTimer(t *timers, n *report.Node) {
-	d.addName(&t.names, n.Group, n.Name)
-	t.Label = append(t.Label, d.ref(cmp.Or(n.Label, n.Name)))
-	t.Count = append(t.Count, n.Count)
-	t.Self = append(t.Self, n.Self)
-	t.Wait = append(t.Wait, n.Wait)
-	t.CPU = append(t.CPU, analyze.OfNode(n).CPU())
-	t.Bytes = append(t.Bytes, n.Allocated)
-}
-
-func (d *data) addRows(s *report.Snapshot) {
-	type timer struct {
-		group, name string
-		instance    int
-	}
-	firstInputs := map[timer]*report.Input{}
-	for i := len(s.Inputs) - 1; i >= 0; i-- {
-		in := &s.Inputs[i]
-		firstInputs[timer{in.Group, in.Name, in.Instance}] = in
-	}
-	t, open := &d.Rows, openRuns(s)
-	for i := range s.Rows {
-		r := &s.Rows[i]
-		n := report.Node{Group: r.Group, Name: r.Name, Label: cmp.Or(r.Label, r.Name)}
-		analyze.OfNode(&n).Add(analyze.OfRow(r))
-		d.addTimer(&t.timers, &n)
-
-		title, slowest, costliest := r.Name, r.Slowest, ""
-		if r.Instance > 0 {
-			title = strings.TrimSuffix(n.Label, rules.Label("", r.Instance, r.Run))
-		}
-		if in := firstInputs[timer{r.Group, r.Name, r.Instance}]; in != nil && r.Run == 0 {
-			if in.CPU > 0 {
-				costliest = in.Detail
-			}
-			if slowest == "" && in.Max == r.Max {
-				slowest = in.Detail // of the span around it
-			}
-		}
-		mean := r.Self / time.Duration(max(1, r.Count))
-		if run := open[rowLabel{r.Group, n.Label}]; run != nil {
-			// Work that was attached to an open run cannot be told from the rest.
-			mean = min(max(0, r.Self-run.self)/time.Duration(max(1, r.Count)), r.Max)
-			if run.age > r.Max {
-				t.Running = append(t.Running, running{i, run.age, d.ref(run.input)})
-			}
-		}
-		t.Title, t.Instance, t.Run = append(t.Title, d.ref(title)), append(t.Instance, r.Instance), append(t.Run, r.Run)
-		t.Total, t.Mean, t.Max = append(t.Total, r.Total), append(t.Mean, mean), append(t.Max, r.Max)
-		t.Slowest, t.Costliest = append(t.Slowest, d.ref(slowest)), append(t.Costliest, d.ref(costliest))
-	}
-}
-
-type rowLabel struct{ group, label string }
-
-// An openRun is the oldest of a row's open runs, with the self time of all its open spans.
-type openRun struct {
-	age, self time.Duration
-	input     string
-}
-
-// openRuns goes by the rule of report.WriteTable, which has no way to share it.
-func openRuns(s *report.Snapshot) map[rowLabel]*openRun {
-	runs := map[rowLabel]*openRun{}
-	for i := range s.Processes {
-		var input string
-		for _, o := range s.Processes[i].Open {
-			if o.Depth == 0 || o.Attached || o.Detail != "" {
-				input = o.Detail
-			}
-			key := rowLabel{o.Group, cmp.Or(o.Label, o.Name)}
-			run := cmp.Or(runs[key], new(openRun))
-			if run.self += min(o.Self, cmp.Or(s.Elapsed, o.Self)); !o.Attached && o.Age > run.age {
-				run.age, run.input = o.Age, input
-			}
-			runs[key] = run
-		}
-	}
-	return runs
+	Self    []time.Duration `json:"self"`
+	Wait    []time.Duration `json:"wait"`
+	CPU     []time.Duration `json:"cpu"`
+	Alloc   []int64         `json:"alloc"`
+	Peak    []int64         `json:"peak"`
 }
 
 func (d *data) addTree(nodes []report.Node) {
-	deepest := 0
+	t, deepest := &d.Tree, 0
 	for i := range nodes {
-		depth := max(0, min(nodes[i].Depth, deepest))
+		n := &nodes[i]
+		depth := max(0, min(n.Depth, deepest))
 		deepest = depth + 1
-		d.addTimer(&d.Tree.timers, &nodes[i])
-		d.Tree.Depth = append(d.Tree.Depth, depth)
-		d.Tree.Elapsed = append(d.Tree.Elapsed, nodes[i].Elapsed)
+		d.addName(&t.names, n.Group, n.Name)
+		t.Label, t.Depth = append(t.Label, d.ref(cmp.Or(n.Label, n.Name))), append(t.Depth, depth)
+		t.Count, t.Elapsed = append(t.Count, n.Count), append(t.Elapsed, n.Elapsed)
+		t.Self, t.Wait, t.CPU = append(t.Self, n.Self), append(t.Wait, n.Wait), append(t.CPU, analyze.Nodes.Get(n).CPU())
+		t.Alloc, t.Peak = append(t.Alloc, n.Allocated), append(t.Peak, n.Peak)
 	}
 }

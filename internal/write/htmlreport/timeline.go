@@ -43,9 +43,8 @@ type lane struct {
 	Input ref `json:"input"`
 }
 
-// addTimeline adds the longest events, up to limit.
-func (d *data) addTimeline(processes []report.Process, limit int) {
-	var origin time.Time
+// addTimeline adds the longest events, up to limit, and returns the instant that they are counted from.
+func (d *data) addTimeline(processes []report.Process, limit int) (origin time.Time) {
 	for i := range processes {
 		p := &processes[i]
 		if len(p.Events) > 0 && !p.Start.IsZero() && (origin.IsZero() || p.Start.Before(origin)) {
@@ -75,6 +74,7 @@ func (d *data) addTimeline(processes []report.Process, limit int) {
 		}
 		d.addLanes(p, events, shift)
 	}
+	return origin
 }
 
 // longest returns a filter to call once for each event. It passes the longest,

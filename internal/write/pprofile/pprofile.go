@@ -20,15 +20,14 @@ const maxFrames = 512
 
 // Write writes s as a gzipped profile with one sample for each node of the call
 // tree or, if there is no tree, for each row. The sample types are "runs",
-// "wait", "cpu" and "alloc_space" if they were measured, and "work", which is Self.
+// "wait", "cpu", "alloc_space" and "peak_space" if they were measured, and "work", which is Self.
 // The default is the metric's. In "work", pprof's flat column is a row's Self, and
 // its cum column the row's Total.
-func Write(w io.Writer, s *report.Snapshot) error {
+func Write(w io.Writer, s *analyze.Summary) error {
 	// The profile package drops the error of closing its gzip stream, which is
 	// when most of a small profile is written.
 	var b bytes.Buffer
-	view := rules.ViewOf(w)
-	if err := build(&analyze.Summary{Snapshot: s, Metric: view.Metric}, view.Caution).Write(&b); err != nil {
+	if err := build(s).Write(&b); err != nil {
 		return err
 	}
 	_, err := b.WriteTo(w)
@@ -36,14 +35,14 @@ func Write(w io.Writer, s *report.Snapshot) error {
 }
 
 // sampleTypes holds the type of each metric.
-var sampleTypes = map[rules.Metric]string{rules.CPU: "cpu", rules.Memory: "alloc_space", rules.Wall: "work"}
+var sampleTypes = map[rules.Metric]string{rules.CPU: "cpu", rules.Memory: "alloc_space", rules.PeakMemory: "peak_space", rules.Wall: "work"}
 
-func build(sum *analyze.Summary, caution string) *profile.Profile {
+func build(sum *analyze.Summary) *profile.Profile {
 	s := sum.Snapshot
 	nodes := analyze.Tree(s)
-	hasCPU, hasBytes := sum.Ranking() == rules.CPU, s.Sampled || sum.Ranking() == rules.Memory
+	hasCPU, hasBytes := sum.Ranking() == rules.CPU, s.PeakHeap > 0 || sum.Ranking() == rules.Memory
 	for i := range nodes {
-		hasCPU, hasBytes = hasCPU || analyze.OfNode(&nodes[i]).CPU() != 0, hasBytes || nodes[i].Allocated != 0
+		hasCPU, hasBytes = hasCPU || analyze.Nodes.Get(&nodes[i]).CPU() != 0, hasBytes || nodes[i].Allocated != 0
 	}
 
 	p := &profile.Profile{
@@ -61,11 +60,14 @@ func build(sum *analyze.Summary, caution string) *profile.Profile {
 	if hasBytes {
 		p.SampleType = append(p.SampleType, &profile.ValueType{Type: "alloc_space", Unit: "bytes"})
 	}
+	if s.PeakHeap > 0 {
+		p.SampleType = append(p.SampleType, &profile.ValueType{Type: "peak_space", Unit: "bytes"})
+	}
 	p.SampleType = append(p.SampleType, p.PeriodType)
 	if !s.Start.IsZero() {
 		p.TimeNanos = s.Start.UnixNano()
 	}
-	if caution = cmp.Or(caution, sum.Caution()); caution != "" {
+	if caution := sum.Caution(); caution != "" {
 		p.Comments = append(p.Comments, caution)
 	}
 	for _, problem := range s.Problems {
@@ -87,10 +89,13 @@ func build(sum *analyze.Summary, caution string) *profile.Profile {
 
 		values := []int64{n.Count, int64(n.Wait)}
 		if hasCPU {
-			values = append(values, int64(analyze.OfNode(n).CPU()))
+			values = append(values, int64(analyze.Nodes.Get(n).CPU()))
 		}
 		if hasBytes {
 			values = append(values, n.Allocated)
+		}
+		if s.PeakHeap > 0 {
+			values = append(values, n.Peak)
 		}
 		p.Sample = append(p.Sample, &profile.Sample{
 			Location: stack,

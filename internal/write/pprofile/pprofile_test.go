@@ -16,6 +16,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/report"
 )
 
@@ -39,7 +40,7 @@ func recursive() *report.Snapshot {
 func roundTrip(t *testing.T, s *report.Snapshot) *profile.Profile {
 	t.Helper()
 	var b bytes.Buffer
-	if err := Write(&b, s); err != nil {
+	if err := Write(&b, &analyze.Summary{Snapshot: s}); err != nil {
 		t.Fatal(err)
 	}
 	p, err := profile.Parse(&b) // which also checks validity
@@ -131,7 +132,7 @@ func (room *fullAfter) Write(b []byte) (int, error) {
 
 func TestLateWriteError(t *testing.T) {
 	room := fullAfter(20) // enough for the gzip header
-	if err := Write(&room, recursive()); !errors.Is(err, errFull) {
+	if err := Write(&room, &analyze.Summary{Snapshot: recursive()}); !errors.Is(err, errFull) {
 		t.Errorf("got %v, want %v", err, errFull)
 	}
 }
@@ -145,7 +146,7 @@ func TestGoToolPprof(t *testing.T) {
 	}
 	var b bytes.Buffer
 	file := filepath.Join(t.TempDir(), "passes.pb.gz")
-	if err := errors.Join(Write(&b, recursive()), os.WriteFile(file, b.Bytes(), 0o600)); err != nil {
+	if err := errors.Join(Write(&b, &analyze.Summary{Snapshot: recursive()}), os.WriteFile(file, b.Bytes(), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	for flag, lines := range map[string][]string{
@@ -177,7 +178,7 @@ func TestGoToolPprof(t *testing.T) {
 func TestDefaultSampleTypeIsTheMetric(t *testing.T) {
 	s := &report.Snapshot{Sampled: true, Rows: []report.Row{{Name: "A", Self: 1, User: 2, Allocated: 3}}}
 	for metric, want := range map[rules.Metric]int64{"": 2, rules.Wall: 1, rules.CPU: 2, rules.Memory: 3} {
-		p := build(&analyze.Summary{Snapshot: s, Metric: metric}, "")
+		p := build(&analyze.Summary{Snapshot: s, Options: view.Options{Metric: metric}})
 		at, err := p.SampleIndexByName("")
 		if err != nil || p.Sample[0].Value[at] != want || !strings.Contains(p.Comments[0], "too few samples") {
 			t.Errorf("by %q: %v, in\n%s", metric, err, p)

@@ -76,9 +76,14 @@ func open(t testing.TB, s *report.Snapshot) *tab {
 
 func openSummary(t testing.TB, s *analyze.Summary) *tab {
 	t.Helper()
+	return openAt(t, s, "")
+}
+
+func openAt(t testing.TB, s *analyze.Summary, fragment string) *tab {
+	t.Helper()
 	var page bytes.Buffer
 	check(t, htmlreport.Write(&page, s))
-	return openPage(t, page.Bytes(), "")
+	return openPage(t, page.Bytes(), fragment)
 }
 
 // link opens what the tab shows in another, as whoever is sent its address would.
@@ -247,6 +252,15 @@ func (b *tab) prefer(scheme string) {
 	})
 	check(b.t, err)
 	b.do()
+}
+
+// fitsPhone checks that the page itself does not scroll sideways at that width.
+func (b *tab) fitsPhone() {
+	b.t.Helper()
+	b.do(chromedp.EmulateViewport(360, 740))
+	if width := eval[int](b, "document.documentElement.scrollWidth"); width > 360 {
+		b.t.Errorf("at phone width, the page is %dpx wide", width)
+	}
 }
 
 // A painting is what the charts drew.

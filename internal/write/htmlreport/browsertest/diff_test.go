@@ -42,8 +42,8 @@ func TestDiff(t *testing.T) {
 	b.want("#passes th", "Name|Delta|Change|Old self|New self|Count")
 	b.want("#passes td", "A|+35.0ms|+23.3%|150ms|185ms|2|B|+9.00ms|+90.0%|10.0ms|19.0ms|1")
 	b.want("#details td:first-child", "<f>|h|g")
-	b.want("#details td > .slower", "+40.0%|+90.0%")
-	b.want("#details td > .faster", "-10.0%")
+	b.has("#legend", "too few runs to tell a change from noise")
+	b.want(".slower, .faster", "")
 
 	for column, want := range map[string]string{"2": "<f>|h|g", "3": "h|<f>|g", "4": "<f>|g|h"} {
 		b.click("#details th:nth-child(" + column + ") button")
@@ -71,6 +71,7 @@ func TestDiffDoesNotColorNoise(t *testing.T) {
 	b.want("#passes td:nth-child(3)", "+100.0%|~")
 	b.want("#passes td > .slower", "+100.0%")
 	b.has("#passes th", "At least")
+	b.want("#legend span", "Red|green")
 
 	b = openDiff(t, before, after, 1)
 	b.want("#passes .heading .note", "The largest change first. 1 more left out.")
@@ -83,4 +84,20 @@ func TestDiffWithoutInputs(t *testing.T) {
 	b := openDiff(t, side(ms), side(2*ms), 0)
 	b.want("h2", "By group|By pass")
 	b.want("#passes td:nth-child(-n+2)", "A|+1.00ms")
+}
+
+func TestInputThatIsNewAmongTheTopLeads(t *testing.T) {
+	side := func(last string, length time.Duration) (runs []*analyze.Summary) {
+		for run := range time.Duration(5) {
+			s := &report.Snapshot{InputLimit: 3, Rows: []report.Row{{Group: "pass", Name: "A", Count: 9, Self: 80*ms + length}}}
+			for detail, d := range map[string]time.Duration{"f": 30*ms + length/100, "g": 20 * ms, last: length} {
+				s.Inputs = append(s.Inputs, report.Input{Group: "pass", Name: "A", Detail: detail, Max: d + run})
+			}
+			runs = append(runs, &analyze.Summary{Snapshot: report.Merge(s)})
+		}
+		return runs
+	}
+	b := openDiff(t, side("h", 10*ms), side("grown", 510*ms), 0)
+	b.want("#details tr:first-child td:nth-child(-n+2)", "grown|≥ +500ms")
+	b.has("#details tr:first-child td > .slower", "at least")
 }

@@ -13,9 +13,11 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/clock/logscale"
 	"github.com/passtime/passtime/internal/rules"
 	"github.com/passtime/passtime/internal/text"
 	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/view"
 	"github.com/passtime/passtime/report"
 )
 
@@ -27,10 +29,10 @@ func (b *tab) toggle(row int) {
 
 func TestGoesByCPUTime(t *testing.T) {
 	b := open(t, profiled())
-	b.want(heads, "Name|CPU|Share|Wall|Bytes|Wait|Group|Count|Total|Mean|Max|Costliest input")
+	b.want(heads, "Name|CPU|CPU%|Alloc|Wall|Wait|Group|Count|Total|Mean|Max|Costliest input")
 	b.want(names, "parse|regalloc|liveness|codegen")
-	b.want(rows+":nth-child(2) td", "regalloc|400ms|20.0%|65.0ms|2.00kB|0|pass|2|70.0ms|32.5ms|50.0ms|small")
-	b.has("#summary", "CPU time2.00sWall time100ms")
+	b.want(rows+":nth-child(2) td", "regalloc|400ms|20.0%|2.00kB|65.0ms|0|pass|2|70.0ms|32.5ms|50.0ms|small")
+	b.has("#summary", "CPU in rows2.00sWall time100ms")
 	b.has("#summary", "Parallelism25.00")
 
 	for _, by := range []struct{ menu, names, root string }{
@@ -45,7 +47,7 @@ func TestGoesByCPUTime(t *testing.T) {
 		b.want(names, by.names)
 	}
 
-	openSummary(t, &analyze.Summary{Snapshot: profiled(), Metric: rules.Memory}).want(names, "liveness|parse|regalloc|codegen")
+	openSummary(t, &analyze.Summary{Snapshot: profiled(), Options: view.Options{Metric: rules.Memory}}).want(names, "liveness|parse|regalloc|codegen")
 
 	pinned := compile()
 	pinned.Rows[3].System = ms
@@ -55,10 +57,8 @@ func TestGoesByCPUTime(t *testing.T) {
 func TestNotesAndCautions(t *testing.T) {
 	s := compile()
 	s.ProcessCPU = 10 * ms
-	var caution strings.Builder
-	check(t, report.WriteTable(rules.View{Writer: &caution, OnlyCautions: true}, s))
 	b := openSummary(t, &analyze.Summary{Snapshot: s, Notes: []string{"Timing is <off>."}})
-	b.want("#notes p", "Timing is <off>.|"+caution.String())
+	b.want("#notes p", "Timing is <off>.|"+view.Of(s, view.Options{}).Caution())
 	b.has("#notes", "-time-profile")
 }
 
@@ -257,4 +257,52 @@ func TestWholeNumbersAreNotCut(t *testing.T) {
 	if len(cut) > 0 {
 		t.Errorf("%q do not fit their cells", cut)
 	}
+}
+
+func TestFunctionsIncludeTheMainAllocator(t *testing.T) {
+	s := profiled()
+	for i := range 30 {
+		s.Functions = append(s.Functions, report.Function{Group: "pass", Name: "regalloc", Function: fmt.Sprint("main.busy", i), CPU: 200 * ms})
+	}
+	s.Functions = append(s.Functions, report.Function{Group: "pass", Name: "regalloc", Function: "main.init.func1", Source: "a.go:7", Allocated: 9000, Peak: 800})
+	b := openAt(t, &analyze.Summary{Snapshot: report.Merge(s)}, "#open=pass/regalloc&metric=memory")
+	b.want(".functions th", "Function|Alloc|CPU|CPU%|Peak")
+	b.has(".functions tbody tr:first-child", "main.init.func1 (a.go:7)9.00kB")
+}
+
+func TestGrowthFindingIsThatOfTheText(t *testing.T) {
+	for want, lengthOf := range map[string]func(size int) float64{
+		"size^2.0": func(size int) float64 { return float64(size * size * 100) },
+		"flat":     func(int) float64 { return 1e6 },
+	} {
+		var classes logscale.Classes
+		for size := 10; size <= 10_000; size += 10 {
+			classes.Add(size, lengthOf(size))
+		}
+		s := compile()
+		s.Concurrent, s.Distributions = false, []report.Distribution{{Group: "pass", Name: "regalloc"}}
+		for _, c := range classes {
+			s.Distributions[0].Sizes = append(s.Distributions[0].Sizes, report.SizeClass(c))
+		}
+		s = report.Merge(s)
+		finding, _ := view.Of(s, view.Options{}).Growth(rules.Key{Group: "pass", Name: "regalloc"})
+		b := openAt(t, &analyze.Summary{Snapshot: s}, "#open=pass/regalloc")
+		b.has(".growth .note", finding)
+		b.has(".growth .note", want)
+	}
+}
+
+func TestSearchForARowLeavesItsPanelsWhole(t *testing.T) {
+	s := profiled()
+	s.Inputs[0].Detail, s.Functions[0].Function = "regalloc.go", "main.regalloc"
+	b := openAt(t, &analyze.Summary{Snapshot: s}, "#open=pass/regalloc&q=regalloc")
+	b.want(".inputs td:first-child", "regalloc.go|big")
+	b.want(".functions td:first-child", "main.regalloc|main.spill")
+	b.search("spill")
+	b.want(".functions td:first-child", "main.spill")
+}
+
+func TestMeanOfOneRunIsItsMax(t *testing.T) {
+	b := open(t, &report.Snapshot{Rows: []report.Row{{Group: "pass", Name: "A", Count: 1, Self: 30 * ms, Total: 30 * ms, Max: 20 * ms}}})
+	b.want("#timers td:nth-last-child(-n+3)", "20.0ms|20.0ms|")
 }

@@ -3,13 +3,18 @@
 package browsertest
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/report"
 )
 
 // view describes all that the reader has chosen, and all that follows from it.
@@ -110,4 +115,53 @@ func TestEditedFragment(t *testing.T) {
 	eval[bool](b, `location.hash = "page=99&timeline.box=99&timeline=1e30,2e30", true`)
 	b.do()
 	b.want(names, "parse|regalloc|liveness|codegen")
+}
+
+func TestLinkFollowsTheScroll(t *testing.T) {
+	b := open(t, compile())
+	b.do(chromedp.EmulateViewport(1280, 400))
+	b.click(`nav a[href="#at=timers"]`)
+	for _, section := range []string{"timeline", "stats", "flame"} {
+		eval[bool](b, `document.getElementById(%q).scrollIntoView(), true`, section)
+		b.do()
+		if got := b.fragment(); got != "#at="+section {
+			t.Errorf("at %s, the address ends in %q", section, got)
+		}
+	}
+	if top := eval[float64](b.link(), `document.getElementById("flame").getBoundingClientRect().top`); top < 0 || top > 400 {
+		t.Errorf("the link shows the section at %v", top)
+	}
+}
+
+func TestLinkToARowOnALaterPage(t *testing.T) {
+	s := new(report.Snapshot)
+	for i := range 40 {
+		s.Rows = append(s.Rows, report.Row{Group: "pass", Name: fmt.Sprint("p", i), Self: time.Duration(100-i) * ms})
+	}
+	b := openAt(t, &analyze.Summary{Snapshot: s}, "#open=pass/p25")
+	b.want(`#timers button[aria-expanded="true"]`, "p25")
+	for _, want := range []string{"11–20 of 40", "1–10 of 40"} {
+		b.click("#timers > .pager button")
+		b.want("#timers > .pager .note", want)
+	}
+}
+
+func TestInputsFollowTheGroup(t *testing.T) {
+	s := withDetails(t, compile())
+	s.Shown = 2
+	b := openSummary(t, s)
+	b.want("#overall td:first-child", "big|main.go")
+	b.has("#overall .heading .note", "1 more left out")
+	b.choose("#group", "Analyses")
+	b.want("#overall td:nth-child(-n+2)", "big|5.00ms")
+	if note := b.text("#overall .heading .note"); strings.Contains(note, "left out") {
+		t.Error(note)
+	}
+}
+
+func TestUpIsTheParentWhereverTheViewIs(t *testing.T) {
+	b := openAt(t, &analyze.Summary{Snapshot: compile()}, "#flame.box=2&flame=85000000,95000000") // over parse
+	b.focus("#flame .chart")
+	b.press(kb.ArrowUp)
+	b.has("#flame .status", "codegen")
 }

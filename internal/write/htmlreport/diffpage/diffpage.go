@@ -18,11 +18,18 @@ import (
 func Write(w io.Writer, c *diff.Comparison, before, after string, top int) error {
 	byPass, shown := *c, min(len(c.Changes), cmp.Or(top, len(c.Changes)))
 	byPass.Inputs = nil
+	totals := c.Totals
+	if c.Elapsed != nil {
+		elapsed := *c.Elapsed
+		elapsed.Group = elapsed.Name
+		totals = append([]diff.Change{elapsed}, totals...)
+	}
 	page := htmlreport.Diff{
-		Old: before, New: after, Notes: c.AllNotes(),
-		Passes: table(&byPass, c.Changes[:shown], len(c.Changes)-shown), Totals: table(&byPass, c.Totals, 0),
+		Old: before, New: after, Notes: c.AllNotes(), Tested: c.Tested,
+		Passes: table(&byPass, c.Changes[:shown], len(c.Changes)-shown), Totals: table(&byPass, totals, 0),
 	}
 	if c.Inputs != nil {
+		page.Functions = c.Inputs.Functions
 		page.Inputs = table(c, c.Inputs.Changes, c.Inputs.More)
 	}
 	return page.Write(w)
@@ -37,20 +44,13 @@ func table(c *diff.Comparison, changes []diff.Change, more int) htmlreport.Chang
 	}
 	for i := range changes {
 		ch := &changes[i]
-		row := htmlreport.Change{Group: ch.Group, Name: ch.Name, Detail: ch.Detail, Sure: sure(ch)}
+		row := htmlreport.Change{Group: ch.Group, Name: ch.Name, Detail: ch.Detail, Sure: ch.Sure()}
 		for _, col := range columns {
 			row.Cells = append(row.Cells, htmlreport.Cell{Text: col.Cell(ch), Value: sortValue(col.Heading, ch)})
 		}
 		t.Rows = append(t.Rows, row)
 	}
 	return t
-}
-
-func sure(c *diff.Change) int64 {
-	if c.Noise || c.Old.Unknown || c.New.Unknown {
-		return 0
-	}
-	return c.Delta()
 }
 
 func sortValue(heading string, c *diff.Change) float64 {
@@ -64,14 +64,14 @@ func sortValue(heading string, c *diff.Change) float64 {
 	case strings.HasSuffix(heading, " wall"):
 		return float64(side.Wall)
 	case strings.HasPrefix(heading, "old "), strings.HasPrefix(heading, "new "):
-		if side.Unknown {
+		if side.Unknown && !side.Bounded {
 			return 0
 		}
 		return float64(side.Cost)
-	case c.Old.Unknown || c.New.Unknown:
+	case (c.Old.Unknown || c.New.Unknown) && !c.AtLeast():
 		return 0
 	case heading == "change":
-		return float64(sure(c)) / old
+		return float64(c.Sure()) / old
 	case heading == "at least":
 		return float64(c.Least) / old
 	}

@@ -16,12 +16,16 @@
 //   color(i)     an index into hues, or -1 for gray
 //   faint(i)     whether to draw it faded
 //   describe(i)  lines of text about it
+//   header       if any, a picture between the axis and the tracks, with its height,
+//                draw(chart, g, theme), and describe(position), for lines of text
 //   hint         what to say while nothing is selected
 //
 // A subclass has currentModel(), which returns the same one until the state calls for
-// another, boxCount, and matches(i), for whether a box passes the filter.
+// another, boxCount, and matches(i), for whether a box passes the filter. If it
+// singles out boxes in a way of its own as well, narrowed is true meanwhile.
 
 const trackHeight = 19;
+const axisHeight = 22;
 const maxChartHeight = 480;
 
 class Chart {
@@ -58,14 +62,14 @@ class Chart {
     const model = this.currentModel();
     if (stale.model(model)) {
       this.model = model;
-      this.top = model.gutter ? 22 : 0;
+      this.top = (model.gutter ? axisHeight : 0) + (model.header?.height ?? 0);
       const height = this.top + model.tracks.length * trackHeight;
       this.height = Math.min(height, maxChartHeight);
       this.content.style.height = `${height}px`;
       this.canvas.style.height = `${this.height}px`;
     }
-    if (stale.filter(filter, model.start)) {
-      this.found = filter.flags || filter.group !== null ? indices(this.boxCount).filter((box) => this.matches(box)) : null;
+    if (stale.filter(filter, model.start, this.narrowed)) {
+      this.found = filter.flags || filter.group !== null || this.narrowed ? indices(this.boxCount).filter((box) => this.matches(box)) : null;
       this.foundOn = new Map(); // by track, for those that have been drawn
     }
     if (stale.selection(model, this.found, wholeNumber(`${id}.box`))) {
@@ -225,7 +229,7 @@ class Chart {
 
   // neighbor returns the place that a key leads to from the selection, if any.
   neighbor(key) {
-    const { selected, model: { tracks } } = this;
+    const { selected, model: { tracks, start, end } } = this;
     if (!selected) return this.nearest(Math.ceil(this.scroller.scrollTop / trackHeight), this.from);
     const lane = (step) => {
       let track = selected.track + step;
@@ -236,7 +240,7 @@ class Chart {
     switch (key) {
       case "ArrowLeft": return this.place(selected.track, selected.at - 1);
       case "ArrowRight": return this.place(selected.track, selected.at + 1);
-      case "ArrowUp": return first ? lane(-1) : this.nearest(selected.track - 1, this.anchor());
+      case "ArrowUp": return first ? lane(-1) : this.nearest(selected.track - 1, (start[selected.box] + end[selected.box]) / 2);
       case "ArrowDown": return fold ? lane(1) : (this.beneath(selected, this.from) ?? this.beneath(selected, -Infinity));
       default: return lane(key === "PageUp" ? -1 : 1);
     }

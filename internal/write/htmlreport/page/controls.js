@@ -1,15 +1,14 @@
 // The search box and the two menus, which apply to the whole page. They are shown before
 // any other view, which then finds their choices in filter and metric.
 
-const hasCPU = Boolean(data.sampled || data.rows?.cpu.some(Boolean));
+const hasCPU = figures.some(({ name }) => name === "cpu");
+const capitalized = (heading) => heading.replace("cpu", "CPU").replace(/^./, (first) => first.toUpperCase());
 
 // A metric's column is its name in data.rows and data.tree.
-const metrics = [
-  { name: "cpu", column: "cpu", title: "CPU", noun: "CPU time", format: duration, hint: "CPU time as the innermost timer" },
-  { name: "wall", column: "self", title: hasCPU ? "Wall" : "Self", noun: "wall time", format: duration, hint: "Wall time as the innermost timer, summed over its runs" },
-  { name: "memory", column: "bytes", title: "Bytes", noun: "bytes", format: bytes, hint: "Bytes allocated as the innermost timer, estimated" },
-  { name: "wait", column: "wait", title: "Wait", noun: "waiting", format: duration, hint: "Time as the innermost timer that was marked as waiting, and is not work" },
-].filter(({ name, column }) => name === "wall" || name === data.metric || data.rows?.[column].some(Boolean));
+const nouns = { cpu: "CPU time", self: "wall time", alloc: "bytes allocated", peak: "peak heap", wait: "waiting" };
+const metrics = figures.filter(({ name }) => nouns[name])
+  .map(({ name, heading, unit, metric }) => ({ name: metric ?? name, column: name, title: capitalized(heading), noun: nouns[name], format: formats[unit] }));
+if (metrics.length === 0) metrics.push({ name: "wall", column: "self", title: "Self", noun: nouns.self, format: duration });
 let metric;
 
 // filter has flags, with one for each string that the search matches, and group. Either

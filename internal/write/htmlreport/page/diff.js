@@ -1,13 +1,14 @@
 // The page of a comparison. Its cells, and their first order, are those of the text.
 
+const detailNoun = data.diff?.functions ? "function" : "input";
+
 // changeColumns has the delta first, since that is what a narrow window has room for.
 function changeColumns({ columns, sure }, rows) {
   const most = rows.reduce((a, i) => Math.max(a, Math.abs(sure[i])), 1);
-  const tone = (i) => (sure[i] > 0 ? "slower" : sure[i] < 0 ? "faster" : "");
+  const tone = (i) => (!data.diff.tested || sure[i] === 0 ? "" : sure[i] > 0 ? "slower" : "faster");
   const all = columns.map(({ heading, cells, values }) => {
     const longest = rows.reduce((a, i) => Math.max(a, strings[cells[i]].length), heading.length + 2);
-    const title = heading.replace("cpu", "CPU").replace(/^./, (first) => first.toUpperCase());
-    return { title, width: 24 + 8 * longest, number: (i) => values[i], format: (_, i) => strings[cells[i]] };
+    return { title: capitalized(heading), width: 24 + 8 * longest, number: (i) => values[i], format: (_, i) => strings[cells[i]] };
   });
   const [delta, change] = ["Delta", "Change"].map((name) => all.find(({ title }) => title === name));
   change.cell = (i) => el("span", { className: tone(i) }, cellText(change, i));
@@ -19,7 +20,10 @@ function groupColumn({ group }) {
   return group.some((other) => other !== group[0]) && { title: "Group", width: 100, quiet: true, ref: (i) => group[i] };
 }
 
-const leftOut = ({ more }, where = "") => (more ? ` ${integer(more)} more${where} left out.` : "");
+function legend({ tested }) {
+  if (!tested) return ["There are too few runs to tell a change from noise, so none is colored. A bar is as long as its change."];
+  return [el("span", { className: "slower" }, "Red"), " is more, and ", el("span", { className: "faster" }, "green"), " is less, by more than the noise between runs. A bar is as long as its change."];
+}
 
 function passesTable(section, passes) {
   const { details } = data.diff;
@@ -35,12 +39,12 @@ function passesTable(section, passes) {
     open: details && ((i, parent) => {
       const own = indices(details.name.length).filter((at) => isOf(at, i));
       if (own.length === 0) {
-        parent.append(note(`None of its inputs is among those compared.${leftOut(details, ", over all passes,")}`));
+        parent.append(note(`None of its ${detailNoun}s is among those compared.${leftOut(details, ", over all passes,")}`));
         return null;
       }
-      return new Table(panel(parent, "inputs", "Its inputs", `Those that got slower first.${leftOut(details, ", over all passes,")}`), {
-        prefix: "open.inputs.", rows: own, lenient: true,
-        columns: () => [{ title: "Input", ref: (at) => details.detail[at] }, ...changeColumns(details, own)],
+      return new Table(panel(parent, "inputs", `Its ${detailNoun}s`, `Those that got slower first.${leftOut(details, ", over all passes,")}`), {
+        prefix: "open.inputs.", rows: own, whole: () => filter.flags?.[passes.name[i]],
+        columns: () => [{ title: capitalized(detailNoun), ref: (at) => details.detail[at] }, ...changeColumns(details, own)],
       });
     }),
   });
@@ -51,7 +55,7 @@ function detailsTable(section, details) {
   section.querySelector(".note").textContent = `Those that got slower first.${leftOut(details)}`;
   return new Table(section, {
     rows,
-    columns: () => [{ title: "Input", ref: (i) => details.detail[i] }, ...changeColumns(details, rows), { title: "Pass", width: 220, ref: (i) => details.name[i] }],
+    columns: () => [{ title: capitalized(detailNoun), ref: (i) => details.detail[i] }, ...changeColumns(details, rows), { title: "Pass", width: 220, ref: (i) => details.name[i] }],
     group: (i) => details.group[i],
     found: (i) => filter.flags[details.group[i]],
   });

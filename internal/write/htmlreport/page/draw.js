@@ -53,6 +53,7 @@ function draw(chart) {
   }
   if (!model.gutter) return;
   drawAxis(chart, g, theme);
+  model.header?.draw(chart, g, theme);
   const { process, fold } = model.tracks[firstWhole] ?? {};
   if (process && !fold) { // and so does a process
     g.fillStyle = theme.text;
@@ -97,9 +98,9 @@ function drawAxis({ from, to, left, width, scale, top }, g, theme) {
   for (let n = Math.ceil(from / step); n * step <= to; n++) {
     const x = Math.round(left + (n * step - from) * scale);
     g.fillStyle = theme.muted;
-    g.fillRect(x, 4, 1, top - 7);
+    g.fillRect(x, 4, 1, axisHeight - 7);
     const text = instant(n * step, step);
-    if (x + 4 + g.measureText(text).width <= width) g.fillText(text, x + 4, top / 2);
+    if (x + 4 + g.measureText(text).width <= width) g.fillText(text, x + 4, axisHeight / 2);
   }
 }
 

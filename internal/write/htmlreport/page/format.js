@@ -4,6 +4,15 @@ const $ = (selector) => document.querySelector(selector);
 const data = JSON.parse($("#data").textContent);
 const strings = data.strings;
 
+// Each figure of the rows is also a column under its name. One that the table lacks is all zeros,
+// and a value that is unknown is negative.
+const figures = data.rows?.figures ?? [];
+if (data.rows) {
+  const zeros = data.rows.name.map(() => 0);
+  for (const name of ["count", "self", "wait", "total", "max", "cpu", "alloc", "peak"]) data.rows[name] = zeros;
+  for (const { name, values } of figures) data.rows[name] = values;
+}
+
 // el makes an element. A string among the children becomes a text node, which
 // is the only way that users' text enters the document.
 function el(tag, properties = {}, ...children) {
@@ -59,6 +68,7 @@ function scaled(value, units) {
 
 const duration = (ns) => scaled(ns, units);
 const bytes = (n) => scaled(n, ["B", "kB", "MB", "GB", "TB"]);
+const formats = { ns: duration, bytes, number: integer };
 const orDash = (format) => (value) => (value > 0 ? format(value) : "–");
 
 // instant has as many digits as tell apart two instants that are step apart.

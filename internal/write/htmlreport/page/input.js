@@ -72,13 +72,15 @@ function hover(chart) {
   const tooltip = $("#tooltip");
   const corner = pointer && document.elementFromPoint(pointer.x, pointer.y) === canvas && canvas.getBoundingClientRect();
   const place = corner && chart.hit(pointer.x - corner.left, pointer.y - corner.top);
+  const inHeader = corner && pointer.y - corner.top < chart.top && pointer.x - corner.left >= chart.left;
+  const lines = place ? chart.model.describe(place.box) : inHeader && chart.model.header?.describe(chart.positionAt(pointer.x - corner.left));
   canvas.style.cursor = place ? "pointer" : "";
-  if (place || hovered === chart) {
-    hovered = place ? chart : null;
-    tooltip.hidden = !place;
+  if (lines || hovered === chart) {
+    hovered = lines ? chart : null;
+    tooltip.hidden = !lines;
   }
-  if (!place) return;
-  tooltip.replaceChildren(...chart.model.describe(place.box).map((line) => el("div", {}, line)));
+  if (!lines) return;
+  tooltip.replaceChildren(...lines.map((line) => el("div", {}, line)));
   tooltip.style.left = "0"; // so that the window's edge does not narrow it while it is measured
   const { offsetWidth, offsetHeight } = tooltip;
   const below = pointer.y + 16;

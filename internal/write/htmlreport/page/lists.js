@@ -1,22 +1,42 @@
 // The sections that are plain tables.
 
+const leftOut = ({ more }, where = "") => (more ? ` ${integer(more)} more${where} left out.` : "");
+
 function problemsTable(section, problems) {
   return new Table(section, { rows: indices(problems.length), columns: () => [{ title: "Misuse and limits reached", text: (i) => problems[i] }] });
 }
 
-function overallTable(section, { inputs, byCPU, topFew }) {
+// overallTable shows the list of the chosen group. The first is that of all groups.
+function overallTable(section, { lists, byCPU, topFew }) {
   const noun = byCPU ? "CPU time" : "wall time";
-  section.querySelector(".note").textContent = topFew ? `At least this much ${noun}, from the top few inputs of each timer.` : `The ${noun} of all timers on each input.`;
-  return new Table(section, {
-    rows: indices(inputs.length),
-    columns: () => [
-      { title: "Input", ref: (i) => inputs[i].detail },
-      { title: byCPU ? "CPU" : "Self", width: 76, number: (i) => inputs[i].time, format: duration },
-      { title: "Most", hint: "The largest part that one timer took", width: 76, number: (i) => inputs[i].part, format: duration },
-      { title: "In timer", width: 300, ref: (i) => inputs[i].timer },
-    ],
-    sortBy: () => (byCPU ? "CPU" : "Self"),
-  });
+  const holder = section.appendChild(el("div"));
+  const newGroup = changes();
+  let table;
+  return {
+    show() {
+      if (newGroup(filter.group)) {
+        const list = filter.group === null ? lists[0] : lists.find(({ group }) => group === filter.group);
+        const inputs = list?.inputs;
+        const whose = filter.group === null ? "all timers" : "this group's timers";
+        const about = topFew ? `At least this much ${noun}, from the top few inputs of each timer.` : `The ${noun} of ${whose} on each input.`;
+        section.querySelector(".note").textContent = list ? about + leftOut(list) : "No timer of this group has an input.";
+        holder.replaceChildren();
+        table = list && new Table(holder, {
+          label: "Inputs", prefix: "overall.",
+          rows: indices(inputs.length),
+          columns: () => [
+            { title: "Input", ref: (i) => inputs[i].detail },
+            { title: byCPU ? "CPU" : "Self", width: 76, number: (i) => inputs[i].time, format: duration },
+            { title: "Most", hint: "The largest part that one timer took", width: 76, number: (i) => inputs[i].part, format: duration },
+            { title: "In timer", width: 300, ref: (i) => inputs[i].timer },
+          ],
+          sortBy: () => (byCPU ? "CPU" : "Self"),
+        });
+      }
+      table?.show();
+    },
+    goToFirstMatch: () => table?.goToFirstMatch(),
+  };
 }
 
 function openTable(section, open) {

@@ -6,14 +6,14 @@ function snapshotFacts() {
   const single = data.processes <= 1;
   return [
     ["Elapsed", data.elapsed > 0 && duration(data.elapsed)],
-    ["CPU time", hasCPU && duration(work)],
-    [hasCPU ? "Wall time" : "Work", duration(total("self"))],
+    ["CPU in rows", hasCPU && duration(work)],
+    [hasCPU ? "Wall time" : "Work", total("self") > 0 && duration(total("self"))],
     ["Process CPU", data.processCPU > 0 && duration(data.processCPU)],
-    ["Allocated", total("bytes") > 0 && bytes(total("bytes"))],
+    ["Allocated", total("alloc") > 0 && bytes(total("alloc"))],
     ["Parallelism", data.parallel && data.elapsed > 0 && (work / data.elapsed).toFixed(2)],
     ["Cores", single && data.cores > 0 && integer(data.cores)],
     ["Processes", !single && integer(data.processes)],
-    ["Runs", integer(total("count"))],
+    ["Runs", total("count") > 0 && integer(total("count"))],
     ["Started", data.start],
   ];
 }
@@ -21,6 +21,8 @@ function snapshotFacts() {
 function summarize() {
   $("#title").textContent = data.title;
   document.title = data.title ? `${data.title} – passtime` : "passtime";
+  $("#verdict").append(...(data.verdict ?? []).map((text) => el("p", {}, text)));
+  $("#verdict").hidden = !data.verdict;
   for (const [name, value] of data.diff ? [["Old", data.diff.old], ["New", data.diff.new]] : snapshotFacts()) {
     if (value) $("#summary").append(el("div", {}, el("dt", {}, name), el("dd", {}, value)));
   }
@@ -31,6 +33,10 @@ function summarize() {
   }
   $("#notes").append(...notes.map((text) => el("p", {}, text)));
   $("#notes").hidden = notes.length === 0;
+  if (!data.diff) return;
+  $("#legend").append(...legend(data.diff));
+  $("#legend").hidden = false;
+  $("#details h2").textContent = `By ${detailNoun}`;
 }
 
 function addView(id, content, make) {
@@ -49,9 +55,25 @@ function addView(id, content, make) {
   return views.at(-1);
 }
 
+// followScroll keeps the section that the reader is at in the state. The last ones may never reach the
+// top of the window, so one that a link has led to stays while all of it shows.
+function followScroll() {
+  const top = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
+  const sections = [...document.querySelectorAll("section:not([hidden])")];
+  const named = sections.find(({ id }) => id === state.get("at"))?.getBoundingClientRect();
+  if (scrollY > 0 && named?.top >= top - 1 && named.bottom <= innerHeight + 1) return;
+  const atEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 1;
+  const section = atEnd ? sections.at(-1) : sections.find((s) => s.getBoundingClientRect().bottom > top + 40);
+  update({ at: scrollY > 0 ? (section?.id ?? null) : null }, amendment);
+}
+
 summarize();
 views.push(controls());
 addView("#problems", data.problems, problemsTable);
+addView("#schedule", data.schedule?.path.name && data.schedule, (section, schedule) => new Strip(section, schedule));
+addView("#savings", data.schedule?.rows, savingsTable);
+addView("#cores", (data.schedule?.forecast || data.schedule?.idle) && data.schedule, coresView);
+addView("#waits", data.schedule?.waits, waitsTable);
 addView("#timers", data.rows, timersTable);
 addView("#flame", data.tree, (section, tree) => new FlameGraph(section, tree));
 const timeline = addView("#timeline", data.timeline, (section, events) => new Timeline(section, events));
@@ -62,10 +84,21 @@ addView("#totals", data.diff?.totals, totalsTable);
 addView("#passes", data.diff?.passes, passesTable);
 addView("#details", data.diff?.details, detailsTable);
 $("#empty").hidden = views.length > 1;
-$("#keys").hidden = !data.tree && !data.timeline;
+$("#keys").hidden = !data.tree && !data.timeline && !data.schedule;
 showViews();
+
+// A section must not scroll beneath the header, which takes more lines in a narrower window.
+function padForHeader() {
+  const header = $("header");
+  document.documentElement.style.scrollPaddingTop = `${12 + (getComputedStyle(header).position === "sticky" ? header.offsetHeight : 0)}px`;
+}
+padForHeader();
+addEventListener("resize", padForHeader);
 
 // After a reload, Back or Forward, the browser knows better where the reader was.
 if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
-  [...document.querySelectorAll("section")].find(({ id }) => id === state.get("at"))?.scrollIntoView();
+  const section = [...document.querySelectorAll("section")].find(({ id }) => id === state.get("at"));
+  section?.scrollIntoView();
+  if (!section || section.id === "timers" || section.id === "passes") $("tr.more")?.previousSibling.scrollIntoView({ block: "nearest" });
 }
+addEventListener("scroll", followScroll);

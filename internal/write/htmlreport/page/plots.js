@@ -1,4 +1,4 @@
-// The two plots of an open row. Their logarithms are to base 2.
+// The plots of an open row, and what the plot of cores shares with them. Their logarithms are to base 2.
 
 const plotArea = { left: 46, right: 348, top: 16, bottom: 146 };
 
@@ -90,11 +90,11 @@ function distributionPlot(parent, { buckets, p50, p90, p99 }, count) {
 }
 
 // growthPlot shows the mean run of each class of sizes, and the longest runs that have a size.
-function growthPlot(parent, { sizes, growth }, inputRows) {
+function growthPlot(parent, { sizes, growth, finding }, inputRows) {
   const { inputs } = data;
   const sized = inputRows.filter((at) => inputs.size[at] > 0 && inputs.max[at] > 0)
     .map((at) => ({ at, size: Math.log2(inputs.size[at]), time: Math.log2(inputs.max[at]) }));
-  const verdict = growth ? `A large run takes about size^${growth.toFixed(1)}.` : "Too few runs or sizes to tell how it grows.";
+  const verdict = strings[finding ?? 0];
   const legend = `${growth ? "Dashes are linear. " : ""}Dots are typical runs${sized.length ? ", and rings the longest" : ""}.`;
   const plot = new Plot(panel(parent, "growth", "Wall time against size", `${verdict} ${legend}`), verdict);
 

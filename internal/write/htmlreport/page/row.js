@@ -1,5 +1,5 @@
-// What a row opens to: its inputs, its functions, how long its runs took, how that grows
-// with their size, and the way to them on the timeline.
+// What a row opens to: its inputs, its functions, its part in the schedule, how long its runs
+// took, how that grows with their size, and the way to them on the timeline.
 
 function panel(parent, name, title, about) {
   return parent.appendChild(el("div", { className: `panel ${name}` }, el("h3", {}, title), note(about)));
@@ -22,15 +22,16 @@ function openRow(rows, i, running, parent) {
   if (strings[rows.label[i]].length > 14) parent.append(copyable(strings[rows.label[i]]));
   if (running) parent.append(el("p", { className: "warning" }, stillRunning(running)));
   if (rows.run[i]) parent.append(ownRun(rows, i, findRun(rows, i, siblings, runs)), note(`The rest is about all runs of ${strings[rows.title[i]]}.`));
-  const tables = [];
-  if (inputs.length) tables.push(inputsTable(parent, inputs, runs, instances));
-  if (functions.length) tables.push(functionsTable(parent, functions, sumOwn("cpu")));
+  const whole = () => [rows.label[i], name, group].some((text) => filter.flags?.[text]);
+  const tables = data.schedule ? schedulePanels(parent, group, name, whole) : [];
+  if (inputs.length) tables.push(inputsTable(parent, inputs, runs, instances, whole));
+  if (functions.length) tables.push(functionsTable(parent, functions, sumOwn("cpu"), whole));
   if (distribution?.buckets && sumOwn("count") !== 1) distributionPlot(parent, distribution, sumOwn("count"));
   if (distribution?.sizes) growthPlot(parent, distribution, inputs);
   // The runs of the rows that -top folded together are on the timeline under their own names.
   if (timeline && (runs.length || strings[name] !== "(other)")) {
     const about = runsNote(runs, sum(siblings.map((at) => rows.count[at])), data.missing?.find((m) => m.name === name && m.group === group));
-    if (runs.length) tables.push(runsTable(panel(parent, "runs", "Longest runs", about + instances), runs));
+    if (runs.length) tables.push(runsTable(panel(parent, "runs", "Longest runs", about + instances), runs, whole));
     else if (about) parent.append(note(about));
   }
   if (!parent.querySelector(".panel, p")) parent.append(note("Nothing more was recorded of this row."));
@@ -43,7 +44,7 @@ function openRow(rows, i, running, parent) {
 function findRun(rows, i, siblings, runs) {
   const events = data.timeline;
   const precision = 1000; // of a trace file
-  const length = rows.max[i];
+  const length = Math.max(0, rows.max[i]);
   const error = (run) => Math.abs(events.duration[run] - length);
   const kept = runs.filter((run) => (!rows.slowest[i] || events.detail[run] === rows.slowest[i]) && !timeline.unfinished.has(run));
   const near = kept.filter((run) => events.duration[run] >= length - precision && events.duration[run] <= 2 * length + precision);
@@ -84,11 +85,11 @@ function runsNote(runs, count, missing) {
   return about.trim();
 }
 
-function runsTable(parent, runs) {
+function runsTable(parent, runs, whole) {
   const events = data.timeline;
   const length = (run) => duration(events.duration[run]) + (timeline.unfinished.has(run) ? "+" : "");
   return new Table(parent, {
-    prefix: "open.runs.", rows: runs, pageSize: 5, lenient: true, sortBy: () => "Length",
+    prefix: "open.runs.", rows: runs, pageSize: 5, whole, sortBy: () => "Length",
     columns: () => [
       { title: "Input", ref: (run) => timeline.inputOf(run) },
       { ...numbers("Length", events.duration, duration), width: 90, cell: (run) => jumpTo(run, length(run)) },
@@ -96,7 +97,7 @@ function runsTable(parent, runs) {
   });
 }
 
-function inputsTable(parent, rows, runs, instances) {
+function inputsTable(parent, rows, runs, instances, whole) {
   const { inputs, timeline: events } = data;
   const longest = new Map();
   for (const run of runs) {
@@ -111,6 +112,7 @@ function inputsTable(parent, rows, runs, instances) {
   const wall = [
     summed,
     known(numbers("Self", inputs.self, orDash(duration), "Its wall time as the innermost timer")),
+    known(numbers("Open for", inputs.open, orDash(duration), "The age of a run on it that has not ended")),
     known(wholeNumbers("Runs", inputs.count, orDash(integer))),
     known({
       title: "Max", hint: "Its longest run", width: 76, number: max, format: orDash(duration),
@@ -122,7 +124,7 @@ function inputsTable(parent, rows, runs, instances) {
     ? `${cpu ? "Wall times are summed" : "Summed"} over ${timeline ? "the runs on the timeline" : "the build"}.${rows.length === inputs.limit ? ` Only the first ${integer(inputs.limit)} are kept.` : ""}`
     : "Only the top few were kept.";
   return new Table(panel(parent, "inputs", "Costliest inputs", about + instances), {
-    prefix: "open.inputs.", rows, lenient: true, sortBy: () => (byCPU() ? cpu : wall[0])?.title,
+    prefix: "open.inputs.", rows, whole, sortBy: () => (byCPU() ? cpu : wall[0])?.title,
     columns: () => [
       { title: "Input", ref: (at) => inputs.detail[at] },
       ...(byCPU() ? [cpu, ...wall] : [...wall, cpu]),
@@ -131,13 +133,22 @@ function inputsTable(parent, rows, runs, instances) {
   });
 }
 
-function functionsTable(parent, rows, whole) {
+function functionsTable(parent, rows, timerCPU, whole) {
   const { functions } = data;
-  const cpu = numbers("CPU", functions.cpu, duration);
-  const part = { ...numbers("Share", functions.cpu, (ns) => share(ns, whole), "Of this timer's CPU time"), width: 64 };
-  const allocated = numbers("Bytes", functions.bytes, bytes);
-  return new Table(panel(parent, "functions", "Hottest functions", "Where its samples fell: the innermost frame outside the runtime."), {
-    prefix: "open.functions.", rows, lenient: true, sortBy: () => (metric.name === "memory" ? "Bytes" : "CPU"),
-    columns: () => [{ title: "Function", ref: (at) => functions.detail[at] }, ...(metric.name === "memory" ? [allocated, cpu, part] : [cpu, part, allocated])],
+  const known = (column) => rows.some((at) => column.number(at) > 0) && column;
+  const byMetric = {
+    cpu: [
+      numbers("CPU", functions.cpu, duration, "In the function itself"),
+      { ...numbers("CPU%", functions.cpu, (ns) => share(ns, timerCPU), "Of this timer's CPU time"), width: 70 },
+      known({ ...numbers("Cumulative", functions.cumulative, orDash(duration), "In the function and all that it called"), width: 104 }),
+    ],
+    memory: [known(numbers("Alloc", functions.alloc, bytes))],
+    peak: [known(numbers("Peak", functions.peak, bytes, "What it had allocated of the live heap at its largest"))],
+  };
+  const leading = () => (byMetric[metric.name]?.[0] ? byMetric[metric.name] : byMetric.cpu);
+  const about = "The top few by CPU time and by bytes. A sample counts for the innermost frame outside the runtime.";
+  return new Table(panel(parent, "functions", "Hottest functions", about), {
+    prefix: "open.functions.", rows, whole, sortBy: () => leading()[0].title,
+    columns: () => [{ title: "Function", ref: (at) => functions.detail[at] }, ...leading(), ...Object.values(byMetric).filter((other) => other !== leading()).flat()],
   });
 }

@@ -53,7 +53,16 @@ function update(values, gesture = Symbol()) {
 // reorder is update for a change after which the tables start from their first page.
 function reorder(values, gesture) {
   const pages = [...state.keys()].filter((key) => key.endsWith("page"));
-  update({ ...Object.fromEntries(pages.map((key) => [key, null])), ...values }, gesture);
+  update({ ...Object.fromEntries(pages.map((key) => [key, null])), page: firstPage(), ...values }, gesture);
+}
+
+// A link that names no page means that of the open row, so the first then has to be named.
+const firstPage = () => (state.has("open") ? 1 : null);
+
+// openKeys opens a row, or none. The tables within a row have keys that start with "open.".
+function openKeys(key) {
+  const within = [...state.keys()].filter((name) => name.startsWith("open.")).map((name) => [name, null]);
+  return { ...Object.fromEntries(within), open: key };
 }
 
 const address = () => `#${String(state).replace(/%2C|%2F/g, decodeURIComponent)}`;

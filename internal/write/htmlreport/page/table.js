@@ -6,7 +6,9 @@
 //   sortBy()       the title of the column to sort by, unless the state names one
 //   group(i)       for the group menu
 //   found(i)       whether the search finds a row, though none of its columns match
-//   lenient        show all the rows if the search finds none
+//   whole()        for a table within a row: whether the search found that row itself. It then
+//                  shows all its rows, as it does if the search finds none
+//   current(i)     whether a link has led to a row, which is marked, and whose page is shown
 //   key(i), open(i)  a row's name in the state, and the view that it opens to
 //   pageSize
 //
@@ -18,8 +20,8 @@
 // of its own. The first is the row's name.
 class Table {
   constructor(parent, options) {
-    this.options = { label: parent.querySelector("h2, h3").textContent, prefix: `${parent.id}.`, pageSize: 10, ...options };
-    this.stale = { columns: changes(), order: changes(), shown: changes(), page: changes(), open: changes() };
+    this.options = { label: parent.querySelector("h2, h3")?.textContent, prefix: `${parent.id}.`, pageSize: 10, ...options };
+    this.stale = { columns: changes(), order: changes(), shown: changes(), linked: changes(), page: changes(), open: changes() };
     this.head = el("tr");
     this.body = el("tbody");
     this.table = el("table", { ariaLabel: this.options.label }, el("thead", {}, this.head), this.body);
@@ -27,16 +29,25 @@ class Table {
     // A button that is really disabled would drop the keyboard's focus.
     const turn = (text, by) => {
       const button = el("button", {}, text);
-      button.onclick = () => button.ariaDisabled === "true" || this.set({ page: this.page + by > 0 ? this.page + by + 1 : null });
+      button.onclick = () => button.ariaDisabled === "true" || this.set({ page: this.page + by > 0 ? this.page + by + 1 : this.first });
       return button;
     };
     this.previous = turn("Previous", -1);
     this.next = turn("Next", 1);
     this.pageSizes = [this.options.pageSize, 50, 500];
     this.sizes = el("select", { ariaLabel: "Rows on a page" }, ...this.pageSizes.map((n) => el("option", { value: n }, `${n} rows`)));
-    this.sizes.onchange = () => this.set({ rows: this.sizes.value, page: null });
+    this.sizes.onchange = () => this.set({ rows: this.sizes.value, page: this.first });
     this.pager = el("div", { className: "pager" }, this.range, this.sizes, this.previous, this.next);
     parent.append(el("div", { className: "table" }, this.table), this.pager);
+  }
+
+  get first() { return this.options.open || this.options.current ? firstPage() : null; }
+
+  // linked returns the position of the row that the state names, or -1.
+  linked() {
+    const { open, key, current } = this.options;
+    if (open && state.has("open")) return this.shown.findIndex((i) => key(i) === state.get("open"));
+    return current ? this.shown.findIndex(current) : -1;
   }
 
   set(values) {
@@ -49,8 +60,9 @@ class Table {
     if (stale.order(this.columns, state.get(`${prefix}sort`))) this.sort(state.get(`${prefix}sort`));
     if (stale.shown(this.order, filter)) this.filter();
     const size = this.pageSizes.find((n) => n === wholeNumber(`${prefix}rows`)) ?? this.pageSizes[0];
-    const page = (wholeNumber(`${prefix}page`) ?? 1) - 1;
-    if (stale.page(this.shown, size, page)) this.showPage(size, page);
+    if (stale.linked(this.shown, state.get("open"), state.get("open.input"))) this.linkedAt = Math.max(0, this.linked());
+    const page = (wholeNumber(`${prefix}page`) ?? 1 + Math.floor(this.linkedAt / size)) - 1;
+    if (stale.page(this.shown, size, page, this.options.current && this.linkedAt)) this.showPage(size, page);
     if (this.options.open && stale.open(this.lines, state.get("open"))) this.showOpen();
     this.opened?.show();
   }
@@ -61,7 +73,7 @@ class Table {
     this.head.replaceChildren(...this.columns.map((column) => {
       const sort = () => {
         const descending = column === this.sorted ? !this.descending : column.number;
-        this.set({ sort: (descending ? "-" : "") + column.title.toLowerCase(), page: null });
+        this.set({ sort: (descending ? "-" : "") + column.title.toLowerCase(), page: this.first });
       };
       const th = el("th", { scope: "col", className: column.number ? "number" : "" }, el("button", { title: column.hint ?? "", onclick: sort }, column.title));
       th.classList.toggle("centered", Boolean(column.bar));
@@ -90,12 +102,12 @@ class Table {
   }
 
   filter() {
-    const { group, found, lenient } = this.options;
+    const { group, found, whole } = this.options;
     const { flags } = filter;
     const searched = this.columns.filter((column) => column.ref);
     this.searched = Boolean(flags) && searched.length > 0;
     this.shown = this.order.filter((i) => (!group || inGroup(group(i))) && (!this.searched || searched.some(({ ref }) => flags[ref(i)]) || found?.(i)));
-    if (lenient && this.shown.length === 0) this.shown = [...this.order];
+    if (whole && (whole() || this.shown.length === 0)) this.shown = [...this.order];
   }
 
   showPage(size, page) {
@@ -117,7 +129,7 @@ class Table {
   }
 
   row(i) {
-    return el("tr", {}, ...this.columns.map((column, at) => {
+    return el("tr", { ariaCurrent: this.options.current?.(i) ? "true" : null }, ...this.columns.map((column, at) => {
       const text = cellText(column, i);
       const content = at === 0 && this.options.open ? this.opener(i, text) : (column.cell?.(i) ?? (column.ref ? copyable(text) : text));
       return el("td", { className: column.number ? "number" : column.quiet ? "quiet" : "" }, content);
@@ -126,11 +138,8 @@ class Table {
 
   opener(i, text) {
     const key = this.options.key(i);
-    const toggle = () => {
-      // The tables within a row have keys that start with "open.".
-      const within = [...state.keys()].filter((name) => name.startsWith("open.")).map((name) => [name, null]);
-      update({ ...Object.fromEntries(within), open: state.get("open") === key ? null : key });
-    };
+    // Closing a row must not turn the page.
+    const toggle = () => update({ ...openKeys(state.get("open") === key ? null : key), page: this.page > 0 ? this.page + 1 : null });
     return el("button", { onclick: toggle }, clipped(text));
   }
 
@@ -150,7 +159,7 @@ class Table {
 
   goToFirstMatch() {
     if (!this.searched || this.shown.length === 0) return false;
-    this.set({ page: null });
+    this.set({ page: this.first });
     this.body.querySelector("button")?.focus();
     return true;
   }

@@ -16,6 +16,47 @@ class Timeline extends Chart {
       `${plural(this.boxCount, "span")} on ${plural(events.lanes.length, "lane")}` +
       (this.several ? ` in ${integer(this.processes.length)} processes` : "") +
       (events.omitted ? `; the ${integer(events.omitted)} shortest are left out` : "");
+    if (data.schedule?.path.name) {
+      this.pathButton = el("button", { onclick: () => update({ "timeline.path": this.narrowed ? null : 1, "timeline.box": null }) }, "Critical path");
+      $("#events").after(this.pathButton);
+    }
+  }
+
+  get narrowed() { return Boolean(this.pathButton) && state.has("timeline.path"); }
+
+  show() {
+    if (this.pathButton) this.pathButton.ariaPressed = this.narrowed;
+    super.show();
+  }
+
+  // runsOnPath returns the runs that the steps of the critical path were in. A step has only a pass,
+  // an input and a time, so where that fits runs on two lanes at once it gives neither.
+  runsOnPath() {
+    const { events, base: { start, end } } = this;
+    const { path, offset } = data.schedule;
+    const steps = pathSteps();
+    const all = indices(path.name.length);
+    const names = new Set(path.name);
+    const candidates = all.map(() => []);
+    for (let i = 0; i < this.boxCount; i++) {
+      if (!names.has(events.name[i]) || this.kind(i) === "wait" || this.kind(i) === "scope") continue;
+      for (let s = firstWhere(all, (step) => offset + steps.end[step] > start[i]); s < all.length && offset + steps.start[s] < end[i]; s++) {
+        const sameInput = !path.detail[s] || path.detail[s] === this.inputOf(i);
+        if (sameInput && path.name[s] === events.name[i] && path.group[s] === events.group[i]) candidates[s].push(i);
+      }
+    }
+    const found = new Set();
+    for (const runs of candidates) {
+      runs.sort((a, b) => start[a] - start[b]);
+      const doubtful = new Set();
+      let furthest;
+      for (const run of runs) {
+        if (end[furthest] > start[run] && this.laneOf(furthest) !== this.laneOf(run)) doubtful.add(furthest).add(run);
+        if (!(end[furthest] > end[run])) furthest = run;
+      }
+      for (const run of runs) if (!doubtful.has(run)) found.add(run);
+    }
+    return found;
   }
 
   kind(i) { return strings[this.events.kind[i]]; }
@@ -88,6 +129,7 @@ class Timeline extends Chart {
     if (i >= this.boxCount) return this.foundIn(this.processes[i - this.boxCount]) > 0;
     const { group, name, detail } = this.events;
     const { flags } = filter;
+    if (this.narrowed && !(this.onPath ??= this.runsOnPath()).has(i)) return false;
     return inGroup(group[i]) && (!flags || flags[name[i]] || flags[detail[i]] || flags[group[i]]);
   }
 

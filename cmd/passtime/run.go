@@ -1,0 +1,151 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/read"
+	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/view"
+	"github.com/passtime/passtime/internal/write"
+	"github.com/passtime/passtime/report"
+)
+
+const runIntro = `Usage: passtime run [flags] [--] COMMAND [ARGUMENTS]
+
+Run runs a command, and then says on standard error what to fix in it. Every
+process beneath it that uses passtime is sampled, and records its schedule.
+For go build, install, test and vet, it also records the build's critical path.
+
+The exit status is the command's. If that is 0 and the report cannot be
+written, it is 1. If the command cannot be started, it is 126 or 127.
+`
+
+const runExamples = `  passtime run -- mytool ./...
+  passtime run -- go build -a ./...
+  passtime run -metric=peak -by=function -- mytool ./...
+  passtime run -format=html -o mytool.html -- mytool ./...
+  passtime run -n=6 -keep=new/ -- mytool ./... && passtime diff -fail-over=10% old/ new/
+`
+
+// A finished is one run of the command.
+type finished struct {
+	dir string
+	view.Command
+}
+
+func runCommand(args []string, c console) int {
+	var r reportCommand
+	flags := flag.NewFlagSet("run", flag.ContinueOnError)
+	r.registerAll(flags, "summary")
+	flags.StringVar(&r.output, "o", "", "write the report to `file`; - is standard output (default standard error)")
+	keep := flags.String("keep", "", "keep the files in `folder`, for passtime report and passtime diff")
+	times := flags.Int("n", 1, "run the command this many `times`, and report the median run")
+	command, status, ok := c.parse(flags, args, runIntro, runExamples)
+	if !ok {
+		return status
+	}
+	standard := c.stdout
+	if r.output == "" {
+		r.output, standard = "-", c.stderr
+	}
+	switch err := r.check(standard); {
+	case len(command) == 0:
+		return c.misuse(flags, errors.New("name a command to run"))
+	case *times < 1:
+		return c.misuse(flags, errors.New("-n must be at least 1"))
+	case err != nil:
+		return c.misuse(flags, err)
+	}
+	// Signals are the command's. This process outlives them to report, and to clean up.
+	signals := notifyAll()
+	defer signal.Stop(signals)
+	dir, cleanUp, err := prepareFolder(*keep, r.output)
+	if err != nil {
+		c.logf("%v", err)
+		return exitFailure
+	}
+	defer cleanUp()
+
+	var runs []finished
+	for n := 1; n <= *times; n++ {
+		own := filepath.Join(dir, fmt.Sprintf("run-%0*d", len(strconv.Itoa(*times)), n))
+		result, err := record(command, own, signals, c)
+		status = cmp.Or(status, result.status)
+		if err != nil {
+			c.logf("%v", err)
+			return cmp.Or(result.status, exitFailure)
+		}
+		runs = append(runs, finished{own, result.Command})
+		if result.interrupted {
+			break
+		}
+	}
+	r.more = "passtime run -format=table -- " + shellWords(command)
+	if err := r.reportMedian(runs, *keep, standard, c); err != nil {
+		c.logf("%v", err)
+		return cmp.Or(status, exitFailure)
+	}
+	return status
+}
+
+// prepareFolder returns the absolute path of the folder for the runs, and what removes it if it is
+// not to be kept. It fails before the command has run if the files or the report would have no place.
+func prepareFolder(keep, output string) (dir string, cleanUp func(), err error) {
+	if info, err := os.Stat(filepath.Dir(output)); output != "-" && (err != nil || !info.IsDir()) && filepath.Clean(filepath.Dir(output)) != filepath.Clean(keep) {
+		return "", nil, fmt.Errorf("-o: there is no folder %s", filepath.Dir(output))
+	}
+	if keep == "" {
+		if dir, err = os.MkdirTemp("", "passtime-run-"); err != nil {
+			return "", nil, err
+		}
+		temporary := dir
+		dir, err = filepath.Abs(dir)
+		return dir, func() { _ = os.RemoveAll(temporary) }, err // the system clears what cannot be removed
+	}
+	if err := os.MkdirAll(keep, 0o777); err != nil {
+		return "", nil, err
+	}
+	earlier, _ := filepath.Glob(filepath.Join(keep, "run-[0-9]*"))
+	if len(earlier) == 0 {
+		read.Read(read.List([]string{keep}, nil), read.Options{}, func(r *read.Result) {
+			if len(r.Parts) > 0 {
+				earlier = append(earlier, r.File.Path)
+			}
+		})
+	}
+	if len(earlier) > 0 {
+		return "", nil, fmt.Errorf("-keep: %s holds timings already, such as %s: remove those, or name another folder", keep, earlier[0])
+	}
+	dir, err = filepath.Abs(keep)
+	return dir, func() {}, err
+}
+
+func (r *reportCommand) reportMedian(runs []finished, keep string, standard io.Writer, c console) error {
+	slices.SortStableFunc(runs, func(a, b finished) int { return cmp.Compare(a.Elapsed, b.Elapsed) })
+	median := runs[(len(runs)-1)/2]
+	if keep != "" {
+		r.more = "passtime report " + shellWords([]string{filepath.Join(keep, filepath.Base(median.dir))})
+	}
+	if len(runs) > 1 {
+		median.Among = fmt.Sprintf("That is the median of %d runs, which took %s to %s.", len(runs), text.Duration(runs[0].Elapsed), text.Duration(runs[len(runs)-1].Elapsed))
+	}
+	s, _ := r.read(read.List([]string{median.dir}, nil), c) // it has named any broken file
+	if s == nil {
+		s = &analyze.Summary{Snapshot: new(report.Snapshot)}
+	}
+	s.Command = &median.Command
+	if len(s.Snapshot.Rows) == 0 && r.format.ContentType == write.TextType { // there is nothing to rank or to list
+		r.format, r.by.value, r.metric.value, r.filter = write.Named("summary"), byPass, "", nil
+	}
+	return r.deliver(s, standard, c)
+}

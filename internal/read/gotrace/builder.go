@@ -1,0 +1,198 @@
+package gotrace
+
+import (
+	"maps"
+	"math"
+	"time"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/passtime/passtime/internal/schedule"
+)
+
+// A builder turns events into a graph.
+type builder struct {
+	opts   Options
+	graph  schedule.Graph
+	origin trace.Time
+	start  time.Time // the wall clock at origin, if it is known
+	now    time.Duration
+
+	goroutines map[trace.GoID]*goroutine
+	running    []*goroutine
+	classes    map[classKey]*class
+	stacks     map[trace.Stack]*site // of this generation
+	sites      map[site]*site
+
+	// procs is GOMAXPROCS, and cpus the real cores, or 0 if that is unknown.
+	procs, cpus int
+	// These grow with time: spare while a processor is free, served as each running goroutine is
+	// on a real core, and worked as all are.
+	spare          time.Duration
+	served, worked float64
+	firstCPU       cpuMark
+	objects        int64 // the bytes on the heap
+
+	waits    map[waitKey]time.Duration
+	handoffs map[*site]*handoffs
+	pools    []*pool
+	latest   schedule.TaskID // of the program's, the one that ended last
+
+	spans
+	id string
+	// flushed says that no span has started since the program called Flush. The run then ended with the
+	// task last, and waitsThen are its waits.
+	flushed, limited, startedByUs bool
+	last                          schedule.TaskID
+	waitsThen                     map[waitKey]time.Duration
+}
+
+type cpuMark struct {
+	known  bool
+	used   time.Duration
+	worked float64
+}
+
+type waitKey struct {
+	row, behind int32
+	reason      schedule.Reason
+	at          *site
+}
+
+func newBuilder(opts Options) *builder {
+	b := &builder{
+		opts: opts, goroutines: map[trace.GoID]*goroutine{}, classes: map[classKey]*class{}, stacks: map[trace.Stack]*site{}, sites: map[site]*site{},
+		waits: map[waitKey]time.Duration{}, handoffs: map[*site]*handoffs{}, latest: schedule.None, spans: newSpans(),
+	}
+	b.graph.Details = []string{""}
+	return b
+}
+
+// tick moves the time on.
+func (b *builder) tick(now time.Duration) {
+	passed, n := now-b.now, len(b.running)
+	if n < b.procs {
+		b.spare += passed
+	}
+	onCores := n
+	if b.cpus > 0 {
+		onCores = min(n, b.cpus)
+	}
+	b.worked += float64(passed) * float64(onCores)
+	b.served += float64(passed) * float64(max(1, onCores)) / float64(max(1, n))
+	b.now = now
+}
+
+func (b *builder) event(ev *trace.Event) error {
+	b.tick(b.since(ev))
+	switch ev.Kind() {
+	case trace.EventSync:
+		clear(b.stacks)
+		if clock := ev.Sync().ClockSnapshot; clock != nil && b.start.IsZero() {
+			b.start = clock.Wall.Add(-clock.Trace.Sub(b.origin)).UTC()
+		}
+	case trace.EventStateTransition:
+		if change := ev.StateTransition(); change.Resource.Kind == trace.ResourceGoroutine {
+			b.transition(ev, &change)
+		}
+	case trace.EventMetric:
+		b.metric(ev.Metric())
+	case trace.EventLabel: // only the collector's workers get one
+		if label := ev.Label(); label.Resource.Kind == trace.ResourceGoroutine {
+			b.goroutine(label.Resource.Goroutine()).system = true
+		}
+	case trace.EventLog:
+		return b.mark(b.goroutine(ev.Goroutine()), ev)
+	case trace.EventRegionBegin:
+		b.beginRegion(b.goroutine(ev.Goroutine()), ev.Region().Type)
+	case trace.EventRegionEnd:
+		b.endRegion(b.goroutine(ev.Goroutine()))
+	}
+	return nil
+}
+
+func (b *builder) metric(m trace.Metric) {
+	switch m.Name {
+	case "/memory/classes/heap/objects:bytes":
+		b.objects = int64(m.Value.Uint64())
+	case "/gc/heap/goal:bytes": // it follows the count of what a collection has marked
+		b.graph.Heap = append(b.graph.Heap, schedule.HeapSize{At: b.now, Bytes: b.objects})
+	case "/sched/gomaxprocs:threads":
+		b.procs = int(min(m.Value.Uint64(), math.MaxInt16))
+	}
+}
+
+// noteCPU takes a mark of the process's CPU time.
+func (b *builder) noteCPU(used time.Duration) {
+	switch {
+	case used == 0, b.flushed:
+	case !b.firstCPU.known:
+		b.firstCPU = cpuMark{true, used, b.worked}
+	default:
+		b.graph.CPU, b.graph.CPUWork = used-b.firstCPU.used, time.Duration(b.worked-b.firstCPU.worked)
+	}
+}
+
+// flush takes the mark of a Flush on g. Unless more spans follow, the run ends here.
+func (b *builder) flush(g *goroutine) {
+	if b.flushed {
+		return
+	}
+	b.split(g)
+	b.flushed, b.last, b.waitsThen = true, g.previous, b.waitsSoFar()
+	b.graph.Cores = b.cores()
+}
+
+func (b *builder) cores() int {
+	if b.cpus > 0 {
+		return min(b.procs, b.cpus)
+	}
+	return b.procs
+}
+
+// waitsSoFar has those that have not ended too, if they are in a span. Outside one, such a
+// goroutine is only idle.
+func (b *builder) waitsSoFar() map[waitKey]time.Duration {
+	waits := maps.Clone(b.waits)
+	for _, g := range b.goroutines {
+		if g.state == trace.GoWaiting && len(g.open) > 0 && !g.system {
+			waits[waitKey{b.rowOf(g.block.label), schedule.None, g.block.reason, g.block.at}] += b.now - g.block.since
+		}
+	}
+	return waits
+}
+
+// finish completes the graph, and reports whether anything ran.
+func (b *builder) finish() bool {
+	for _, g := range b.running {
+		b.closeTask(g, b.now)
+	}
+	if !b.flushed {
+		b.last, b.waitsThen, b.graph.Cores = b.latest, b.waitsSoFar(), b.cores()
+	}
+	for k, blocked := range b.waitsThen {
+		w := schedule.RowWait{Row: k.row, Behind: k.behind, Reason: k.reason, Blocked: blocked}
+		if k.at != nil {
+			w.At = k.at.line
+		}
+		b.graph.Waits = append(b.graph.Waits, w)
+	}
+	for _, c := range b.classes {
+		b.graph.Rows[b.rowOf(c.label)].Name = c.name()
+	}
+	b.poolHandoffs()
+	b.poolJobs()
+	return b.last != schedule.None
+}
+
+func (b *builder) rowOf(label int32) int32 { return b.graph.Labels[label].Row }
+
+func (b *builder) addLabel(l schedule.Label) int32 {
+	b.graph.Labels = append(b.graph.Labels, l)
+	return int32(len(b.graph.Labels) - 1)
+}
+
+func (b *builder) addRow(name schedule.Name) int32 {
+	b.graph.Rows = append(b.graph.Rows, name)
+	return int32(len(b.graph.Rows) - 1)
+}

@@ -1,0 +1,402 @@
+package gotrace
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/passtime/passtime/internal/schedule"
+)
+
+// A system call that takes less than this is taken to have used the core.
+const briefCall = 200 * time.Microsecond
+
+const mainGoroutine = 1
+
+// A goroutine is the state of one, between events.
+type goroutine struct {
+	id    trace.GoID
+	state trace.GoState
+	class *class
+	// system says that it is the runtime's or passtime's. Its work takes a core, but it is on no
+	// path: its wakes would lead there to its own sleep.
+	system, coroutine, slept bool
+
+	// task is the one that it is running or ready to run, and previous the one before.
+	task, previous schedule.TaskID
+	// history has its tasks of work, for saying what others waited behind.
+	history []schedule.TaskID
+	// These are the builder's, as they were when task became ready or began.
+	spare  time.Duration
+	served float64
+	block  block
+	ticks  []schedule.TaskID // its waits that a timer ended, at block.at
+
+	open        []*span
+	inherited   *span // in which it was started
+	lastEnded   *span
+	lastEndedAt time.Duration
+	lane        int
+	family
+	worker *worker
+}
+
+// A block is a wait that has begun.
+type block struct {
+	since  time.Duration
+	word   string // the runtime's
+	reason schedule.Reason
+	at     *site
+	label  int32
+}
+
+// A class is the goroutines that one go statement starts with one function. Outside spans, they share a row.
+type class struct {
+	classKey
+	entry string // their function, once a stack has shown it
+	label int32
+}
+
+type classKey struct {
+	start, creator *site
+	id             trace.GoID // of one that was there before the trace
+}
+
+func (c *class) name() string {
+	switch {
+	case c.entry != "":
+		return shortName(c.entry)
+	case c.creator != nil && c.creator.function != "":
+		return "go in " + shortName(c.creator.function)
+	case c.id == mainGoroutine:
+		return "main.main"
+	case c.start != nil:
+		return shortName(c.start.operation)
+	}
+	return "(unknown goroutine)"
+}
+
+func (b *builder) classOf(key classKey) *class {
+	if b.classes[key] == nil {
+		b.classes[key] = &class{classKey: key, label: b.addLabel(schedule.Label{Row: b.addRow(schedule.Name{}), Parent: schedule.None})}
+	}
+	return b.classes[key]
+}
+
+func (b *builder) goroutine(id trace.GoID) *goroutine {
+	g := b.goroutines[id]
+	if g == nil {
+		g = b.add(id, b.classOf(classKey{id: id}))
+	}
+	return g
+}
+
+func (b *builder) add(id trace.GoID, c *class) *goroutine {
+	g := &goroutine{id: id, class: c, task: schedule.None, previous: schedule.None}
+	g.block.label = c.label
+	b.goroutines[id] = g
+	return g
+}
+
+// see takes what a call stack of the goroutine's tells about it.
+func (g *goroutine) see(at *site) {
+	if at != nil && g.id != mainGoroutine { // whose stack starts in the runtime while packages are initialized
+		g.system = g.system || at.system
+		g.class.entry = cmp.Or(g.class.entry, at.entry)
+	}
+}
+
+// innermost returns the span that the goroutine's time goes to, or nil.
+func (g *goroutine) innermost() *span {
+	if n := len(g.open); n > 0 {
+		return g.open[n-1]
+	}
+	if g.inherited != nil && g.inherited.ended {
+		g.inherited = nil
+	}
+	return g.inherited
+}
+
+func (g *goroutine) label() int32 {
+	if s := g.innermost(); s != nil {
+		return s.label
+	}
+	return g.class.label
+}
+
+func (b *builder) transition(ev *trace.Event, change *trace.StateTransition) {
+	from, to := change.Goroutine()
+	id, at := change.Resource.Goroutine(), b.siteOf(change.Stack)
+	// The actor is the program's goroutine that brought this about, if any.
+	var actor *goroutine
+	var actorAt *site
+	if other := ev.Goroutine(); other != id && other != trace.NoGoroutine && from != to && from != trace.GoUndetermined {
+		actor, actorAt = b.goroutine(other), b.siteOf(ev.Stack())
+		actor.see(actorAt)
+		if actor.system || actor.state != trace.GoRunning {
+			actor = nil
+		}
+	}
+	if from == trace.GoNotExist {
+		b.create(id, to, at, actor, actorAt)
+		return
+	}
+	g := b.goroutine(id)
+	g.see(at)
+	if from == to || g.state == to {
+		return
+	}
+	switch g.state {
+	case trace.GoRunning:
+		b.running = slices.DeleteFunc(b.running, func(other *goroutine) bool { return other == g })
+		b.stop(g, to, change.Reason, at)
+	case trace.GoWaiting:
+		b.wake(g, actor, actorAt)
+	case trace.GoSyscall:
+		if to == trace.GoRunning && g.task != schedule.None && b.now-g.block.since < briefCall {
+			b.worked += float64(b.now - g.block.since)
+			g.state, b.running = to, append(b.running, g)
+			return
+		}
+		b.closeTask(g, g.block.since)
+		b.wake(g, nil, nil)
+	case trace.GoUndetermined:
+		g.block = block{reason: schedule.Other, at: at, label: g.label()}
+		if to == trace.GoSyscall {
+			g.block.reason = schedule.IO
+		}
+		if to == trace.GoRunnable || to == trace.GoRunning {
+			b.ready(g, schedule.None)
+			b.graph.Task(g.task).Latency = uint32(min(b.now, math.MaxUint32))
+		}
+	}
+	g.state = to
+	switch to {
+	case trace.GoRunning:
+		b.running = append(b.running, g)
+		b.begin(g)
+	case trace.GoNotExist:
+		b.exit(g)
+	}
+}
+
+func (b *builder) create(id trace.GoID, state trace.GoState, start *site, creator *goroutine, creatorAt *site) {
+	g := b.add(id, b.classOf(classKey{start: start, creator: creatorAt}))
+	g.see(start)
+	g.state, g.coroutine = state, state == trace.GoWaiting
+	g.block = block{since: b.now, reason: schedule.Other, label: g.class.label}
+	switch {
+	case state != trace.GoRunnable:
+	case creator == nil: // a timer's or a callback's
+		g.block.since, g.slept = 0, true
+		b.pause(g, schedule.Delay)
+		b.ready(g, schedule.None)
+	default:
+		g.inherited = creator.innermost()
+		b.split(creator)
+		b.ready(g, creator.previous)
+		b.adopt(g, creator)
+	}
+}
+
+// stop ends a goroutine's turn on a processor.
+func (b *builder) stop(g *goroutine, to trace.GoState, word string, at *site) {
+	if to == trace.GoWaiting || to == trace.GoSyscall {
+		if at != g.block.at && to == trace.GoWaiting {
+			g.ticks = g.ticks[:0]
+		}
+		g.block = block{b.now, word, reasonOf(word, at), at, g.label()}
+	}
+	if to == trace.GoSyscall { // its task may go on
+		g.block.reason = schedule.IO
+		return
+	}
+	b.closeTask(g, b.now)
+	if to == trace.GoRunnable {
+		b.ready(g, schedule.None)
+	}
+}
+
+// follow adds a task after the goroutine's previous one.
+func (b *builder) follow(g *goroutine, t schedule.Task) schedule.TaskID {
+	t.Cause = g.previous
+	if g.system { // its work comes when the program's does
+		t.Cause = b.latest
+	}
+	id := b.graph.Add(t)
+	switch {
+	case t.Cause == schedule.None:
+	case g.system:
+		b.graph.Depend(id, t.Cause)
+	default:
+		b.graph.Task(g.previous).Next = id
+	}
+	return id
+}
+
+// ready gives a goroutine its next task, which also waits for cause unless that is None.
+func (b *builder) ready(g *goroutine, cause schedule.TaskID) (edge schedule.EdgeID) {
+	g.task, g.spare = b.follow(g, schedule.Task{Begin: b.now, Label: schedule.None}), b.spare
+	if cause == schedule.None || g.system {
+		return schedule.None
+	}
+	b.graph.Task(g.task).Cause = cause
+	return b.graph.Depend(g.task, cause)
+}
+
+func (b *builder) begin(g *goroutine) {
+	if g.task == schedule.None {
+		b.ready(g, schedule.None)
+	}
+	t := b.graph.Task(g.task)
+	if s := g.innermost(); s != nil {
+		s.work += b.now - t.Begin
+	}
+	t.Begin, g.served = b.now, b.served
+	t.Latency = max(t.Latency, uint32(min(b.spare-g.spare, math.MaxUint32)))
+}
+
+// closeTask ends the task that a goroutine has begun, if it has one.
+func (b *builder) closeTask(g *goroutine, at time.Duration) {
+	if g.task == schedule.None {
+		return
+	}
+	t := b.graph.Task(g.task)
+	t.Length = max(0, at-t.Begin)
+	if passed := float64(b.now - t.Begin); b.cpus > 0 && b.procs > b.cpus && passed > 0 {
+		t.Lost = uint16(max(0, 1-(b.served-g.served)/passed) * math.MaxUint16)
+	}
+	if !g.system {
+		t.Label, b.latest = g.label(), g.task
+		g.history = append(g.history, g.task)
+		if s := g.innermost(); s != nil {
+			s.work += t.Length
+		}
+	}
+	g.task, g.previous = schedule.None, g.task
+}
+
+// split ends a running goroutine's task, and begins its next.
+func (b *builder) split(g *goroutine) {
+	if g.state == trace.GoRunning {
+		b.closeTask(g, b.now)
+		b.begin(g)
+	}
+}
+
+// pause adds a task for a wait that no goroutine of the program's has ended.
+func (b *builder) pause(g *goroutine, kind schedule.Kind) {
+	if !g.system {
+		g.previous = b.follow(g, schedule.Task{Begin: g.block.since, Length: b.now - g.block.since, Label: g.block.label, Kind: kind})
+	}
+}
+
+// wake ends a wait. The waker is nil if the runtime ended it, as for a timer.
+func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
+	w := &g.block
+	key := waitKey{b.rowOf(w.label), schedule.None, w.reason, w.at}
+	if waker == nil || w.reason == schedule.GC || w.word == "preempted" {
+		kind := schedule.Delay
+		if w.reason == schedule.Channel { // of a timer
+			key.reason = schedule.Sleep
+		}
+		if key.reason == schedule.Sleep || key.reason == schedule.IO {
+			kind = schedule.Pause
+		}
+		b.pause(g, kind)
+		b.ready(g, schedule.None)
+		g.slept = g.slept || key.reason == schedule.Sleep
+		if w.word == "select" && !g.system {
+			g.ticks = append(g.ticks, g.previous)
+		}
+	} else {
+		b.wakeBy(g, waker, wakerAt)
+		key.behind = b.mostlyRan(waker, w.since)
+	}
+	if !g.system && !g.coroutine && w.word != "preempted" && (g.previous != schedule.None || len(g.open) > 0) {
+		b.waits[key] += b.now - w.since
+	}
+}
+
+func (b *builder) wakeBy(g, waker *goroutine, wakerAt *site) {
+	blocked := g.previous
+	b.split(waker)
+	edge := b.ready(g, waker.previous)
+	if g.system {
+		return
+	}
+	if g.coroutine { // it works for whoever resumes it
+		g.inherited = waker.innermost()
+	}
+	// A loop that waits for a ticker or for the word to stop would have ticked less in a shorter run.
+	for _, id := range g.ticks {
+		b.graph.Task(id).Kind = schedule.Tick
+	}
+	g.ticks = g.ticks[:0]
+	b.imply(g, waker, wakerAt, blocked, edge)
+}
+
+// mostlyRan returns the row in which a goroutine did most of its work since some time. Of many
+// tasks it looks only at a few that are evenly spaced in time, as many may have waited for it.
+func (b *builder) mostlyRan(g *goroutine, since time.Duration) int32 {
+	const looks = 16
+	after := func(at time.Duration) int {
+		i, _ := slices.BinarySearchFunc(g.history, at, func(id schedule.TaskID, at time.Duration) int { return cmp.Compare(b.graph.Task(id).End(), at) })
+		return min(i, len(g.history)-1)
+	}
+	if len(g.history) == 0 {
+		return schedule.None
+	}
+	if t := b.graph.Task(g.previous); t.Label != schedule.None && 2*t.Length >= b.now-since {
+		return b.rowOf(t.Label)
+	}
+	type vote struct {
+		row  int32
+		time time.Duration
+	}
+	var room [looks]vote
+	votes := room[:0]
+	add := func(t *schedule.Task, d time.Duration) {
+		at := slices.IndexFunc(votes, func(v vote) bool { return v.row == b.rowOf(t.Label) })
+		if at < 0 {
+			at, votes = len(votes), append(votes, vote{row: b.rowOf(t.Label)})
+		}
+		votes[at].time += d
+	}
+	recent := g.history[max(0, len(g.history)-looks):]
+	if len(recent) < len(g.history) && b.graph.Task(recent[0]).Begin > since {
+		from := max(since, b.graph.Task(g.history[0]).Begin)
+		gap := (b.now - from) / looks
+		for i := range time.Duration(looks) {
+			t := b.graph.Task(g.history[after(from+gap/2+i*gap)])
+			add(t, min(t.Length, gap))
+			if t.Begin <= from+gap/2+i*gap {
+				add(t, gap)
+			}
+		}
+	} else {
+		for _, id := range slices.Backward(recent) {
+			t := b.graph.Task(id)
+			if t.End() < since {
+				break
+			}
+			add(t, t.End()-max(since, t.Begin))
+		}
+	}
+	if len(votes) == 0 {
+		return schedule.None
+	}
+	return slices.MaxFunc(votes, func(a, b vote) int { return cmp.Compare(a.time, b.time) }).row
+}
+
+func (b *builder) exit(g *goroutine) {
+	b.endSpans(g, 0)
+	delete(b.goroutines, g.id)
+	g.history = nil
+	if !g.system && g.previous != schedule.None {
+		b.noteExit(g)
+	}
+}

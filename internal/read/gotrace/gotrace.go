@@ -1,0 +1,138 @@
+// Package gotrace reads Go's execution traces, with or without passtime's marks, into a schedule.
+//
+// Each goroutine's time is cut into tasks wherever it blocks, wakes or starts another, or enters or
+// leaves a span. The trace records only the waits that blocked, and only their last waker, so
+// joins.go and pools.go add the dependencies that it implies.
+package gotrace
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/report"
+)
+
+// HeadSize is how much of a file Is needs.
+const HeadSize = 16
+
+var headerRE = regexp.MustCompile(`^go 1\.(\d+) trace\x00`)
+
+// Is reports whether a file that starts with head is an execution trace.
+func Is(head []byte) bool { return headerRE.Match(head) }
+
+// A Trace is what a file held.
+type Trace struct {
+	// Snapshot has a row for each of the schedule's. Its Self is the time running or queued.
+	Snapshot *report.Snapshot
+	Schedule *schedule.Schedule
+	Warnings []string
+}
+
+// Options says what to keep.
+type Options struct {
+	// Name is what to call the process.
+	Name string
+	// Events keeps the longest spans, as a timeline.
+	Events bool
+}
+
+// Read reads a trace, whose head has been checked with Is. Of one that is cut short or damaged,
+// it reads the whole generations before that.
+func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
+	r, err := trace.NewReader(src)
+	if err != nil {
+		return nil, versionError(head, err)
+	}
+	b := newBuilder(opts)
+	fault, err := b.read(r)
+	if err != nil {
+		return nil, err
+	}
+	if !b.finish() {
+		if fault != nil {
+			return nil, fmt.Errorf("the execution trace is cut short or damaged before its first whole part: %s", firstLine(fault))
+		}
+		return nil, errors.New("nothing ran in the execution trace")
+	}
+	s := b.graph.Analyze(b.last)
+	s.Process, s.ID, s.Start = opts.Name, b.id, b.start
+	t := &Trace{Snapshot: b.snapshot(s), Schedule: s}
+	switch {
+	case fault != nil && !b.flushed:
+		t.Warnings = append(t.Warnings, fmt.Sprintf("the execution trace is cut short or damaged after %s; kept that part (%s)", text.Duration(s.Elapsed), firstLine(fault)))
+		s.Notes = append(s.Notes, "The trace is cut short, and covers only the first "+text.Duration(s.Elapsed)+".")
+	case b.limited:
+		s.Notes = append(s.Notes, "The trace reached its limit on size, and covers only the first "+text.Duration(s.Elapsed)+".")
+	case b.id != "" && !b.flushed && b.startedByUs:
+		s.Notes = append(s.Notes, "The process ended without Flush, so the trace covers only the first "+text.Duration(s.Elapsed)+".")
+	}
+	if b.procs > s.Cores {
+		s.Notes = append(s.Notes, fmt.Sprintf("GOMAXPROCS was %d on %s. Running times include waiting for those, and the forecasts allow for it.", b.procs, text.Plural(s.Cores, "core")))
+	}
+	return t, nil
+}
+
+// read returns the fault that ended the trace early, if any, or else an error that refuses it.
+func (b *builder) read(r *trace.Reader) (fault, err error) {
+	defer func() {
+		// The reader panics on some damage that it does not expect.
+		if p := recover(); p != nil {
+			fault = fmt.Errorf("%v", p)
+		}
+	}()
+	const manyTasks = 1 << 20
+	for thrifty := false; ; {
+		ev, err := r.ReadEvent()
+		if err == io.EOF { //nolint:errorlint // a wrapped one is a cut
+			return nil, nil
+		}
+		if err != nil {
+			return err, nil
+		}
+		if err := b.event(&ev); err != nil {
+			return nil, err
+		}
+		if b.graph.Len() > schedule.MostTasks {
+			return nil, fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run", schedule.MostTasks/1_000_000)
+		}
+		if !thrifty && b.graph.Len() > manyTasks {
+			// The graph holds no pointers, so collecting often is cheap, and the reader's garbage would double it.
+			thrifty = true
+			defer debug.SetGCPercent(debug.SetGCPercent(20))
+		}
+	}
+}
+
+// newestKnown is the newest version of the format that the reader knows.
+const newestKnown = 26
+
+func versionError(head []byte, err error) error {
+	version, _ := strconv.Atoi(string(headerRE.FindSubmatch(head)[1]))
+	if version > newestKnown {
+		return fmt.Errorf("the execution trace is in the format of Go 1.%d, and this passtime reads up to that of Go 1.%d: update passtime, or build it with a newer golang.org/x/exp", version, newestKnown)
+	}
+	return fmt.Errorf("the execution trace cannot be read: %s", firstLine(err))
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
+}
+
+// since returns the time of an event from the start of the trace.
+func (b *builder) since(ev *trace.Event) time.Duration {
+	if b.origin == 0 {
+		b.origin = ev.Time()
+	}
+	return ev.Time().Sub(b.origin)
+}

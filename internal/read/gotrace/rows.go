@@ -1,0 +1,135 @@
+package gotrace
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/passtime/passtime/internal/clock/logscale"
+	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/report"
+)
+
+// A timer is what the schedule does not say of a row that is a span's.
+type timer struct {
+	row            int32
+	count          int64
+	total, elapsed time.Duration
+	slowest        rules.Slowest
+	lengths        logscale.Histogram
+	inputs         rules.Costs
+}
+
+// A timeline keeps the longest spans.
+type timeline struct {
+	events    []report.Event
+	shortest  time.Duration // of those worth keeping
+	lanes     int
+	freeLanes []int
+}
+
+// mostEvents keeps a web page small.
+const mostEvents = 20_000
+
+func (t *timeline) takeLane() (lane int) {
+	if n := len(t.freeLanes) - 1; n >= 0 {
+		lane, t.freeLanes = t.freeLanes[n], t.freeLanes[:n]
+		return lane
+	}
+	t.lanes++
+	return t.lanes
+}
+
+func (t *timeline) add(e report.Event) {
+	t.events = append(t.events, e)
+	if len(t.events) == 2*mostEvents {
+		t.trim()
+	}
+}
+
+func (t *timeline) trim() {
+	if len(t.events) > mostEvents {
+		slices.SortFunc(t.events, func(a, b report.Event) int { return cmp.Compare(b.Duration, a.Duration) })
+		t.events = t.events[:mostEvents]
+		t.shortest = t.events[mostEvents-1].Duration
+	}
+}
+
+// noteRun follows the end of a span.
+func (b *builder) noteRun(g *goroutine, s *span) {
+	const furthest = 64
+	t, length, nested := s.timer, b.now-s.start, false
+	for i, outer := 0, s.parent; outer != nil && !nested && i < furthest; i, outer = i+1, outer.parent {
+		nested = outer.timer == t
+	}
+	if s.parent != nil {
+		s.parent.work += s.work
+	}
+	if !nested {
+		t.total += s.work
+	}
+	if !s.attached {
+		t.count++
+		t.lengths.Add(logscale.Bucket(float64(length)), 1)
+		if !nested {
+			t.elapsed += length
+		}
+	}
+	b.noteInput(s, length)
+	if b.opts.Events && length >= b.shortest {
+		key, kind := b.graph.Rows[t.row].Key(), report.EventRun
+		if s.attached {
+			kind = report.EventAttach
+		}
+		b.timeline.add(report.Event{
+			Kind: kind, Lane: g.lane, Group: key.Group, Name: key.Name, Detail: b.graph.Details[b.graph.Labels[s.label].Detail], Start: s.start, Duration: length,
+		})
+	}
+	s.parent = nil // or a goroutine that started in it would keep all its ancestors
+}
+
+func (b *builder) noteInput(s *span, length time.Duration) {
+	const keep = 2 * rules.DefaultCosts
+	if s.attached {
+		return
+	}
+	input := b.graph.Details[b.inputOf(s)]
+	s.timer.slowest.Observe(length, input)
+	if input != "" {
+		s.timer.inputs.Add(rules.Cost{Name: input, Max: length}, keep)
+	}
+}
+
+// snapshot returns the schedule's rows as timers.
+func (b *builder) snapshot(s *schedule.Schedule) *report.Snapshot {
+	out := &report.Snapshot{Start: b.start, Elapsed: s.Elapsed, Cores: s.Cores, Concurrent: true}
+	if b.graph.CPUWork > 0 && 10*b.graph.CPUWork >= 9*s.Running { // so the marks span the run
+		out.ProcessCPU = b.graph.CPU
+	}
+	timers := map[schedule.Name]*timer{}
+	for _, t := range b.timers {
+		timers[b.graph.Rows[t.row]] = t
+	}
+	for _, r := range s.Rows {
+		key := r.Key()
+		if !slices.ContainsFunc(out.Groups, func(g report.Group) bool { return g.Name == key.Group }) {
+			out.Groups = append(out.Groups, report.Group{Name: key.Group, Title: rules.GroupTitle(key.Group)})
+		}
+		row := report.Row{Group: key.Group, Name: key.Name, Label: key.Name, Self: r.Running + r.Queued, Wait: r.Blocked}
+		row.Total = row.Self
+		if t := timers[r.Name]; t != nil && t.count > 0 {
+			row.Count, row.Total, row.Elapsed = t.count, max(row.Self, t.total), t.elapsed
+			row.Max, row.Slowest = t.slowest.Length, t.slowest.Detail
+			out.Distributions = append(out.Distributions, report.Distribution{Group: key.Group, Name: key.Name, Buckets: t.lengths.Pairs()})
+			for _, c := range t.inputs.Top(rules.DefaultCosts) {
+				out.Inputs = append(out.Inputs, report.Input{Group: key.Group, Name: key.Name, Detail: c.Name, Max: c.Max})
+			}
+		}
+		out.Rows = append(out.Rows, row)
+	}
+	b.trim()
+	events := slices.DeleteFunc(b.events, func(e report.Event) bool { return e.Start >= s.Elapsed })
+	out.Processes = []report.Process{{ID: b.id, Name: b.opts.Name, Start: b.start, Taken: s.Elapsed, Events: events}}
+	return report.Merge(out)
+}

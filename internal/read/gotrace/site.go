@@ -1,0 +1,137 @@
+package gotrace
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/passtime/passtime/internal/schedule"
+)
+
+// A site is what a call stack says.
+type site struct {
+	// function and line are of the innermost frame in the program's own code.
+	function, line string
+	// entry is the outermost function that does more than start another.
+	entry string
+	// operation is the innermost function.
+	operation string
+	// system says that it is of a goroutine of the runtime's, the tracer's or passtime's.
+	system bool
+	// reason is what a goroutine waits for there, if the functions tell.
+	reason    schedule.Reason
+	semaphore bool
+}
+
+// deepest is the depth at which the runtime cuts a stack short, by default.
+const deepest = 128
+
+const own = "github.com/passtime/passtime"
+
+// plumbing lists the packages that a program blocks in, and whose lines tell its author nothing.
+var plumbing = []string{
+	"runtime", "internal", "sync", "time", "context", "iter", "os", "io", "bufio", "net", "syscall", "fmt", "log", "testing", "crypto/tls",
+	"golang.org/x/sync", "golang.org/x/sys", own + "/internal/stacks", own + "/stack", own + "/registry",
+}
+
+// systemEntries lists how the functions of the system's goroutines begin.
+var systemEntries = []string{"runtime.", "runtime/trace.", "runtime/pprof.", "os/signal.", own + "/internal/sampler.", own + "/internal/schedule/record."}
+
+// reasons goes by how the name of any function on the stack begins. The first match decides.
+var reasons = []struct {
+	prefix string
+	reason schedule.Reason
+}{
+	{"runtime.gc", schedule.GC}, {"runtime.GC", schedule.GC}, {"runtime.stopTheWorld", schedule.GC},
+	{"sync.(*WaitGroup).Wait", schedule.Group},
+	{"sync.(*Mutex)", schedule.Lock}, {"sync.(*RWMutex)", schedule.Lock}, {"sync.(*Once)", schedule.Lock}, {"internal/sync.(*Mutex)", schedule.Lock},
+}
+
+func hasPrefix(s string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+func isPlumbing(function string) bool {
+	return slices.ContainsFunc(plumbing, func(pkg string) bool {
+		rest, ok := strings.CutPrefix(function, pkg)
+		return ok && rest != "" && (rest[0] == '.' || rest[0] == '/')
+	})
+}
+
+// siteOf returns nil for an empty stack.
+func (b *builder) siteOf(stack trace.Stack) *site {
+	if stack == trace.NoStack {
+		return nil
+	}
+	s, ok := b.stacks[stack]
+	if !ok {
+		s = b.intern(describe(slices.Collect(stack.Frames())))
+		b.stacks[stack] = s
+	}
+	return s
+}
+
+// intern gives equal sites one pointer, in every generation.
+func (b *builder) intern(s site) *site {
+	if s == (site{}) {
+		return nil
+	}
+	if b.sites[s] == nil {
+		b.sites[s] = &s
+	}
+	return b.sites[s]
+}
+
+func describe(frames []trace.StackFrame) (s site) {
+	if len(frames) == 0 {
+		return s
+	}
+	outermost := frames[len(frames)-1].Func
+	s.operation = frames[0].Func
+	s.system = len(frames) < deepest && hasPrefix(outermost, systemEntries)
+	for _, f := range frames {
+		for _, r := range reasons {
+			if s.reason == "" && s.function == "" && strings.HasPrefix(f.Func, r.prefix) {
+				s.reason = r.reason
+			}
+		}
+		s.semaphore = s.semaphore || strings.HasPrefix(f.Func, "golang.org/x/sync/semaphore.")
+		s.system = s.system || f.Func == "net/http/pprof.Trace" // which only sleeps while the trace is taken
+		if isPlumbing(f.Func) || strings.Contains(f.Func, ".gowrap") {
+			continue
+		}
+		if s.function == "" {
+			s.function, s.line = f.Func, path.Base(f.File)+":"+strconv.FormatUint(f.Line, 10)
+		}
+		s.entry = f.Func
+	}
+	return s
+}
+
+// reasonOf returns why a goroutine blocked, given the runtime's word for it.
+func reasonOf(word string, at *site) schedule.Reason {
+	switch {
+	case at != nil && at.reason != "":
+		return at.reason
+	case word == "chan send", word == "chan receive", word == "select":
+		return schedule.Channel
+	case word == "sync", word == "sync.(*Cond).Wait":
+		return schedule.Lock
+	case word == "sleep":
+		return schedule.Sleep
+	case word == "network":
+		return schedule.IO
+	case strings.Contains(word, "GC"):
+		return schedule.GC
+	}
+	return schedule.Other
+}
+
+// shortName drops the folders of a function's package.
+func shortName(function string) string {
+	head, _, _ := strings.Cut(function, "[")
+	return function[strings.LastIndexByte(head, '/')+1:]
+}

@@ -1,0 +1,169 @@
+package schedule
+
+import (
+	"math"
+	"time"
+)
+
+// A Graph is a run as tasks, and what each had to wait for. Every dependency points forward in
+// recorded time, so there is no cycle. The zero value is empty.
+type Graph struct {
+	// Cores is how many tasks could work at once.
+	Cores int
+	// Exclusive says that a task keeps its core until it is done, and that a free one goes to the task
+	// that started first in the recording. Otherwise all that are ready share the cores evenly.
+	Exclusive bool
+	// Rows may hold a name more than once. Details starts with "".
+	Rows    []Name
+	Details []string
+	Labels  []Label
+	Waits   []RowWait
+	// Heap lists the live heap as it changed.
+	Heap []HeapSize
+	// CPU is what the process used while its tasks worked for CPUWork, or 0 if that is unknown.
+	CPU, CPUWork time.Duration
+
+	tasks chunks[Task]
+	edges chunks[edge]
+	gates [][]TaskID
+	// needed has the tasks that must be done for the run to end, besides the last.
+	needed []TaskID
+}
+
+// MostTasks bounds a graph, which takes about 70 bytes for each.
+const MostTasks = 150_000_000
+
+// A TaskID numbers the tasks of a graph from 0.
+type TaskID int32
+
+// None is no task, row or label.
+const None = -1
+
+// A Kind says how a task takes its time.
+type Kind uint8
+
+// The kinds of task.
+const (
+	// Work needs a core.
+	Work Kind = iota
+	// Pause is a sleep or I/O. It needs no core, and shrinks with its row.
+	Pause
+	// Delay needs no core, and is not its row's doing, as a wait for the collector is not.
+	Delay
+	// Tick is a wait for a periodic timer. It takes no time in a replay, or a run could not get shorter.
+	Tick
+)
+
+// A Task is a stretch of time that needs nothing more once it has begun. Times are from the start of the run.
+type Task struct {
+	Begin, Length time.Duration
+	// Latency is the part of the time from its cause's end to Begin that a free core would not have saved.
+	Latency uint32
+	// Label is None for the runtime's own work, which is on no path.
+	Label int32
+	// Cause is the task that it was last waiting for, or None.
+	Cause TaskID
+	// Next is the one that follows it on its goroutine, or None. It is the dependency that nearly all have.
+	Next  TaskID
+	edges int32 // the first of the others
+	// Lost is the part of Length, in 65,535ths, for which it had no real core.
+	Lost uint16
+	Kind Kind
+}
+
+// End returns when the task ended.
+func (t *Task) End() time.Duration { return t.Begin + t.Length }
+
+// need returns how long the task takes if nothing holds it up.
+func (t *Task) need() float64 {
+	if t.Kind == Tick {
+		return 0
+	}
+	return float64(t.Length) * (1 - float64(t.Lost)/math.MaxUint16)
+}
+
+// A Label says whose a task is. Without a Detail it has that of Parent, which is an earlier label or None.
+type Label struct{ Row, Detail, Parent int32 }
+
+// A RowWait is some blocked time. Row and Behind are indices into Rows, and Behind may be None.
+type RowWait struct {
+	Row, Behind int32
+	Reason      Reason
+	At          string
+	Blocked     time.Duration
+}
+
+// A HeapSize is the live heap that a collection found.
+type HeapSize struct {
+	At    time.Duration
+	Bytes int64
+}
+
+// An edge leads to a task or, as its complement, to a gate.
+type edge struct {
+	to   TaskID
+	next int32
+}
+
+// An EdgeID names a dependency, so that it can be led through a gate.
+type EdgeID int32
+
+// Len returns the number of tasks.
+func (g *Graph) Len() int { return g.tasks.len }
+
+// Task returns a task, to be changed.
+func (g *Graph) Task(id TaskID) *Task { return g.tasks.at(int(id)) }
+
+// Add adds a task that no other depends on yet.
+func (g *Graph) Add(t Task) TaskID {
+	t.Next, t.edges = None, None
+	return TaskID(g.tasks.add(t))
+}
+
+// Depend makes one task wait for the end of another.
+func (g *Graph) Depend(to, on TaskID) EdgeID {
+	from := g.Task(on)
+	from.edges = int32(g.edges.add(edge{to, from.edges}))
+	return EdgeID(from.edges)
+}
+
+// Need says that the run cannot end before a task has.
+func (g *Graph) Need(id TaskID) { g.needed = append(g.needed, id) }
+
+// Pool makes some dependencies interchangeable, as the slots of a semaphore and the workers of a pool
+// are. They must be in the order in which their tasks became ready. The nth of those then waits for any n.
+func (g *Graph) Pool(edges []EdgeID) {
+	gate, waiters := ^TaskID(len(g.gates)), make([]TaskID, len(edges))
+	for i, id := range edges {
+		e := g.edges.at(int(id))
+		waiters[i], e.to = e.to, gate
+	}
+	g.gates = append(g.gates, waiters)
+}
+
+// Detach turns the link from a task to its Next into an edge.
+func (g *Graph) Detach(id TaskID) EdgeID {
+	t := g.Task(id)
+	next := t.Next
+	t.Next = None
+	return g.Depend(next, id)
+}
+
+// chunks is a list that grows without being copied.
+type chunks[T any] struct {
+	all [][]T
+	len int
+}
+
+const chunkBits = 14
+
+func (c *chunks[T]) at(i int) *T { return &c.all[i>>chunkBits][i&(1<<chunkBits-1)] }
+
+func (c *chunks[T]) add(v T) int {
+	if c.len>>chunkBits == len(c.all) {
+		c.all = append(c.all, make([]T, 1<<chunkBits))
+	}
+	*c.at(c.len) = v
+	c.len++
+	return c.len - 1
+}

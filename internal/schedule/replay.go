@@ -1,0 +1,186 @@
+package schedule
+
+import "math"
+
+// A scenario is a run that might have been.
+type scenario struct {
+	cores  int
+	halved int32 // a row, or None
+}
+
+// A replayer runs a graph's tasks again, each as soon as all that it depends on is done.
+//
+// Tasks that share the cores all advance at one rate. So progress is counted once for them all, and
+// each is due when that count has grown by its length. A replay then takes time in proportion to
+// the tasks, times the logarithm of how many are ready at once.
+type replayer struct {
+	*analysis
+	scenario
+	waitsFor []int32 // by task
+	signals  []int32 // by gate
+
+	now, progress     float64
+	working, sleeping queue // by progress, and by time
+	waiting           queue // for a core of their own, by their recorded start
+	ready             []TaskID
+}
+
+// dependencies counts what each task waits for.
+func (a *analysis) dependencies() []int32 {
+	counts := make([]int32, a.Len())
+	for id := range TaskID(a.Len()) {
+		t := a.Task(id)
+		if t.Next != None {
+			counts[t.Next]++
+		}
+		for e := t.edges; e != None; e = a.edges.at(int(e)).next {
+			if to := a.edges.at(int(e)).to; to >= 0 {
+				counts[to]++
+			}
+		}
+	}
+	for _, waiters := range a.gates {
+		for _, id := range waiters {
+			counts[id]++
+		}
+	}
+	return counts
+}
+
+// run returns how long a scenario takes, or 0 if it cannot finish.
+func (r *replayer) run(s scenario) float64 {
+	r.scenario, r.now, r.progress = s, 0, 0
+	r.waitsFor = append(r.waitsFor[:0], r.counts...)
+	r.signals = make([]int32, len(r.gates))
+	r.working, r.sleeping, r.waiting = r.working[:0], r.sleeping[:0], r.waiting[:0]
+	r.ready = append(r.ready[:0], r.roots...)
+	for left := r.mustEnd; ; {
+		for _, id := range r.ready {
+			if latency := r.Task(id).Latency; latency > 0 {
+				r.sleeping.push(r.now+float64(latency), ^id)
+			} else {
+				r.begin(id)
+			}
+		}
+		r.ready = r.ready[:0]
+		for len(r.waiting) > 0 && len(r.working) < r.cores {
+			id := r.waiting.pop()
+			r.working.push(r.progress+r.length(r.Task(id)), id)
+		}
+		id, ok := r.advance()
+		switch {
+		case !ok:
+			return 0
+		case id < 0: // its latency is over
+			r.begin(^id)
+			continue
+		}
+		if r.isNeeded[id/64]&(1<<(id%64)) != 0 {
+			left--
+			if left == 0 {
+				return r.now
+			}
+		}
+		r.finish(r.Task(id))
+	}
+}
+
+func (r *replayer) length(t *Task) float64 {
+	if t.Kind <= Pause && t.Label != None && r.Labels[t.Label].Row == r.halved {
+		return t.need() / 2
+	}
+	return t.need()
+}
+
+func (r *replayer) begin(id TaskID) {
+	switch t := r.Task(id); {
+	case t.Kind != Work:
+		r.sleeping.push(r.now+r.length(t), id)
+	case r.Exclusive:
+		r.waiting.push(float64(t.Begin), id)
+	default:
+		r.working.push(r.progress+r.length(t), id)
+	}
+}
+
+// advance moves on to whatever is due next, and returns it.
+func (r *replayer) advance() (id TaskID, ok bool) {
+	slowdown, worked := 1.0, math.Inf(1)
+	if n := len(r.working); n > 0 {
+		if n > r.cores {
+			slowdown = float64(n) / float64(r.cores)
+		}
+		worked = r.now + max(0, r.working[0].due-r.progress)*slowdown
+	}
+	switch {
+	case len(r.sleeping) > 0 && r.sleeping[0].due <= worked:
+		r.progress += (r.sleeping[0].due - r.now) / slowdown
+		r.now = r.sleeping[0].due
+		return r.sleeping.pop(), true
+	case len(r.working) > 0:
+		r.now, r.progress = worked, max(r.progress, r.working[0].due)
+		return r.working.pop(), true
+	}
+	return None, false
+}
+
+func (r *replayer) finish(t *Task) {
+	if t.Next != None {
+		r.satisfy(t.Next)
+	}
+	for at := t.edges; at != None; {
+		e := r.edges.at(int(at))
+		to := e.to
+		if gate := ^to; to < 0 {
+			to = r.gates[gate][r.signals[gate]]
+			r.signals[gate]++
+		}
+		r.satisfy(to)
+		at = e.next
+	}
+}
+
+func (r *replayer) satisfy(id TaskID) {
+	r.waitsFor[id]--
+	if r.waitsFor[id] == 0 {
+		r.ready = append(r.ready, id)
+	}
+}
+
+// A queue is a binary heap. Package heap would put every entry in an interface, and triple a replay's time.
+type queue []entry
+
+type entry struct {
+	due float64
+	id  TaskID
+}
+
+func (q *queue) push(due float64, id TaskID) {
+	*q = append(*q, entry{})
+	h, i := *q, len(*q)-1
+	for ; i > 0 && h[(i-1)/2].due > due; i = (i - 1) / 2 {
+		h[i] = h[(i-1)/2]
+	}
+	h[i] = entry{due, id}
+}
+
+func (q *queue) pop() TaskID {
+	h := *q
+	first, last := h[0].id, h[len(h)-1]
+	h = h[:len(h)-1]
+	*q = h
+	i := 0
+	for child := 1; child < len(h); child = 2*i + 1 {
+		if child+1 < len(h) && h[child+1].due < h[child].due {
+			child++
+		}
+		if h[child].due >= last.due {
+			break
+		}
+		h[i], i = h[child], child
+	}
+	if len(h) > 0 {
+		h[i] = last
+	}
+	return first
+}

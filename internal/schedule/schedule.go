@@ -1,0 +1,212 @@
+// Package schedule says what decided the elapsed time of a run. A reader turns its input into a
+// [Graph] of work and dependencies, and [Graph.Analyze] finds the critical path and replays the
+// graph for forecasts. Package marks beneath it is all that recording needs.
+package schedule
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+)
+
+// A Schedule is the analysis of one process or build. docs/schedule.md describes its JSON.
+type Schedule struct {
+	// Process says whose it is, and ID is that of its snapshots, if it is known.
+	Process string `json:"process,omitempty"`
+	ID      string `json:"id,omitempty"`
+	// Others counts the shorter schedules that were read with it, and are left out.
+	Others int `json:"others,omitempty"`
+	// Start is the zero Time if it is unknown.
+	Start   time.Time     `json:"start,omitzero"`
+	Elapsed time.Duration `json:"elapsed_ns"`
+	Cores   int           `json:"cores"`
+	// Running is that of all rows, and of the collector.
+	Running time.Duration `json:"running_ns"`
+	// Rows has the largest saving first.
+	Rows []Row `json:"rows"`
+	// Forecast is by the number of cores. It is empty if it is withheld.
+	Forecast []Forecast `json:"forecast,omitempty"`
+	// SameWorkers says that the forecast keeps the program's number of workers, as it may not on more cores.
+	SameWorkers bool `json:"same_workers,omitempty"`
+	// Waits has the longest first.
+	Waits []Wait `json:"waits"`
+	Path  []Step `json:"path"`
+	// Idle has the longest stretches in which cores stood idle, in order of time.
+	Idle []Stretch `json:"idle,omitempty"`
+	// Slices divides the run into equal parts.
+	Slices []Slice `json:"slices,omitempty"`
+	// Withheld says why a forecast is missing. Notes say what else a reader could misread.
+	Withheld string   `json:"withheld,omitempty"`
+	Notes    []string `json:"notes,omitempty"`
+}
+
+// A Name is that of a row. Group is empty for a pass, and for what is no timer.
+type Name struct {
+	Name  string `json:"name"`
+	Group string `json:"group,omitempty"`
+}
+
+// A Row is the time of the goroutines that were in one span, region or function.
+type Row struct {
+	Name
+	Running time.Duration `json:"running_ns"`
+	Queued  time.Duration `json:"queued_ns"`
+	Blocked time.Duration `json:"blocked_ns"`
+	// Saving is how much sooner the run would end if the row took half as long. It is nil if it is withheld.
+	Saving *time.Duration `json:"saving_ns,omitempty"`
+	// OnPath is its part of the critical path.
+	OnPath time.Duration `json:"path_ns,omitempty"`
+	// Detail is the input that has the most of OnPath, which is DetailOnPath.
+	Detail       string        `json:"detail,omitempty"`
+	DetailOnPath time.Duration `json:"detail_path_ns,omitempty"`
+}
+
+// A Forecast is the elapsed time on a number of cores.
+type Forecast struct {
+	Cores   int           `json:"cores"`
+	Elapsed time.Duration `json:"elapsed_ns"`
+}
+
+// A Reason is what a goroutine was blocked on.
+type Reason string
+
+// The reasons.
+const (
+	Lock    Reason = "lock"
+	Channel Reason = "channel"
+	Group   Reason = "group"
+	Sleep   Reason = "sleep"
+	IO      Reason = "io"
+	GC      Reason = "gc"
+	Other   Reason = "other"
+)
+
+// A Wait is the time for which one row was blocked, for one reason and behind one row.
+type Wait struct {
+	Name
+	Reason Reason `json:"reason"`
+	// Behind is the row that the waker mostly ran meanwhile, or "".
+	Behind      string        `json:"behind"`
+	BehindGroup string        `json:"behind_group,omitempty"`
+	Blocked     time.Duration `json:"blocked_ns"`
+	// At is the line of the program at which most of that time began.
+	At string `json:"at,omitempty"`
+}
+
+// A Step is a part of the critical path.
+type Step struct {
+	Name
+	Detail   string        `json:"detail"`
+	Duration time.Duration `json:"duration_ns"`
+}
+
+// The names of the steps and rows that are no span.
+const (
+	Queued = "(queued)"
+	// Brief stands for many short steps of a path that is too long to list.
+	Brief = "(brief steps)"
+)
+
+// A Stretch is a time in which cores stood idle, with the row that the run was then waiting for.
+type Stretch struct {
+	Start    time.Duration `json:"start_ns"`
+	Duration time.Duration `json:"duration_ns"`
+	// Busy is the mean number of cores that were.
+	Busy float64 `json:"busy"`
+	Name
+	Detail string `json:"detail,omitempty"`
+}
+
+// A Slice is a short part of the run.
+type Slice struct {
+	// Busy holds pairs of an index into Rows and the hundredths of a core that it kept busy.
+	// The index is -1 for the collector, and for the rows that had least.
+	Busy [][2]int `json:"busy,omitempty"`
+	// Heap is the live heap that the latest collection found, or 0.
+	Heap int64 `json:"heap,omitempty"`
+}
+
+// On returns the forecast for a number of cores, or 0.
+func (s *Schedule) On(cores int) time.Duration {
+	if i := slices.IndexFunc(s.Forecast, func(f Forecast) bool { return f.Cores == cores }); i >= 0 {
+		return s.Forecast[i].Elapsed
+	}
+	return 0
+}
+
+// LongestSteps returns the indices of the n longest steps of the path that are some row's, in order.
+func (s *Schedule) LongestSteps(n int) []int {
+	var steps []int
+	for i, step := range s.Path {
+		if step.Name.Name != Queued && step.Name.Name != Brief {
+			steps = append(steps, i)
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b int) int { return cmp.Compare(s.Path[b].Duration, s.Path[a].Duration) })
+	steps = steps[:min(n, len(steps))]
+	slices.Sort(steps)
+	return steps
+}
+
+// Filter keeps the rows and waits whose names match. The path stays whole.
+func (s *Schedule) Filter(matches func(name string) bool) {
+	index := make([]int, len(s.Rows))
+	kept := s.Rows[:0]
+	for i, r := range s.Rows {
+		index[i] = -1
+		if matches(r.Name.Name) {
+			index[i], kept = len(kept), append(kept, r)
+		}
+	}
+	s.Rows = kept
+	s.Waits = slices.DeleteFunc(s.Waits, func(w Wait) bool { return !matches(w.Name.Name) })
+	for _, slice := range s.Slices {
+		for i, busy := range slice.Busy {
+			if busy[0] >= 0 {
+				slice.Busy[i][0] = index[busy[0]]
+			}
+		}
+	}
+}
+
+// Check reports what no analysis gives, in a schedule that was read back.
+func (s *Schedule) Check() error {
+	least := min(s.Elapsed, s.Running, time.Duration(s.Cores), time.Duration(s.Others))
+	for _, r := range s.Rows {
+		least = min(least, r.Running, r.Queued, r.Blocked, r.OnPath, r.DetailOnPath)
+		if (r.Saving == nil) != (s.Rows[0].Saving == nil) {
+			return errors.New("only some of the schedule's rows have a saving")
+		}
+	}
+	for _, w := range s.Waits {
+		least = min(least, w.Blocked)
+	}
+	for _, step := range s.Path {
+		least = min(least, step.Duration)
+	}
+	for _, f := range s.Forecast {
+		least = min(least, f.Elapsed, time.Duration(f.Cores))
+	}
+	for _, slice := range s.Slices {
+		if slices.ContainsFunc(slice.Busy, func(busy [2]int) bool { return busy[0] >= len(s.Rows) }) {
+			return errors.New("a slice of the schedule names a row that it does not have")
+		}
+	}
+	if least < 0 {
+		return errors.New("the schedule has a negative duration or count")
+	}
+	return nil
+}
+
+// Longer returns the longer of two schedules, which then counts the other. Either may be nil.
+func Longer(a, b *Schedule) *Schedule {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	if b.Elapsed > a.Elapsed {
+		a, b = b, a
+	}
+	a.Others += b.Others + 1
+	return a
+}

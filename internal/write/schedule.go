@@ -1,0 +1,149 @@
+package write
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/text"
+)
+
+// writeTable puts the schedule, if there is one, between the verdict and the groups.
+func writeTable(w io.Writer, s *analyze.Summary) error {
+	b, v := bufio.NewWriter(w), s.View()
+	v.WriteVerdict(b)
+	if s.Schedule != nil {
+		writeSchedule(b, s)
+	}
+	v.WriteGroups(b)
+	return b.Flush()
+}
+
+// writeScheduleHint names the flag, for a parallel run of a program that has it.
+func writeScheduleHint(w io.Writer, s *analyze.Summary) error {
+	if s.Schedule != nil || !s.Snapshot.Concurrent {
+		return nil
+	}
+	_, err := io.WriteString(w, "What decides the elapsed time, and whether more cores would help, is not known. For a Go program,\nrecord with -time-schedule=F.\n")
+	return err
+}
+
+func writeSchedule(b *bufio.Writer, sum *analyze.Summary) {
+	s, n := sum.Schedule, cmp.Or(sum.Shown, rules.DefaultCosts)
+	for _, note := range append([]string{text.Printable(s.Withheld)}, s.AllNotes()...) {
+		if note != "" {
+			b.WriteString(text.Warning(text.Wrap(note, lineWidth), sum.Color) + "\n\n")
+		}
+	}
+	section := func(title string, t *text.Table) {
+		b.WriteString(text.Bold(title, sum.Color) + "\n")
+		t.Width = lineWidth
+		t.Write(b)
+		b.WriteByte('\n')
+	}
+	if len(s.Rows) > 0 {
+		section("What to fix: how much sooner the run would end if a pass took half as long", savingsTable(s, n))
+	}
+	section("The critical path: the chain of steps that decided the end", pathTable(s, n))
+	if len(s.Waits) > 0 {
+		section("Why passes wait", waitsTable(s, n))
+	}
+	if len(s.Forecast) > 0 {
+		section("Elapsed time on other numbers of cores", forecastTable(s))
+	}
+	if len(s.Idle) > 0 {
+		section("Where cores stood idle", idleTable(s))
+	}
+}
+
+func savingsTable(s *schedule.Schedule, n int) *text.Table {
+	t := text.NewTable("lrrrrrrl")
+	t.Add("name", "saving", "of run", "on path", "running", "queued", "blocked", "most on")
+	add := func(label, saving, share string, r *schedule.Row) {
+		t.Add(label, saving, share, text.Duration(r.OnPath), text.Duration(r.Running), text.Duration(r.Queued), text.Duration(r.Blocked), text.Printable(r.Detail))
+	}
+	var rest schedule.Row
+	for i := range s.Rows {
+		switch r := &s.Rows[i]; {
+		case i >= n:
+			rest.OnPath += r.OnPath
+			rest.Running += r.Running
+			rest.Queued += r.Queued
+			rest.Blocked += r.Blocked
+		case r.Saving == nil:
+			add(r.Label(), "?", "?", r)
+		default:
+			add(r.Label(), text.Duration(*r.Saving), text.Share(*r.Saving, s.Elapsed), r)
+		}
+	}
+	if len(s.Rows) > n {
+		add(text.Others(len(s.Rows)-n), "", "", &rest)
+	}
+	return t
+}
+
+// pathTable has the n longest steps, and one line for each run of others between them.
+func pathTable(s *schedule.Schedule, n int) *text.Table {
+	t := text.NewTable("lrrrl")
+	t.Add("name", "start", "time", "of run", "input")
+	longest := s.LongestSteps(n)
+	var at, skipped time.Duration
+	addSkipped := func() {
+		if 200*skipped >= s.Elapsed && skipped > 0 {
+			t.Add("(shorter steps)", text.Duration(at-skipped), text.Duration(skipped), text.Share(skipped, s.Elapsed))
+		}
+		skipped = 0
+	}
+	for i, step := range s.Path {
+		if _, listed := slices.BinarySearch(longest, i); listed && (len(s.Path) <= n || 1000*step.Duration >= s.Elapsed) || 20*step.Duration >= s.Elapsed {
+			addSkipped()
+			t.Add(step.Label(), text.Duration(at), text.Duration(step.Duration), text.Share(step.Duration, s.Elapsed), text.Printable(step.Detail))
+		} else {
+			skipped += step.Duration
+		}
+		at += step.Duration
+	}
+	addSkipped()
+	return t
+}
+
+func waitsTable(s *schedule.Schedule, n int) *text.Table {
+	t := text.NewTable("lrlll")
+	t.Add("name", "blocked", "on", "behind", "at")
+	for _, w := range s.Waits[:min(n, len(s.Waits))] {
+		t.Add(w.Label(), text.Duration(w.Blocked), text.Printable(string(w.Reason)), text.Shorten(w.BehindLabel(), 36), text.Printable(w.At))
+	}
+	if len(s.Waits) > n {
+		t.Add(text.Others(len(s.Waits) - n))
+	}
+	return t
+}
+
+func forecastTable(s *schedule.Schedule) *text.Table {
+	t := text.NewTable("lrrl")
+	t.Add("cores", "elapsed", "speed-up")
+	for _, f := range s.Forecast {
+		recorded := ""
+		if f.Cores == s.Cores {
+			recorded = "as recorded"
+		}
+		t.Add(strconv.Itoa(f.Cores), text.Duration(f.Elapsed), fmt.Sprintf("%.2f", float64(s.Elapsed)/float64(max(1, f.Elapsed))), recorded)
+	}
+	return t
+}
+
+func idleTable(s *schedule.Schedule) *text.Table {
+	t := text.NewTable("lrrrl")
+	t.Add("what ran", "start", "time", "cores busy", "input")
+	for _, idle := range s.Idle {
+		t.Add(cmp.Or(idle.Label(), "(nothing)"), text.Duration(idle.Start), text.Duration(idle.Duration), fmt.Sprintf("%.1f of %d", idle.Busy, s.Cores), text.Printable(idle.Detail))
+	}
+	return t
+}
