@@ -87,7 +87,8 @@ func (v *viewer) totals() string {
 func (v *viewer) leader(by rules.Metric) *Row {
 	var rows []*Row
 	for _, r := range v.byTimer() {
-		if !rules.IsOutside(r.Group, r.Name) && r.Name != rules.Other && r.sums().Cost(by) > 0 {
+		isPass := !strings.HasPrefix(r.Name, "(") || !strings.HasSuffix(r.Name, ")") // unlike (other) and (no timer)
+		if isPass && r.sums().Cost(by) > 0 {
 			rows = append(rows, r)
 		}
 	}

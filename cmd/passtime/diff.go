@@ -84,7 +84,8 @@ func runDiff(args []string, c console) int {
 	} else if by.value != byPass {
 		opts.Inputs = shown.limit(shownInputs)
 	}
-	before, after := c.loadSide(paths[0], mode.value, needs, existing), c.loadSide(paths[1], mode.value, needs, existing)
+	reading := read.Options{Needs: needs, Replays: read.Replays{}}
+	before, after := c.loadSide(paths[0], mode.value, reading, existing), c.loadSide(paths[1], mode.value, reading, existing)
 	if len(before.entries) == 0 || len(after.entries) == 0 {
 		return exitFailure
 	}

@@ -46,7 +46,10 @@ func checkTotals(t *testing.T, file string) {
 	type event struct {
 		Ph, Name string
 		TS, Dur  int64
-		Args     struct{ Count int64 }
+		Args     struct {
+			Count  int64
+			Detail string
+		}
 	}
 	var trace struct{ TraceEvents []event }
 	data, err := os.ReadFile(file)
@@ -61,6 +64,12 @@ func checkTotals(t *testing.T, file string) {
 	for i, e := range trace.TraceEvents {
 		if e.Ph == "b" {
 			e.Dur = trace.TraceEvents[i+1].TS - e.TS
+		}
+		if e.Name == "RunPass" || e.Name == "RunLoopPass" {
+			e.Name = e.Args.Detail
+		}
+		if e.Name == "Total RunPass" || e.Name == "Total RunLoopPass" { // which is of no one row
+			continue
 		}
 		if name, ok := strings.CutPrefix(e.Name, "Total "); ok {
 			totals[name] = e
@@ -99,6 +108,9 @@ func checkTotals(t *testing.T, file string) {
 			if e.Dur == 0 && row.Count != total.Args.Count {
 				empty++
 			}
+		}
+		if total.Name == "" && row.Count == int64(len(spans[name])) { // it was in a detail, and has no total
+			continue
 		}
 		if extra := outermost[name] - total.Args.Count; row.Count != int64(len(spans[name])) || extra < -empty || extra > omitted+empty {
 			t.Errorf("%s: %d runs, %d outermost; the trace has %d, and counts %d", name, row.Count, outermost[name], len(spans[name]), total.Args.Count)

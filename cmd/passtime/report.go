@@ -95,11 +95,11 @@ func runReport(args []string, c console) int {
 
 // read returns the sum of the inputs, or nil if none has timings.
 func (r *reportCommand) read(inputs []read.File, c console) (*analyze.Summary, tally) {
-	var sum analyze.Sum
 	found := false
 	needs := r.format.Needs
 	needs.Details = needs.Details || r.by.value == byDetail
 	needs.TopDetails, needs.Filter = r.limit(cmp.Or(r.format.List, rules.DefaultCosts)), r.filter
+	sum := analyze.Sum{Needs: needs}
 	files := c.load(inputs, read.Options{Needs: needs}, func(_ read.File, s *analyze.Summary) {
 		sum.Add(s)
 		found = true

@@ -65,14 +65,19 @@ func record(command []string, dir string, signals <-chan os.Signal, c console) (
 	}
 	interrupted := await(cmd, signals)
 	state := cmd.ProcessState
-	out := ending{view.Command{Elapsed: time.Since(start), CPU: state.UserTime() + state.SystemTime(), Resident: resident(state), Runs: 1}, state.ExitCode(), interrupted}
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		out.status = exitSignal + int(status.Signal())
-	}
+	out := ending{view.Command{Elapsed: time.Since(start), CPU: state.UserTime() + state.SystemTime(), Resident: resident(state), Runs: 1}, exitStatus(state), interrupted}
 	// With this, the run's elapsed time is the command's, and diff knows the folder for one run.
 	own := &analyze.Summary{Snapshot: &report.Snapshot{Start: start.Round(0).UTC(), Elapsed: out.Elapsed}}
 	own.Command = &out.Command
 	return out, create(filepath.Join(dir, "command.json"), nil, func(w io.Writer) error { return write.Named("json").Write(w, own) })
+}
+
+// exitStatus is as a shell would give it.
+func exitStatus(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return exitSignal + int(status.Signal())
+	}
+	return state.ExitCode()
 }
 
 // await waits for the command, and reports whether a signal came meanwhile.

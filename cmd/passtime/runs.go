@@ -44,7 +44,7 @@ type entry struct {
 	count int64
 }
 
-func (c console) loadSide(path, mode string, needs analyze.Needs, except fs.FileInfo) *side {
+func (c console) loadSide(path, mode string, opts read.Options, except fs.FileInfo) *side {
 	s := &side{path: path}
 	info, err := os.Stat(path)
 	folder := path != read.Stdin && err == nil && info.IsDir()
@@ -81,7 +81,8 @@ func (c console) loadSide(path, mode string, needs analyze.Needs, except fs.File
 			inputs[i].Run = top
 		}
 	}
-	files := c.load(inputs, read.Options{Needs: needs, Split: mode == eachRun && !folder}, func(f read.File, part *analyze.Summary) {
+	opts.Split = mode == eachRun && !folder
+	files := c.load(inputs, opts, func(f read.File, part *analyze.Summary) {
 		top := cmp.Or(f.Run, filepath.Base(f.Path))
 		if mode == oneRun {
 			top = ""

@@ -69,6 +69,10 @@ func runVet(args []string, stdout, stderr io.Writer) int {
 	if v.json && (v.timing.OutputFile.Given == "-" || v.timing.Trace && v.timing.TraceFile.Given == "-" || v.timing.ProfileFile.Given == "-") {
 		return c.misuse(fs, errors.New("-json and a report cannot share standard output"))
 	}
+	goCommand := useToolchain()
+	if goCommand.isNewer() {
+		return goCommand.vet(args, c)
+	}
 	return v.run(patterns, c)
 }
 

@@ -12,9 +12,13 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
+// notInGoVet lists the analyzers of the suite that the go command does not run. They run if they are named.
+var notInGoVet = []string{"scannererr", "sqlrowserr"}
+
 // registerSuite defines the flags that choose and configure the analyzers.
 func (v *vetCommand) registerSuite(flags *flag.FlagSet) {
-	v.analyzers = vet.Suite
+	chosen := vet.Suite
+	v.analyzers = slices.DeleteFunc(slices.Clone(chosen), func(a *analysis.Analyzer) bool { return slices.Contains(notInGoVet, a.Name) })
 	var known []string
 	for _, a := range vet.Suite {
 		known = append(known, a.Name)
@@ -34,9 +38,11 @@ func (v *vetCommand) registerSuite(flags *flag.FlagSet) {
 					return fmt.Errorf("no analyzer is called %q: use %s", name, strings.Join(known, ", "))
 				}
 			}
-			v.analyzers = slices.DeleteFunc(slices.Clone(v.analyzers), func(a *analysis.Analyzer) bool {
-				return slices.Contains(names, a.Name) != keep
-			})
+			unwanted := func(a *analysis.Analyzer) bool { return slices.Contains(names, a.Name) != keep }
+			chosen, v.analyzers = slices.DeleteFunc(slices.Clone(chosen), unwanted), slices.DeleteFunc(v.analyzers, unwanted)
+			if keep {
+				v.analyzers = slices.Clone(chosen)
+			}
 			if len(v.analyzers) == 0 {
 				return fmt.Errorf("that leaves none of the %d analyzers", len(known))
 			}

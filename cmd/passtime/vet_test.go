@@ -2,8 +2,13 @@ package main
 
 import (
 	"encoding/json"
+	"flag"
+	"go/version"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -139,7 +144,7 @@ func TestVetTimesFitTheMachine(t *testing.T) {
 		self, cpu, counts[r.Name] = self+r.Self, cpu+r.User+r.System, r.Count
 	}
 	for _, a := range vet.Suite {
-		if counts[a.Name] < 6 {
+		if counts[a.Name] < 6 && !slices.Contains(notInGoVet, a.Name) {
 			t.Errorf("%s ran %d times on 6 packages", a.Name, counts[a.Name])
 		}
 	}
@@ -181,5 +186,42 @@ func TestVetSizesAreBytesOfSource(t *testing.T) {
 	want := len("package tested\n") + len("package tested\n\nfunc f(x int) { x = x }\n")
 	if !slices.ContainsFunc(s.Inputs, func(in report.Input) bool { return in.Name == "assign" && in.Size == want }) {
 		t.Errorf("no input has size %d: %+v", want, s.Inputs)
+	}
+}
+
+func TestSuiteIsThatOfGoVet(t *testing.T) {
+	help, err := exec.Command("go", "tool", "vet", "help").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var want []string
+	for _, m := range regexp.MustCompile(`(?m)^    (\w+) `).FindAllSubmatch(help, -1) {
+		want = append(want, string(m[1]))
+	}
+	chosen := func(args ...string) (names []string) {
+		var v vetCommand
+		fs := flag.NewFlagSet("", flag.PanicOnError)
+		v.registerSuite(fs)
+		_ = fs.Parse(args)
+		for _, a := range v.analyzers {
+			names = append(names, a.Name)
+		}
+		slices.Sort(names)
+		return names
+	}
+	if got := chosen(); !slices.Equal(got, want) {
+		t.Errorf("got  %v\nwant %v", got, want)
+	}
+	if got := chosen("-skip=shift", "-analyzers=scannererr,shift"); !slices.Equal(got, []string{"scannererr"}) {
+		t.Errorf("by name: %v", got)
+	}
+}
+
+func TestToolchainIsNewerOnlyByItsLanguage(t *testing.T) {
+	own := version.Lang(runtime.Version())
+	for v, want := range map[string]bool{"": false, "go1.21.0": false, own + ".99": false, "go1.999rc1": own != "", "go1.999.0 X:jsonv2": own != ""} {
+		if (toolchain{GOVERSION: v}).isNewer() != want {
+			t.Errorf("%q: want %v", v, want)
+		}
 	}
 }

@@ -116,6 +116,11 @@ func (s *Summary) FirstInputs(n int) *Inputs {
 	for group, own := range groups {
 		all.ByGroup[group], all.Known[group] = own.first(n)
 	}
+	for group := range all.Known {
+		if !all.ByCPU {
+			all.Known[group] = max(all.Known[group], s.known[group])
+		}
+	}
 	return all
 }
 

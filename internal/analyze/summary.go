@@ -29,6 +29,7 @@ type Summary struct {
 	Shown int
 	// Options has the schedule, if there is one, and the metric that was asked for, if any. See [Summary.Ranking].
 	view.Options
+	known knownDetails
 	// inputs was worked out before the summary was narrowed.
 	inputs *Inputs
 	// Notes are sentences for the top of an HTML page: what its reader could misread,
@@ -41,9 +42,9 @@ type Needs struct {
 	Tree, Details bool
 	// Events keeps the timelines of traces, and SnapshotEvents those of snapshots.
 	Events, SnapshotEvents bool
-	// TopDetails, unless it is 0, lets a reader keep only so many details of each
-	// timer in a file, and those of the costliest inputs over the timers that Filter
-	// matches. That is exact only if there is no other file.
+	// TopDetails, unless it is 0, lets a sum keep only so many details of each timer, and those
+	// of the costliest inputs over the timers that Filter matches. That is exact only if nothing
+	// is added to it afterwards.
 	TopDetails int
 	Filter     *regexp.Regexp // nil matches all
 }
@@ -54,6 +55,9 @@ const batch = 8
 // A Sum adds up summaries, in memory that grows with their distinct names and
 // only by a few words with their number. The zero value is empty.
 type Sum struct {
+	// Needs is for its details.
+	Needs Needs
+
 	pending []*report.Snapshot
 	// Merge copies the sum so far. Waiting until as much again has been added
 	// keeps the whole cost linear.
@@ -62,7 +66,8 @@ type Sum struct {
 	whole    report.Snapshot
 	levels   []time.Duration
 	alone    map[rules.Key]time.Duration
-	details  map[detailKey]*timeline.Detail
+	details  DetailSum
+	known    knownDetails
 	printed  map[string]int
 	measures measures
 	schedule *schedule.Schedule
@@ -71,16 +76,10 @@ type Sum struct {
 	limit int
 }
 
-type detailKey struct {
-	rules.Key
-	detail string
-}
-
 // Add adds s, which the caller must not use afterwards.
 func (t *Sum) Add(s *Summary) {
 	if t.alone == nil {
-		t.alone, t.details = map[rules.Key]time.Duration{}, map[detailKey]*timeline.Detail{}
-		t.printed = map[string]int{}
+		t.alone, t.printed = map[rules.Key]time.Duration{}, map[string]int{}
 	}
 	for group, n := range s.Printed {
 		t.printed[group] += n
@@ -114,15 +113,10 @@ func (t *Sum) Add(s *Summary) {
 	for _, a := range s.Concurrency.Alone {
 		t.alone[a.Key] += a.Time
 	}
-	for _, d := range s.Details {
-		key := detailKey{d.Key, d.Detail}
-		if sum := t.details[key]; sum != nil {
-			sum.Count, sum.Self, sum.Elapsed = sum.Count+d.Count, sum.Self+d.Self, sum.Elapsed+d.Elapsed
-		} else {
-			first := d
-			t.details[key] = &first
-		}
+	for i := range s.Details {
+		t.details.Add(&s.Details[i])
 	}
+	t.known.raise(s.known)
 }
 
 // keptCosts is how many inputs and functions of each timer stay in the sum until the end. As much
@@ -159,15 +153,8 @@ func (t *Sum) Summary() *Summary {
 	for _, timer := range slices.SortedFunc(maps.Keys(t.alone), rules.Key.Compare) {
 		s.Concurrency.Alone = append(s.Concurrency.Alone, timeline.Alone{Key: timer, Time: t.alone[timer]})
 	}
-	for _, d := range t.details {
-		s.Details = append(s.Details, *d)
-	}
-	slices.SortFunc(s.Details, func(a, b timeline.Detail) int {
-		if a.Key != b.Key {
-			return a.Compare(b.Key)
-		}
-		return cmp.Or(cmp.Compare(b.Elapsed, a.Elapsed), cmp.Compare(b.Self, a.Self), cmp.Compare(a.Detail, b.Detail))
-	})
+	s.known = maps.Clone(t.known)
+	t.details.Fill(s, t.Needs)
 	return s
 }
 

@@ -31,6 +31,7 @@ type reader struct {
 	meter     meter
 	stream    scan.Stream
 	documents []documentParser
+	lines     []lineParser // of the current file
 	analyzer  timeline.Analyzer
 
 	result *Result

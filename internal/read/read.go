@@ -105,6 +105,8 @@ type Options struct {
 	// Split keeps apart the reports that were appended to one file.
 	Split bool
 	Stdin io.Reader
+	// Replays, unless it is nil, is shared with other calls.
+	Replays Replays
 }
 
 // A Result is what one file held. A broken file may have both parts and an error.
@@ -116,8 +118,9 @@ type Result struct {
 	Warnings []string
 	Err      error
 	// Repeats says that Parts is empty only as other files have had all its runs.
-	Repeats bool
-	source  source
+	Repeats  bool
+	source   source
+	compiled []compilation
 }
 
 // Read reads the files in parallel, and calls use with each result in an order
@@ -164,13 +167,17 @@ func Read(files []File, opts Options, use func(*Result)) {
 			}
 		})
 	}
-	seen, run := counted{}, ""
+	seen, run, replays := counted{}, "", opts.Replays
+	if replays == nil {
+		replays = Replays{}
+	}
 	for j := range queue {
 		if j.file.Run != run {
 			seen, run = counted{}, j.file.Run
 		}
 		result := <-j.done
 		seen.leaveOutRepeats(result)
+		replays.check(result)
 		use(result)
 	}
 	wg.Wait()

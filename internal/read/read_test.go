@@ -122,7 +122,7 @@ func TestDamage(t *testing.T) {
 		{"cut and padded", objectTrace[:90] + "\x00\x00", "lex×1=2µs warning: offset 90: the file is cut short; kept its complete events"},
 		{"cut gzip", zipped[:len(zipped)-4], traceRows + fmt.Sprintf(" warning: offset %d: the file is cut short", len(arrayTrace))},
 		{"bad checksum", zipped[:len(zipped)-8] + "12345678", traceRows + fmt.Sprintf(" error: offset %d: gzip: invalid checksum", len(arrayTrace))},
-		{"cut table", table[:row], fmt.Sprintf(`LICM×0=250ms warning: offset %d: the table "Pass execution timing report" stops before its Total line; kept its 1 row(s)`, row)},
+		{"cut table", table[:row], fmt.Sprintf(`(unlisted)×0=100ms LICM×0=250ms warning: offset %d: the table "Pass execution timing report" stops before its Total line; kept its 1 row(s)`, row)},
 		{"cut snapshot", snapshot + snapshot[:50], "opt×3=7µs error: offset 143: the file is cut short"},
 		{"syntax", strings.Replace(arrayTrace, ":5", ":?", 1), "error: offset 81: invalid character '?' looking for beginning of value"},
 		{"broken first event", `[{"ph":"X",?}]`, "error: offset 11: invalid character '?' looking for beginning of object key string"},
@@ -154,7 +154,7 @@ func TestLLVMNumbering(t *testing.T) {
 		table: {Label: "2 Address Pass #2", Instance: 2},
 		strings.Replace(table, "LICM", "LICM #1", 1): {Label: "2 Address Pass #2", Run: 2, Count: 1, Max: 100 * time.Millisecond},
 	} {
-		want.Group, want.Name = "pass", "2 Address Pass"
+		want.Group, want.Name, want.Allocated = "pass", "2 Address Pass", 64
 		want.Self, want.Total, want.User = 100*time.Millisecond, 100*time.Millisecond, 100*time.Millisecond
 		if got := total(read(data, Options{})).Snapshot.Rows[0]; got != want {
 			t.Errorf("got %+v\nwant %+v", got, want)

@@ -24,10 +24,10 @@ var (
 // hold any mixture of them.
 func (r *reader) scan() error {
 	s := &r.stream
-	var parsers []lineParser
+	r.lines = nil
 	for _, f := range formats {
 		if f.lines != nil {
-			parsers = append(parsers, f.lines(r))
+			r.lines = append(r.lines, f.lines(r))
 		}
 	}
 	prefixed := prefixedJSON{r: r}
@@ -41,14 +41,10 @@ func (r *reader) scan() error {
 			}
 			continue
 		}
-		for _, p := range parsers {
-			if err := p.line(line, offset); err != nil {
-				r.fail(&scan.Error{Offset: offset, Err: err})
-			}
-		}
+		r.line(line, offset)
 	}
 	prefixed.end()
-	for _, p := range parsers {
+	for _, p := range r.lines {
 		p.end(s.Offset())
 	}
 
@@ -60,6 +56,15 @@ func (r *reader) scan() error {
 		return nil
 	}
 	return err
+}
+
+// line passes a line to the formats that are text.
+func (r *reader) line(text []byte, offset int64) {
+	for _, p := range r.lines {
+		if err := p.line(text, offset); err != nil {
+			r.fail(&scan.Error{Offset: offset, Err: err})
+		}
+	}
 }
 
 // plain undoes what a terminal or a web page did to a line.
@@ -176,10 +181,10 @@ func (r *reader) member(key string) error {
 	return err
 }
 
-// maxMember bounds a member that is not streamed. A snapshot's are decoded whole.
+// maxMember bounds a member that is not streamed. A snapshot's are decoded whole, and so is a compiler's output.
 func maxMember(key string) int {
 	switch key {
-	case "rows", "tree", "processes", "details", "intervals", "inputs", "functions", "distributions", "schedule":
+	case "rows", "tree", "processes", "details", "intervals", "inputs", "functions", "distributions", "schedule", "Output":
 		return maxSnapshot
 	}
 	return scan.MaxValue

@@ -32,8 +32,8 @@ func (r *reader) readExecutionTrace(src io.Reader, head []byte) error {
 	return nil
 }
 
-// actionsRE matches the start of an action graph.
-var actionsRE = regexp.MustCompile(`^\[\s*\{\s*"ID":\s*\d+,\s*"Mode":`)
+// actionsRE matches the start of an action graph, whose keys may have been sorted.
+var actionsRE = regexp.MustCompile(`^\[\s*\{[^{}]*"ID":\s*\d+,[^{}]*"Mode":`)
 
 // An actionParser reads the go command's -debug-actiongraph.
 type actionParser struct {

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
@@ -20,6 +22,8 @@ var (
 	tidyKey = []byte(`"time.clang-tidy.`)
 	// tidyStartRE recognizes a profile that is broken before them.
 	tidyStartRE = regexp.MustCompile(`^\{\s*"file": ".*",\s*"timestamp": ".*",\s*"profile"`)
+	// tidyFileRE matches the value of "file".
+	tidyFileRE = regexp.MustCompile(`^\s*("([^\r\n]*?)"),\s*"timestamp": "[^"]*",\s*"profile"`)
 )
 
 // A tidyParser reads what clang-tidy's -store-check-profile writes for one source
@@ -27,9 +31,33 @@ var (
 type tidyParser struct {
 	r     *reader
 	found bool
+	// file is set if its name is not JSON, and fileEnd is then the offset after it.
+	file    string
+	fileEnd int64
 }
 
-func (p *tidyParser) begin() { p.found = false }
+func (p *tidyParser) begin() { *p = tidyParser{r: p.r} }
+
+// stream takes a path of Windows, since clang-tidy escapes nothing. One such as src\new.c passes for JSON.
+func (p *tidyParser) stream(key string) (bool, error) {
+	if key != "file" {
+		return false, nil
+	}
+	ahead := p.r.stream.Peek(sniffSize)
+	m := tidyFileRE.FindSubmatchIndex(ahead)
+	if m == nil {
+		return false, nil
+	}
+	var decoded string
+	err := json.Unmarshal(ahead[m[2]:m[3]], &decoded)
+	if err == nil && !strings.ContainsFunc(decoded, unicode.IsControl) {
+		return false, nil
+	}
+	p.file = string(ahead[m[4]:m[5]])
+	p.r.stream.Skip(m[3])
+	p.fileEnd = p.r.stream.Offset()
+	return true, nil
+}
 
 func (p *tidyParser) member(key string, value []byte) error {
 	p.found = p.found || key == "profile" && bytes.Contains(value, tidyKey)
@@ -44,6 +72,11 @@ func (p *tidyParser) end(fault error) (bool, error) {
 		return false, nil
 	}
 	data := p.r.stream.Marked()
+	if p.file != "" {
+		data = bytes.Clone(data)
+		closingQuote := len(data) - int(p.r.stream.Offset()-p.fileEnd) - 1
+		copy(data[closingQuote-len(p.file):], strings.Repeat(" ", len(p.file)))
+	}
 	profile, err := damage.DecodeJSON(data, func(p *tidyProfile) error { return p.stats().Err })
 	if err != nil {
 		return true, damage.Shift(err, p.r.stream.Offset()-int64(len(data)))
@@ -52,7 +85,7 @@ func (p *tidyParser) end(fault error) (bool, error) {
 	if sum.Snapshot == nil {
 		return false, nil
 	}
-	file := cmp.Or(profile.File, p.r.analysis.Unit)
+	file := cmp.Or(p.file, profile.File, p.r.analysis.Unit)
 	for i := range sum.Snapshot.Rows {
 		row := &sum.Snapshot.Rows[i]
 		row.Count, row.Elapsed, row.Max, row.Slowest = 1, row.Self, row.Self, file

@@ -113,6 +113,8 @@ func (e *event) argument(d *jx.Decoder, key []byte) (err error) {
 	case "parent":
 		e.parent, err = scalar(d)
 		return err
+	case "loc": // where D declares what the name has
+		return d.Skip()
 	case "avg ms":
 		e.average = true
 		return d.Skip()

@@ -52,7 +52,8 @@ func (r *Reader) Finish(file string, cut bool) (*Trace, error) {
 	} else {
 		p = producerOf(r.labels)
 	}
-	r.resolve(p)
+	r.inheritInputs()
+	out.Warnings = append(out.Warnings, r.resolve(p)...)
 	showsAll := r.opts.Details || r.opts.Events
 	if p.respeller != nil && showsAll {
 		p.respeller().spans(&r.trace)
@@ -104,12 +105,12 @@ func (r *Reader) countThreads() {
 }
 
 // resolve removes the dropped spans, and replaces labels with timers.
-func (r *Reader) resolve(p *producer) {
+func (r *Reader) resolve(p *producer) (warnings []string) {
 	type resolved struct {
-		known, isCopy bool
-		timer         int32
-		kind          timeline.Kind
-		detail        timeline.Text
+		known, isCopy, workIfAlone bool
+		timer                      int32
+		kind                       timeline.Kind
+		detail                     timeline.Text
 	}
 	t := &r.trace
 	labels := make([]resolved, len(r.labels))
@@ -128,13 +129,16 @@ func (r *Reader) resolve(p *producer) {
 				timer = int32(len(t.Timers))
 				timers[m.timer], t.Timers = timer, append(t.Timers, m.timer)
 			}
-			*l = resolved{true, p.copies != "" && written.category == p.copies, timer, m.kind, t.AddText([]byte(m.detail))}
+			*l = resolved{true, p.copies != "" && written.category == p.copies, m.workIfAlone, timer, m.kind, t.AddText([]byte(m.detail))}
+			if !ok && m.warning != "" {
+				warnings = append(warnings, m.warning)
+			}
 		}
 		if l.isCopy {
 			continue
 		}
 		s.Timer = l.timer
-		if l.kind != timeline.Run && (l.kind != timeline.Blocked || r.processes[t.Lanes[s.Lane]].threads > 1) {
+		if l.kind != timeline.Run && (!l.workIfAlone || r.processes[t.Lanes[s.Lane]].threads > 1) {
 			s.Kind = l.kind
 		}
 		if s.Detail.From == s.Detail.To {
@@ -146,6 +150,7 @@ func (r *Reader) resolve(p *producer) {
 		kept++
 	}
 	t.Spans = t.Spans[:kept]
+	return warnings
 }
 
 func (r *Reader) snapshot(result *timeline.Result, file string) *report.Snapshot {

@@ -1,7 +1,6 @@
 package chrometrace
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -16,8 +15,8 @@ type producer struct {
 	wrote func(label) bool
 	// meaning splits a label. Without it, a name is a timer of the group "pass".
 	meaning func(label) meaning
-	// waits names the timers, and waitCategories the categories, whose own time is
-	// spent waiting for other threads. In a process with one thread it is work.
+	// waits names the timers whose own time is spent waiting for other threads. In a process
+	// with one thread it is work. The spans of waitCategories are waits in any.
 	waits, waitCategories []string
 	// copies is the category of the spans that repeat others.
 	copies    string
@@ -37,6 +36,12 @@ var producers = []producer{
 		},
 		meaning: goMeaning,
 		waits:   []string{"exec.Builder.Do"},
+	},
+	{ // LDC and DMD, which have some of clang's names too
+		wrote: func(l label) bool {
+			return l.category == "" && (strings.HasPrefix(l.name, "Sema1: ") || strings.HasPrefix(l.name, "Codegen module "))
+		},
+		meaning: dMeaning,
 	},
 	{ // LLVM's linkers, with ThinLTO
 		wrote:     named("", "Run ThinLTO"),
@@ -64,6 +69,12 @@ var producers = []producer{
 		wrote: func(l label) bool {
 			return l.category == "build phase marker" || l.category == "general information" || l.category == "action processing" || l.category == criticalPath
 		},
+		meaning: bazelMeaning,
+		// Not "waiting for response from worker", which is the only record of the worker's work.
+		waitCategories: []string{
+			"action resource lock", "borrowing a worker", "Remote execution queuing time", "thread wait",
+			"Acquiring dynamic execution output lock", "blocked on repo contents cache GC",
+		},
 		waits:  []string{"Parallel Evaluator evaluation", "ParallelEvaluator.eval"},
 		copies: criticalPath,
 	},
@@ -77,6 +88,10 @@ const (
 	sourceName   = "Source"
 	criticalPath = "critical path component"
 )
+
+// passInDetail lists the spans of LLVM's legacy pass manager. Each stands for the pass in its
+// detail, and ran on the input of the span around it.
+var passInDetail = []string{"RunPass", "RunLoopPass"}
 
 func named(category, name string) func(label) bool {
 	return func(l label) bool { return l == label{category, name} }
@@ -97,6 +112,9 @@ type meaning struct {
 	timer  rules.Key
 	kind   timeline.Kind
 	detail string
+	// workIfAlone is for a wait, and warning says how the timer may mislead.
+	workIfAlone bool
+	warning     string
 }
 
 func (p *producer) interpret(l label) meaning {
@@ -104,7 +122,8 @@ func (p *producer) interpret(l label) meaning {
 	if p.meaning != nil {
 		m = p.meaning(l)
 	}
-	if slices.Contains(p.waits, m.timer.Name) || slices.Contains(p.waitCategories, l.category) {
+	m.workIfAlone = slices.Contains(p.waits, m.timer.Name)
+	if m.workIfAlone || slices.Contains(p.waitCategories, l.category) {
 		m.kind = timeline.Blocked
 	}
 	return m
@@ -130,39 +149,4 @@ func (respell respeller) rows(rows []report.Row, unit string) {
 			}
 		}
 	}
-}
-
-func plainMeaning(l label) meaning {
-	return meaning{timer: rules.Key{Group: rules.PassGroup, Name: cmp.Or(l.name, "(unnamed)")}}
-}
-
-const goAction = "Executing action ("
-
-// goModes lists the go command's action modes that have several words.
-var goModes = []string{
-	"build check cache", "built-in package", "install header", "shlib packages", "preprocess PGO profile",
-	"cgo run", "cgo compile", "collect cgo", "write coverage meta-data file",
-	"go build", "go install", "go run", "go test", "go vet", "go fix",
-	"test barrier", "test build", "test clean", "test print", "test run",
-}
-
-// goMeaning splits a name into a timer and a detail. The go command puts the
-// package into each name, which would otherwise make a row of every span.
-func goMeaning(l label) meaning {
-	m := plainMeaning(l)
-	if action, ok := strings.CutPrefix(l.name, goAction); ok {
-		action = strings.TrimSuffix(action, ")")
-		m.timer.Name, m.detail, _ = strings.Cut(action, " ")
-		for _, mode := range goModes {
-			if rest, ok := strings.CutPrefix(action+" ", mode+" "); ok {
-				m.timer.Name, m.detail = mode, strings.TrimSpace(rest)
-			}
-		}
-	} else if name, rest, ok := strings.Cut(l.name, " "); ok && name != "Running" {
-		m.timer.Name, m.detail = name, rest
-		if name == "exec.Builder.Do" {
-			m.detail = strings.TrimSpace(strings.Trim(rest, "()"))
-		}
-	}
-	return m
 }

@@ -55,6 +55,7 @@ type Reader struct {
 	ownTotals bool  // a summary has passtime's category
 	kinship   kinship
 	carried   carried
+	renamed   renamed
 
 	// nesting is positive if most parents follow their children in the file.
 	nesting      int
@@ -169,12 +170,16 @@ func (r *Reader) addComplete(e *event, at time.Duration) error {
 	if (at == 0 || e.average) && bytes.HasPrefix(e.name, []byte(totalPrefix)) && r.addSummary(e, length) {
 		return nil
 	}
+	if len(e.name) > 0 && e.name[0] == 'R' { // which spares most events the call
+		r.rename(e)
+	}
 	s := r.span(e, at)
-	if s.End += length; !e.unfinished {
+	s.End += length
+	if !e.unfinished {
 		r.longest[s.Timer] = max(r.longest[s.Timer], length)
 	}
 	// Details are most of a trace, and a row needs only that of its slowest run.
-	if length >= r.longest[s.Timer] && !r.carried.hasRows || r.opts.Details || r.opts.Events {
+	if length >= r.longest[s.Timer] && !r.carried.hasRows || r.opts.Details || r.opts.Events || r.renamed != nil {
 		s.Detail = r.keepDetail(e)
 	}
 	if last := &r.lastComplete; last.Lane == s.Lane && last.Start < last.End && length > 0 {

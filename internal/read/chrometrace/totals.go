@@ -1,6 +1,7 @@
 package chrometrace
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -85,9 +86,9 @@ func (r *Reader) missing(result *timeline.Result) (problems []report.Problem) {
 	}
 	for i := range result.Rows {
 		row := &result.Rows[i]
-		if at, ok := index[row.Name]; ok {
+		if at, ok := index[cmp.Or(r.renamed[row.Name], row.Name)]; ok {
 			g, outermost := &gaps[at], result.Outermost[i]
-			g.Group, g.Name, g.Count, g.Duration = row.Group, row.Name, g.Count-outermost, g.Duration-row.Elapsed
+			g.Group, g.Count, g.Duration = row.Group, g.Count-outermost, g.Duration-row.Elapsed
 			g.outermost, g.nested = g.outermost+outermost, g.nested+row.Count-outermost
 		}
 	}

@@ -1,5 +1,5 @@
 // Package gocompile reads the Go compiler's own timings: the line for each pass
-// and function from -d=ssa/all/time, and the phases of each package from -bench.
+// and function from -d=ssa/all/time or mem, and the phases of each package from -bench.
 package gocompile
 
 import (
@@ -25,6 +25,9 @@ var (
 type Run struct {
 	Name, Detail []byte
 	Time         time.Duration
+	Allocated    int64
+	// Again says that it only adds Allocated to a run that an earlier line gave.
+	Again bool
 	// Package is set on the first run that is read of each compilation.
 	Package string
 }
@@ -36,28 +39,40 @@ var headerRE = regexp.MustCompile(`(?:^|[\s>])# ((\S+)(?: \[\S+\])?)\s*$`)
 type Passes struct {
 	pkg, header string
 	detail      []byte
+	timed       []byte // the pass of the last line that had only a time
+	homes
 }
 
 // Line returns the run on a line, if there is one:
 //
 //	a.go:3:6: <TAB>regalloc<TAB>TIME(ns)<TAB>9000<TAB>(*T).M
+//	a.go:3:6: <TAB>regalloc<TAB>TIME(ns):BYTES:ALLOCS<TAB>9000<TAB>8000<TAB>25<TAB>(*T).M
+//
+// Its detail is to be passed through [Passes.Resolve] once all lines have been read.
 func (p *Passes) Line(line []byte) (r Run, ok bool, err error) {
 	before, after, found := bytes.Cut(line, []byte("TIME(ns)"))
 	if !found {
 		if bytes.Contains(line, []byte("# ")) {
 			if m := headerRE.FindSubmatch(line); m != nil && m[2][0] != '[' {
-				p.header, p.pkg = string(m[1]), string(m[2])
+				p.header, p.pkg, p.timed = string(m[1]), string(m[2]), p.timed[:0]
 			}
 		}
 		return r, false, nil
 	}
+	after, withMemory := bytes.CutPrefix(after, []byte(":BYTES:ALLOCS"))
 	// A terminal or a web page turns the tabs into spaces.
 	position, name := cutLastField(before)
 	if len(position) == 0 || !isBlank(before[len(before)-1]) || len(after) > 0 && !isBlank(after[0]) {
 		return r, false, nil
 	}
 	number, function := cutField(after)
-	if r.Time, err = nanoseconds(number); len(function) == 0 {
+	r.Time, err = nanoseconds(number)
+	if withMemory && err == nil {
+		number, function = cutField(function)
+		_, function = cutField(function)
+		r.Allocated, err = byteCount(number)
+	}
+	if len(function) == 0 {
 		err = errors.New("a line of the Go compiler's times is cut short")
 	}
 	if err != nil {
@@ -66,10 +81,13 @@ func (p *Passes) Line(line []byte) (r Run, ok bool, err error) {
 		}
 		return r, false, err
 	}
-	if p.detail = append(p.detail[:0], p.pkg...); p.pkg != "" {
-		p.detail = append(p.detail, '.')
+	// With both flags a run has two lines, and the one with only its time comes first.
+	if withMemory {
+		r.Again = bytes.Equal(name, p.timed)
+	} else {
+		p.timed = append(p.timed[:0], name...)
 	}
-	p.detail = append(p.detail, function...)
+	p.detail = p.qualify(p.detail[:0], p.pkg, position, function)
 	r.Name, r.Detail, r.Package, p.header = name, p.detail, p.header, ""
 	return r, true, nil
 }
@@ -98,10 +116,7 @@ func (p *Phases) Line(line []byte) (r Run, ok bool, err error) {
 	}
 	if r.Name, r.Detail = m[2], m[1]; p.pkg != string(r.Detail) {
 		p.pkg = string(r.Detail)
-		// Every command is called main, so one build may have many.
-		if p.pkg != "main" {
-			r.Package = p.pkg
-		}
+		r.Package = p.pkg
 	}
 	r.Time, err = nanoseconds(m[3])
 	return r, err == nil, err
@@ -113,6 +128,14 @@ func nanoseconds(number []byte) (time.Duration, error) {
 		return 0, fmt.Errorf("%.40q is not a whole number of nanoseconds within 292 years", number)
 	}
 	return time.Duration(n), nil
+}
+
+func byteCount(number []byte) (int64, error) {
+	n, err := strconv.ParseUint(string(number), 10, 42)
+	if err != nil {
+		return 0, fmt.Errorf("%.40q is not a whole number of bytes within 4 TiB", number)
+	}
+	return int64(n), nil
 }
 
 const blanks = " \t"

@@ -48,7 +48,7 @@ type draft struct {
 	sure   bool // of its title
 	// columns names the times in a row, and is nil until the headings have come.
 	columns  []string
-	counters int // the columns of plain numbers after them
+	counters []string // the columns of plain numbers after them
 	// interrupted is the offset of the next table from the same source, or 0.
 	interrupted int64
 }
@@ -170,6 +170,9 @@ func (p *Parser) headline(line []byte, m []int) (err error) {
 		m[4], m[5] = m[2], m[3]
 	}
 	t.Total.Wall, err = seconds(string(line[m[4]:m[5]]))
+	if err == nil && !t.MLIR {
+		t.headlineCPU, err = seconds(string(line[m[2]:m[3]]))
+	}
 	return err
 }
 
@@ -178,14 +181,14 @@ func (p *Parser) headings(line []byte) {
 	headings := headingRE.FindAllSubmatchIndex(line, maxColumns)
 	var (
 		columns  []string
-		counters int
+		counters []string
 	)
 	for _, m := range headings {
 		switch column := string(line[m[2]:m[3]]); column {
 		case "User Time", "System Time", "User+System", "Wall Time":
 			columns = append(columns, column)
 		case "Mem", "Instr":
-			counters++
+			counters = append(counters, column)
 		}
 	}
 	if len(columns) == 0 {

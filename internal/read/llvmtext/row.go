@@ -23,7 +23,11 @@ var (
 )
 
 // Times are the columns of a row. In MLIR's tables they may be negative.
-type Times struct{ User, System, Wall time.Duration }
+type Times struct {
+	User, System, Wall time.Duration
+	// Mem is how much the heap grew, with -track-memory. It is negative if more was freed.
+	Mem int64
+}
 
 // A Row is a line of a table.
 type Row struct {
@@ -81,13 +85,20 @@ func (c cells) fourDecimals() bool {
 }
 
 // row reads the line as a row with the given columns, if it has them.
-func (c cells) row(columns []string, counters int) (r Row, ok bool, err error) {
+func (c cells) row(columns []string, counters []string) (r Row, ok bool, err error) {
 	if len(c.times) != len(columns) {
 		return r, false, nil
 	}
 	rest := c.rest
-	for range counters {
-		rest = rest[len(counterRE.Find(rest)):]
+	for _, counter := range counters {
+		number := counterRE.Find(rest)
+		rest = rest[len(number):]
+		if counter == "Mem" && number != nil {
+			r.Mem, err = byteCount(string(bytes.TrimSpace(number)))
+		}
+		if err != nil {
+			return r, false, err
+		}
 	}
 	r.Name, r.Indent, r.share = string(bytes.TrimSpace(rest)), len(rest)-len(bytes.TrimLeft(rest, " \t")), math.NaN()
 	for i, column := range columns {
@@ -111,6 +122,15 @@ func (c cells) row(columns []string, counters int) (r Row, ok bool, err error) {
 		}
 	}
 	return r, true, nil
+}
+
+// byteCount reads one that is small enough for sums not to overflow.
+func byteCount(number string) (int64, error) {
+	n, err := strconv.ParseInt(number, 10, 52)
+	if err != nil {
+		return 0, fmt.Errorf("%.40q is not a number of bytes within two petabytes", number)
+	}
+	return n, nil
 }
 
 // Century bounds one time, so that sums of a few do not overflow.

@@ -2,6 +2,7 @@ package llvmtext
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -43,13 +44,24 @@ func (s *Stats) add(key, value string) bool {
 		row.User = d
 	case "sys":
 		row.System = d
+	case "mem":
+		row.Allocated, err = grownBy(value)
 	default:
-		return true // memory or instructions
+		return true // instructions
 	}
 	s.snapshot.Rows = append(s.snapshot.Rows, row)
 	s.snapshot.Groups = append(s.snapshot.Groups, printed)
 	s.Err = cmp.Or(s.Err, err)
 	return err == nil
+}
+
+// grownBy reads the bytes of -track-memory, which JSON has in floating point.
+func grownBy(number string) (int64, error) {
+	v, err := strconv.ParseFloat(number, 64)
+	if err != nil {
+		return 0, fmt.Errorf("%.40q is not a number of bytes", number)
+	}
+	return byteCount(strconv.FormatFloat(max(0, v), 'f', 0, 64))
 }
 
 // Snapshot returns what was collected, or nil if the object is something else.

@@ -29,6 +29,7 @@ type Table struct {
 	// It has a headline; a Total line; a line of dots in place of rows.
 	headed, complete, elided bool
 	dotted, hasCPU           bool
+	headlineCPU              time.Duration
 }
 
 // NewTable returns a whole table.
@@ -41,6 +42,9 @@ func (t *Table) title() string { return cmp.Or(t.Title, rules.GroupTitle(rules.P
 // Group returns the group of the table's rows.
 func (t *Table) Group() report.Group { return groupTitled(t.title()) }
 
+// Elided reports whether rows were replaced with dots.
+func (t *Table) Elided() bool { return t.elided }
+
 // Slack is how far rounding can take the sum of the rows from the total.
 func (t *Table) Slack() time.Duration { return time.Duration(len(t.Rows)+1) * rules.Rounding }
 
@@ -48,23 +52,26 @@ func (t *Table) Slack() time.Duration { return time.Duration(len(t.Rows)+1) * ru
 // and is more than rounding.
 func (t *Table) Remainder(listed Times) (Times, bool) {
 	rest := t.Total.Less(listed)
-	return rest, t.elided && rest.Wall > 0 || t.complete && rest.Wall > t.Slack()
+	if !t.complete && t.hasCPU { // the headline does not tell user from system time
+		rest.User = max(0, t.headlineCPU-listed.User-listed.System)
+	}
+	return rest, t.elided && rest.Wall > 0 || rest.Wall > t.Slack()
 }
 
 // Plus returns the sum of t and u.
 func (t Times) Plus(u Times) Times {
-	return Times{t.User + u.User, t.System + u.System, t.Wall + u.Wall}
+	return Times{t.User + u.User, t.System + u.System, t.Wall + u.Wall, t.Mem + u.Mem}
 }
 
 // Less returns what t has beyond u, in each column at least zero.
 func (t Times) Less(u Times) Times {
-	return Times{max(0, t.User-u.User), max(0, t.System-u.System), max(0, t.Wall-u.Wall)}
+	return Times{max(0, t.User-u.User), max(0, t.System-u.System), max(0, t.Wall-u.Wall), max(0, t.Mem-u.Mem)}
 }
 
 // Row returns a row with these times as its own.
 func (t Times) Row(group, name string) report.Row {
 	t = t.Less(Times{})
-	return report.Row{Group: group, Name: name, Label: name, Self: t.Wall, Total: t.Wall, User: t.User, System: t.System}
+	return report.Row{Group: group, Name: name, Label: name, Self: t.Wall, Total: t.Wall, User: t.User, System: t.System, Allocated: t.Mem}
 }
 
 // Snapshot returns the rows of one of LLVM's tables, and what may mislead in them.
@@ -95,7 +102,8 @@ func (t *Table) Snapshot() (s *report.Snapshot, warnings []string) {
 	}
 	switch rest, ok := t.Remainder(listed); {
 	case ok:
-		if s.Rows = append(s.Rows, rest.Row(group.Name, Unlisted)); !t.elided {
+		s.Rows = append(s.Rows, rest.Row(group.Name, Unlisted))
+		if t.complete && !t.elided {
 			warn("lacks rows for %s of its Total; that time is in the row %s", text.Duration(rest.Wall), Unlisted)
 		}
 	case !t.complete:

@@ -18,8 +18,8 @@ import (
 // report by the title of LLVM's passes.
 var Group = report.Group{Name: "mlir", Title: "Execution time report"}
 
-// rest is MLIR's row for the time outside all others.
-const rest = "Rest"
+// These rows are no passes. Rest has the time outside all others.
+const parser, output, rest = "Parser", "Output", "Rest"
 
 func isPipeline(name string) bool {
 	return strings.HasSuffix(name, " Pipeline") || strings.HasPrefix(name, "Pipeline Collection : [")
@@ -47,16 +47,23 @@ func Snapshot(t *llvmtext.Table) (s *report.Snapshot, warnings []string) {
 				"and any passes that it ran. Use -mlir-timing-display=tree")
 		}
 	} else {
-		roots = repairInliner(fromTree(t.Rows), t.Slack())
+		var mixed bool
+		roots, mixed = repairNesting(fromTree(t.Rows), t.Slack())
+		if mixed {
+			warnings = append(warnings, "MLIR lists the passes of all composite passes together, beneath the first, so the time of a later one may be counted twice")
+		}
 	}
 
 	var listed llvmtext.Times
 	for _, n := range roots {
-		listed = listed.Plus(n.settle())
+		listed = listed.Plus(n.settle(true))
 	}
 	if unlisted, ok := t.Remainder(listed); ok {
+		if !t.Elided() { // the Total's User Time has the waits in it
+			unlisted.User = min(unlisted.User, unlisted.Wall)
+		}
 		n := &node{name: llvmtext.Unlisted, Times: unlisted}
-		n.settle()
+		n.settle(true)
 		roots = append(roots, n)
 	} else if total := t.Total.Wall; total > 0 && listed.Wall > total+max(t.Slack(), total/100) {
 		warnings = append(warnings, fmt.Sprintf("MLIR's rows add up to %s, but its Total is %s: it gives each pass its slowest thread, "+
@@ -107,23 +114,46 @@ func fromTree(rows []llvmtext.Row) []*node {
 	return path[0].children
 }
 
-// repairInliner moves the pipeline that an inliner ran beneath it. MLIR 22 prints
-// it at the top level, just after, and takes its time out of Rest a second time.
-func repairInliner(roots []*node, slack time.Duration) (kept []*node) {
+// composite is the pipeline of a composite pass.
+const composite = "'any' Pipeline"
+
+// repairNesting moves the pipeline that an inliner or a composite pass ran beneath that pass. MLIR 22
+// prints it at the top level, just after, and takes its time out of Rest a second time. mixed says
+// that one holds more than its pass can have run.
+func repairNesting(roots []*node, slack time.Duration) (kept []*node, mixed bool) {
 	last := roots[len(roots)-1]
 	if last.name != rest {
-		return roots
+		return roots, false
 	}
 	for _, n := range roots {
+		var hosts []*node
 		if len(kept) > 0 && last.Wall < 0 && isPipeline(n.name) {
-			if inliner := kept[len(kept)-1]; inliner.name == "Inliner" && inliner.Less(inliner.nested()).Wall+slack >= n.Wall {
-				inliner.children, last.Times = append(inliner.children, n), last.Plus(n.Times)
-				continue
+			before := kept[len(kept)-1]
+			if before.name == output { // a pipeline that ran only on other threads comes last
+				before = &node{children: kept}
 			}
+			hosts = before.mayHaveRun(n, slack)
 		}
-		kept = append(kept, n)
+		if len(hosts) != 1 {
+			kept = append(kept, n)
+			continue
+		}
+		hosts[0].children, last.Times = append(hosts[0].children, n), last.Plus(n.Times)
+		last.User = min(last.User, last.Wall) // it is the time of one thread
+		mixed = mixed || n.name == composite && n.nested().Wall > n.Wall+n.Wall/10+slack
 	}
-	return kept
+	return kept, mixed
+}
+
+// mayHaveRun returns the passes in a tree that have the time for a pipeline, and are of a kind to run it.
+func (n *node) mayHaveRun(pipeline *node, slack time.Duration) (passes []*node) {
+	for _, pass := range rules.Preorder(n, func(n *node) []*node { return n.children }) {
+		runs := pass.name == "Inliner" || pipeline.name == composite && !isPipeline(pass.name) && !slices.Contains([]string{"", parser, output}, pass.name)
+		if runs && pass.Less(pass.nested()).Wall+slack >= pipeline.Wall {
+			passes = append(passes, pass)
+		}
+	}
+	return passes
 }
 
 func (n *node) nested() (sum llvmtext.Times) {
@@ -135,12 +165,21 @@ func (n *node) nested() (sum llvmtext.Times) {
 
 // settle finds the self times of a subtree, and returns their sum. With threads
 // the children can exceed their parent, whose time is then raised to theirs.
-func (n *node) settle() llvmtext.Times {
+//
+// MLIR's User Time is the wall time of each thread, added up. So that of a row which hands
+// pipelines to other threads includes its wait for them.
+func (n *node) settle(top bool) llvmtext.Times {
 	for _, child := range n.children {
-		child.settle()
+		child.settle(false)
 	}
 	nested := n.nested()
 	n.self = n.Less(nested)
+	switch handsOver := slices.ContainsFunc(n.children, func(child *node) bool { return isPipeline(child.name) }); {
+	case handsOver && isPipeline(n.name):
+		n.self.User = 0
+	case handsOver && top: // it ran on one thread
+		n.self.User = min(n.self.User, n.self.Wall)
+	}
 	n.Times = n.self.Plus(nested)
 	return n.Times
 }

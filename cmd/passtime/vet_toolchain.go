@@ -1,0 +1,92 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/version"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/passtime/passtime/internal/flush"
+)
+
+// A toolchain is the one that the go command uses in the current folder.
+type toolchain struct{ GOVERSION, GOROOT string }
+
+// useToolchain returns it, and puts it first on the PATH as go run does. Package packages asks for the
+// version of the standard library in a way that does not switch toolchains. If the go command fails,
+// the result is the zero value, and loading says why.
+func useToolchain() (t toolchain) {
+	out, err := exec.Command("go", "env", "-json", "GOVERSION", "GOROOT").Output()
+	if err != nil || json.Unmarshal(out, &t) != nil || t.GOROOT == "" {
+		return toolchain{}
+	}
+	bin, path := filepath.Join(t.GOROOT, "bin"), os.Getenv("PATH")
+	if !strings.HasPrefix(path, bin+string(filepath.ListSeparator)) {
+		_ = os.Setenv("PATH", bin+string(filepath.ListSeparator)+path) // it is a valid name and value
+	}
+	return t
+}
+
+// isNewer reports whether its language is newer than this program's type checker, which then
+// cannot read even its standard library.
+func (t toolchain) isNewer() bool {
+	language := func(v string) string {
+		v, _, _ = strings.Cut(v, " ")
+		return version.Lang(v)
+	}
+	own := language(runtime.Version())
+	return own != "" && version.Compare(language(t.GOVERSION), own) > 0
+}
+
+// vet builds this program with the toolchain, and has that do the work.
+func (t toolchain) vet(args []string, c console) int {
+	dir, err := os.MkdirTemp("", "passtime-")
+	if err != nil {
+		c.logf("%v", err)
+		return exitFailure
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // it is in a temporary folder
+	signals := make(chan os.Signal, 1)
+	flush.NotifyStop(signals)
+	defer signal.Stop(signals)
+
+	c.logf("building passtime with %s, which the go command uses here", t.GOVERSION)
+	program := filepath.Join(dir, "passtime.exe")
+	if err := t.build(program); err != nil {
+		c.logf("%v\nInstall it with that toolchain: GOTOOLCHAIN=%s go install %s@latest", err, t.GOVERSION, ownPackage)
+		return exitFailure
+	}
+	cmd := exec.Command(program, append([]string{"vet"}, args...)...)
+	cmd.Stdout, cmd.Stderr = c.stdout, c.stderr
+	err = flush.Run(cmd, signals)
+	if cmd.ProcessState == nil {
+		c.logf("%v", err)
+		return exitFailure
+	}
+	return exitStatus(cmd.ProcessState)
+}
+
+const ownPackage = "github.com/passtime/passtime/cmd/passtime"
+
+// build uses the source that this program was built from, which go install leaves in the module cache.
+func (t toolchain) build(program string) error {
+	_, file, _, _ := runtime.Caller(0)
+	_, err := os.Stat(file)
+	if err != nil || !filepath.IsAbs(file) {
+		return errors.New("the source of passtime is not on this machine")
+	}
+	cmd := exec.Command(filepath.Join(t.GOROOT, "bin", "go"), "build", "-buildvcs=false", "-o", program, ".")
+	cmd.Dir = filepath.Dir(file)
+	cmd.Env = append(os.Environ(), "GOTOOLCHAIN=local", "GOROOT="+t.GOROOT, "GOFLAGS=-mod=readonly", "GOWORK=off", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w: %s", err, strings.TrimSpace(string(out)))
+	}
+	return nil
+}
