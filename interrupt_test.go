@@ -18,6 +18,10 @@ func init() {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGTERM)
 		select {}
 	}
+	endings["exec"] = func() {
+		_ = passtime.Flush()
+		_ = syscall.Exec("/bin/sh", []string{"sh", "-c", "i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done; echo done"}, nil)
+	}
 	endings["full disk"] = func() {
 		signal.Ignore(syscall.SIGXFSZ)
 		info, _ := os.Stat("out.json")
@@ -47,5 +51,11 @@ func TestShortWriteLeavesTheFileAsItWas(t *testing.T) {
 	r := run(t, dir, env, "-ending=full disk")
 	if after, _ := os.ReadFile(dir + "/out.json"); len(before) == 0 || string(after) != string(before) || !strings.Contains(r.stderr, `"name":"parse"`) {
 		t.Errorf("got %s\nand %+v", after, r)
+	}
+}
+
+func TestProfilerDoesNotOutliveExec(t *testing.T) {
+	if r := run(t, t.TempDir(), "-time-profile", "-ending=exec"); r.stdout != "done\n" || r.exit != 0 {
+		t.Errorf("got %+v", r)
 	}
 }

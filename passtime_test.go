@@ -16,7 +16,7 @@ import (
 )
 
 // endings are what the program may do before it flushes.
-var endings = map[string]func(){"": func() {}, "exit": func() { passtime.Exit(7) }}
+var endings = map[string]func(){"": func() {}, "exit": func() { passtime.Exit(7) }, "chdir": func() { _ = os.Chdir("..") }}
 
 // Flags and the registry are global, so each test runs this binary as a program.
 func TestMain(m *testing.M) {
@@ -142,6 +142,14 @@ func TestTraceFileKeepsEveryFlush(t *testing.T) {
 		if got := string(data); err != nil || !json.Valid(data) || strings.Count(got, `"name":"parse"`) != 1 || !strings.Contains(got, want) {
 			t.Errorf("%s: %s, %v", arg, got, err)
 		}
+	}
+}
+
+func TestPathsAreOfTheFolderTheyWereGivenIn(t *testing.T) {
+	dir := t.TempDir()
+	run(t, dir, "-time-trace -info-output-file=report -time-profile-file=cpu", "-time-schedule=schedule", "-ending=chdir")
+	if files, err := os.ReadDir(dir); len(files) != 4 {
+		t.Errorf("files: %v, %v", files, err)
 	}
 }
 

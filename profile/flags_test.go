@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	runtimepprof "runtime/pprof"
 	"strings"
 	"testing"
 	"time"
@@ -20,12 +21,22 @@ func TestMain(m *testing.M) {
 	if os.Getenv("PASSTIME_TEST_PROGRAM") == "" {
 		os.Exit(m.Run())
 	}
+	own := flag.String("cpuprofile", "", "")
 	passtime.RegisterFlags(nil)
 	flag.Parse()
+	if *own != "" {
+		file, _ := os.Create(*own)
+		if runtimepprof.StartCPUProfile(file) != nil {
+			os.Exit(1)
+		}
+	}
 	span := passtime.Start("parse").Detail("a.go")
 	burn(200 * time.Millisecond)
 	span.End()
 	_ = passtime.Flush()
+	if *own != "" {
+		runtimepprof.StopCPUProfile()
+	}
 	passtime.Exit(0)
 }
 
@@ -38,6 +49,7 @@ func TestFlags(t *testing.T) {
 		{env: "-time-profile", want: "too few samples"},
 		{args: "-time-format=llvm -time-profile -time-cpu", want: "  ---User Time---   --User+System--"},
 		{args: "-time-profile -time-profile-file=cpu.pprof", want: "a.go", file: "cpu.pprof"},
+		{env: "-time-profile", args: "-cpuprofile=own.pprof", want: "writes a CPU profile itself", file: "own.pprof"},
 		{env: "-time-profile-file=all/ -time-format=json", want: `"sampled":true`, file: "all/*.pprof"},
 	} {
 		self, _ := os.Executable()

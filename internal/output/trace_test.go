@@ -47,6 +47,10 @@ func TestFullTraceContinuesInANewFile(t *testing.T) {
 			t.Errorf("%s: %s, %v", file, data, err)
 		}
 	}
+	mustAdd(t, new(Trace), path, drain("of the next process"))
+	if files, _ := filepath.Glob(path + "*"); len(files) != 1 {
+		t.Errorf("the next trace left %q", files)
+	}
 }
 
 // drain has one span that has ended and one that is still open.

@@ -25,8 +25,7 @@ func (c *Comparison) compareElapsed(sides [2][]*analyze.Summary, per divisors) {
 		}
 	}
 	s.sort()
-	// It moves with the large rows, which have had their share of the false alarms.
-	elapsed := s.compare(rules.Wall, c.Tested, false)
+	elapsed := s.compare(rules.Wall, c.Tested, true)
 	c.Elapsed = &elapsed
 	if delta := elapsed.Delta(); !elapsed.Noise && 20*abs(delta) >= elapsed.Old.Cost {
 		c.Why = explain(medians(sides, per), &elapsed)

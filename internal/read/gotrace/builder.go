@@ -36,6 +36,7 @@ type builder struct {
 	waits    map[waitKey]time.Duration
 	handoffs map[*site]*handoffs
 	pools    []*pool
+	sleeps   map[*site][]sleep
 	latest   schedule.TaskID // of the program's, the one that ended last
 
 	spans
@@ -62,7 +63,8 @@ type waitKey struct {
 func newBuilder(opts Options) *builder {
 	b := &builder{
 		opts: opts, goroutines: map[trace.GoID]*goroutine{}, classes: map[classKey]*class{}, stacks: map[trace.Stack]*site{}, sites: map[site]*site{},
-		waits: map[waitKey]time.Duration{}, handoffs: map[*site]*handoffs{}, latest: schedule.None, spans: newSpans(),
+		waits: map[waitKey]time.Duration{}, handoffs: map[*site]*handoffs{}, sleeps: map[*site][]sleep{},
+		latest: schedule.None, spans: newSpans(),
 	}
 	b.graph.Details = []string{""}
 	return b
@@ -182,6 +184,7 @@ func (b *builder) finish() bool {
 	}
 	b.poolHandoffs()
 	b.poolJobs()
+	b.discountLateTimers()
 	return b.last != schedule.None
 }
 

@@ -47,7 +47,8 @@ type goroutine struct {
 // A block is a wait that has begun.
 type block struct {
 	since  time.Duration
-	word   string // the runtime's
+	spare  time.Duration // the builder's, then
+	word   string        // the runtime's
 	reason schedule.Reason
 	at     *site
 	label  int32
@@ -208,7 +209,7 @@ func (b *builder) stop(g *goroutine, to trace.GoState, word string, at *site) {
 		if at != g.block.at && to == trace.GoWaiting {
 			g.ticks = g.ticks[:0]
 		}
-		g.block = block{b.now, word, reasonOf(word, at), at, g.label()}
+		g.block = block{b.now, b.spare, word, reasonOf(word, at), at, g.label()}
 	}
 	if to == trace.GoSyscall { // its task may go on
 		g.block.reason = schedule.IO
@@ -285,111 +286,6 @@ func (b *builder) split(g *goroutine) {
 		b.closeTask(g, b.now)
 		b.begin(g)
 	}
-}
-
-// pause adds a task for a wait that no goroutine of the program's has ended.
-func (b *builder) pause(g *goroutine, kind schedule.Kind) {
-	if !g.system {
-		g.previous = b.follow(g, schedule.Task{Begin: g.block.since, Length: b.now - g.block.since, Label: g.block.label, Kind: kind})
-	}
-}
-
-// wake ends a wait. The waker is nil if the runtime ended it, as for a timer.
-func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
-	w := &g.block
-	key := waitKey{b.rowOf(w.label), schedule.None, w.reason, w.at}
-	if waker == nil || w.reason == schedule.GC || w.word == "preempted" {
-		kind := schedule.Delay
-		if w.reason == schedule.Channel { // of a timer
-			key.reason = schedule.Sleep
-		}
-		if key.reason == schedule.Sleep || key.reason == schedule.IO {
-			kind = schedule.Pause
-		}
-		b.pause(g, kind)
-		b.ready(g, schedule.None)
-		g.slept = g.slept || key.reason == schedule.Sleep
-		if w.word == "select" && !g.system {
-			g.ticks = append(g.ticks, g.previous)
-		}
-	} else {
-		b.wakeBy(g, waker, wakerAt)
-		key.behind = b.mostlyRan(waker, w.since)
-	}
-	if !g.system && !g.coroutine && w.word != "preempted" && (g.previous != schedule.None || len(g.open) > 0) {
-		b.waits[key] += b.now - w.since
-	}
-}
-
-func (b *builder) wakeBy(g, waker *goroutine, wakerAt *site) {
-	blocked := g.previous
-	b.split(waker)
-	edge := b.ready(g, waker.previous)
-	if g.system {
-		return
-	}
-	if g.coroutine { // it works for whoever resumes it
-		g.inherited = waker.innermost()
-	}
-	// A loop that waits for a ticker or for the word to stop would have ticked less in a shorter run.
-	for _, id := range g.ticks {
-		b.graph.Task(id).Kind = schedule.Tick
-	}
-	g.ticks = g.ticks[:0]
-	b.imply(g, waker, wakerAt, blocked, edge)
-}
-
-// mostlyRan returns the row in which a goroutine did most of its work since some time. Of many
-// tasks it looks only at a few that are evenly spaced in time, as many may have waited for it.
-func (b *builder) mostlyRan(g *goroutine, since time.Duration) int32 {
-	const looks = 16
-	after := func(at time.Duration) int {
-		i, _ := slices.BinarySearchFunc(g.history, at, func(id schedule.TaskID, at time.Duration) int { return cmp.Compare(b.graph.Task(id).End(), at) })
-		return min(i, len(g.history)-1)
-	}
-	if len(g.history) == 0 {
-		return schedule.None
-	}
-	if t := b.graph.Task(g.previous); t.Label != schedule.None && 2*t.Length >= b.now-since {
-		return b.rowOf(t.Label)
-	}
-	type vote struct {
-		row  int32
-		time time.Duration
-	}
-	var room [looks]vote
-	votes := room[:0]
-	add := func(t *schedule.Task, d time.Duration) {
-		at := slices.IndexFunc(votes, func(v vote) bool { return v.row == b.rowOf(t.Label) })
-		if at < 0 {
-			at, votes = len(votes), append(votes, vote{row: b.rowOf(t.Label)})
-		}
-		votes[at].time += d
-	}
-	recent := g.history[max(0, len(g.history)-looks):]
-	if len(recent) < len(g.history) && b.graph.Task(recent[0]).Begin > since {
-		from := max(since, b.graph.Task(g.history[0]).Begin)
-		gap := (b.now - from) / looks
-		for i := range time.Duration(looks) {
-			t := b.graph.Task(g.history[after(from+gap/2+i*gap)])
-			add(t, min(t.Length, gap))
-			if t.Begin <= from+gap/2+i*gap {
-				add(t, gap)
-			}
-		}
-	} else {
-		for _, id := range slices.Backward(recent) {
-			t := b.graph.Task(id)
-			if t.End() < since {
-				break
-			}
-			add(t, t.End()-max(since, t.Begin))
-		}
-	}
-	if len(votes) == 0 {
-		return schedule.None
-	}
-	return slices.MaxFunc(votes, func(a, b vote) int { return cmp.Compare(a.time, b.time) }).row
 }
 
 func (b *builder) exit(g *goroutine) {

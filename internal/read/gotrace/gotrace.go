@@ -67,9 +67,11 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 	s := b.graph.Analyze(b.last)
 	s.Process, s.ID, s.Start = opts.Name, b.id, b.start
 	t := &Trace{Snapshot: b.snapshot(s), Schedule: s}
+	if fault != nil {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("the execution trace is cut short or damaged after %s; kept that part (%s)", text.Duration(s.Elapsed), firstLine(fault)))
+	}
 	switch {
 	case fault != nil && !b.flushed:
-		t.Warnings = append(t.Warnings, fmt.Sprintf("the execution trace is cut short or damaged after %s; kept that part (%s)", text.Duration(s.Elapsed), firstLine(fault)))
 		s.Notes = append(s.Notes, "The trace is cut short, and covers only the first "+text.Duration(s.Elapsed)+".")
 	case b.limited:
 		s.Notes = append(s.Notes, "The trace reached its limit on size, and covers only the first "+text.Duration(s.Elapsed)+".")

@@ -21,6 +21,8 @@ type site struct {
 	operation string
 	// system says that it is of a goroutine of the runtime's, the tracer's or passtime's.
 	system bool
+	// signals says that it is of the one that hands signals to the program.
+	signals bool
 	// reason is what a goroutine waits for there, if the functions tell.
 	reason    schedule.Reason
 	semaphore bool
@@ -92,6 +94,7 @@ func describe(frames []trace.StackFrame) (s site) {
 	outermost := frames[len(frames)-1].Func
 	s.operation = frames[0].Func
 	s.system = len(frames) < deepest && hasPrefix(outermost, systemEntries)
+	s.signals = strings.HasPrefix(outermost, "os/signal.")
 	for _, f := range frames {
 		for _, r := range reasons {
 			if s.reason == "" && s.function == "" && strings.HasPrefix(f.Func, r.prefix) {

@@ -1,0 +1,49 @@
+package passtimetest
+
+import (
+	"flag"
+	"maps"
+	"testing"
+	"time"
+
+	"github.com/passtime/passtime"
+	"github.com/passtime/passtime/internal/faketime"
+	"github.com/passtime/passtime/registry"
+)
+
+func TestReport(t *testing.T) {
+	var clock faketime.Clock
+	r := registry.Default()
+	r.Enable(registry.Options{Clock: clock.Now})
+	r.Disable()
+	if err := flag.Set("test.benchtime", "7x"); err != nil {
+		t.Fatal(err)
+	}
+	op := func() {
+		defer passtime.Start("parse").End()
+		clock.Advance(30 * time.Nanosecond)
+		defer r.Group("lint", "").Timer("a b/c").Start().End()
+		clock.Advance(5 * time.Nanosecond)
+	}
+	for name, loop := range map[string]func(*testing.B){
+		"b.N": func(b *testing.B) {
+			for range b.N {
+				op()
+			}
+		},
+		"b.Loop": func(b *testing.B) {
+			for b.Loop() {
+				op()
+			}
+		},
+	} {
+		result := testing.Benchmark(func(b *testing.B) {
+			op() // which is set-up
+			Report(b)
+			loop(b)
+		})
+		if want := map[string]float64{"parse-ns/op": 30, "lint.a_b_c-ns/op": 5}; !maps.Equal(result.Extra, want) || result.N != 7 || passtime.Enabled() {
+			t.Errorf("%s: got %v in %d", name, result.Extra, result.N)
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package gotrace
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/passtime/passtime/internal/schedule"
+)
+
+// pause adds a task for a wait that no goroutine of the program's has ended.
+func (b *builder) pause(g *goroutine, kind schedule.Kind) {
+	if !g.system {
+		g.previous = b.follow(g, schedule.Task{Begin: g.block.since, Length: b.now - g.block.since, Label: g.block.label, Kind: kind})
+	}
+}
+
+// wake ends a wait. The waker is nil if the runtime ended it, as for a timer.
+func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
+	w := &g.block
+	key := waitKey{b.rowOf(w.label), schedule.None, w.reason, w.at}
+	if wakerAt != nil && wakerAt.signals { // a handler has not been held up: what the signal cut short has
+		b.interrupt(g)
+		return
+	}
+	if waker == nil || w.reason == schedule.GC || w.word == "preempted" {
+		kind := schedule.Delay
+		if w.reason == schedule.Channel { // of a timer
+			key.reason = schedule.Sleep
+		}
+		if key.reason == schedule.Sleep || key.reason == schedule.IO {
+			kind = schedule.Pause
+		}
+		b.pause(g, kind)
+		if key.reason == schedule.Sleep && !g.system {
+			g.slept = true
+			b.noteSleep(g)
+		}
+		b.ready(g, schedule.None)
+		if w.word == "select" && !g.system {
+			g.ticks = append(g.ticks, g.previous)
+		}
+	} else {
+		b.wakeBy(g, waker, wakerAt)
+		key.behind = b.mostlyRan(waker, w.since)
+	}
+	if !g.system && !g.coroutine && w.word != "preempted" && (g.previous != schedule.None || len(g.open) > 0) {
+		b.waits[key] += b.now - w.since
+	}
+}
+
+// interrupt ends a goroutine's wait for a signal. It then follows the span that had been open longest
+// of those that were making progress, as a run that was stopped was waiting for that.
+func (b *builder) interrupt(handler *goroutine) {
+	var busy *goroutine
+	for _, g := range b.goroutines {
+		progresses := g.state != trace.GoWaiting || g.block.reason == schedule.Sleep || g.block.reason == schedule.IO
+		if g != handler && len(g.open) > 0 && progresses && (busy == nil || g.innermost().start < busy.innermost().start) {
+			busy = g
+		}
+	}
+	switch {
+	case busy == nil:
+		b.pause(handler, schedule.Delay)
+		b.ready(handler, schedule.None)
+		return
+	case busy.state == trace.GoRunning:
+		b.split(busy)
+	case busy.state != trace.GoRunnable:
+		w := &busy.block
+		b.closeTask(busy, w.since)
+		b.pause(busy, schedule.Pause)
+		b.waits[waitKey{b.rowOf(w.label), schedule.None, w.reason, w.at}] += b.now - w.since
+		w.since, w.spare = b.now, b.spare
+	}
+	b.ready(handler, busy.previous)
+}
+
+func (b *builder) wakeBy(g, waker *goroutine, wakerAt *site) {
+	blocked := g.previous
+	b.split(waker)
+	edge := b.ready(g, waker.previous)
+	if g.system {
+		return
+	}
+	if g.coroutine { // it works for whoever resumes it
+		g.inherited = waker.innermost()
+	}
+	// A loop that waits for a ticker or for the word to stop would have ticked less in a shorter run.
+	for _, id := range g.ticks {
+		b.graph.Task(id).Kind = schedule.Tick
+	}
+	g.ticks = g.ticks[:0]
+	b.imply(g, waker, wakerAt, blocked, edge)
+}
+
+// mostlyRan returns the row in which a goroutine did most of its work since some time. Of many
+// tasks it looks only at a few that are evenly spaced in time, as many may have waited for it.
+func (b *builder) mostlyRan(g *goroutine, since time.Duration) int32 {
+	const looks = 16
+	after := func(at time.Duration) int {
+		i, _ := slices.BinarySearchFunc(g.history, at, func(id schedule.TaskID, at time.Duration) int { return cmp.Compare(b.graph.Task(id).End(), at) })
+		return min(i, len(g.history)-1)
+	}
+	if len(g.history) == 0 {
+		return schedule.None
+	}
+	if t := b.graph.Task(g.previous); t.Label != schedule.None && 2*t.Length >= b.now-since {
+		return b.rowOf(t.Label)
+	}
+	type vote struct {
+		row  int32
+		time time.Duration
+	}
+	var room [looks]vote
+	votes := room[:0]
+	add := func(t *schedule.Task, d time.Duration) {
+		at := slices.IndexFunc(votes, func(v vote) bool { return v.row == b.rowOf(t.Label) })
+		if at < 0 {
+			at, votes = len(votes), append(votes, vote{row: b.rowOf(t.Label)})
+		}
+		votes[at].time += d
+	}
+	recent := g.history[max(0, len(g.history)-looks):]
+	if len(recent) < len(g.history) && b.graph.Task(recent[0]).Begin > since {
+		from := max(since, b.graph.Task(g.history[0]).Begin)
+		gap := (b.now - from) / looks
+		for i := range time.Duration(looks) {
+			t := b.graph.Task(g.history[after(from+gap/2+i*gap)])
+			add(t, min(t.Length, gap))
+			if t.Begin <= from+gap/2+i*gap {
+				add(t, gap)
+			}
+		}
+	} else {
+		for _, id := range slices.Backward(recent) {
+			t := b.graph.Task(id)
+			if t.End() < since {
+				break
+			}
+			add(t, t.End()-max(since, t.Begin))
+		}
+	}
+	if len(votes) == 0 {
+		return schedule.None
+	}
+	return slices.MaxFunc(votes, func(a, b vote) int { return cmp.Compare(a.time, b.time) }).row
+}
