@@ -44,7 +44,8 @@ type bucket struct {
 	allocs, frees int64
 	baseLive      int64 // at the first reading
 	taken         int64 // of allocs, by a heapReading
-	freedLast     int64 // between the last two readings
+	// These are between the last two readings.
+	allocatedLast, freedLast int64
 }
 
 // A heapReader turns the heap profile's running totals into differences, and finds the peak.
@@ -71,20 +72,19 @@ type heapReader struct {
 	// highest is the largest live heap since the last heapReading, and record the largest of all
 	// that has its parts, or will have them when the cycle after awaited has marked.
 	highest, record int64
-	awaited         heapMetrics
-	parts           []allocation
-	partsOf         int64
+	awaited         collection
+	peak            peak
 }
 
 type heapMetrics struct {
-	cycles          uint64
-	allocated, live int64
+	cycles                uint64
+	allocated, live, goal int64
 }
 
 func readHeapMetrics() heapMetrics {
-	s := [...]metrics.Sample{{Name: "/gc/cycles/total:gc-cycles"}, {Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
+	s := [...]metrics.Sample{{Name: "/gc/cycles/total:gc-cycles"}, {Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/goal:bytes"}}
 	metrics.Read(s[:])
-	return heapMetrics{s[0].Value.Uint64(), int64(s[1].Value.Uint64()), int64(s[2].Value.Uint64())}
+	return heapMetrics{s[0].Value.Uint64(), int64(s[1].Value.Uint64()), int64(s[2].Value.Uint64()), int64(min(s[3].Value.Uint64(), math.MaxInt64))}
 }
 
 func newHeapReader() *heapReader {
@@ -108,7 +108,7 @@ func (h *heapReader) restart(now heapMetrics) {
 		b.taken = b.allocs
 		b.baseLive = b.allocs - b.frees
 	}
-	h.taken, h.seen, h.awaited = now, now, heapMetrics{}
+	h.taken, h.seen, h.awaited = now, now, collection{}
 }
 
 // watch has the next collection say that it has happened.
@@ -167,7 +167,8 @@ func (h *heapReader) read(now heapMetrics) {
 		sums[b] = counts{sums[b].allocs + r.AllocObjects, sums[b].frees + r.FreeObjects}
 	}
 	for b, c := range sums {
-		b.allocs, b.frees, b.freedLast = c.allocs, c.frees, c.frees-b.frees
+		b.allocatedLast, b.freedLast = c.allocs-b.allocs, c.frees-b.frees
+		b.allocs, b.frees = c.allocs, c.frees
 	}
 	h.readAt, h.rested = now.cycles, start.Add(rest*time.Since(start))
 }
@@ -186,48 +187,18 @@ func (h *heapReader) afterCollection() {
 	if now.cycles == h.seen.cycles {
 		return
 	}
+	latest := collection{now, h.seen.earliestTrigger()}
 	h.seen, h.highest = now, max(h.highest, now.live)
 	isRecord := now.live > h.record+h.record/20
 	if h.awaited.cycles == 0 && !isRecord {
 		return
 	}
 	h.read(now)
-	h.notePeak(h.awaited.live)
-	h.awaited = heapMetrics{}
+	h.notePeak(h.awaited)
+	h.awaited = collection{}
 	if isRecord {
-		h.awaited, h.record = now, now.live
+		h.awaited, h.record = latest, now.live
 	}
-}
-
-// notePeak takes the buckets as the parts of a live heap, if they add up to about that. They do
-// not if a collection went unnoticed, or if the program forced one, which leaves no lag.
-func (h *heapReader) notePeak(live int64) {
-	// What is allocated while the collector marks counts as live. That is up to 30% of a cycle's garbage.
-	const floating = 0.3
-	var (
-		parts     []allocation
-		all, held int64
-	)
-	if live <= h.partsOf || runtime.MemProfileRate != h.rate {
-		return
-	}
-	for _, b := range h.buckets {
-		samples := float64(b.allocs - b.frees - b.baseLive)
-		all += h.bytes(b, max(0, samples))
-		if bytes := h.bytes(b, samples-floating*float64(b.freedLast)); bytes > 0 {
-			parts = append(parts, allocation{b.stack, bytes})
-			held += bytes
-		}
-	}
-	if noise := 4 * int64(math.Sqrt(float64(live)*float64(h.rate))); all > live+live/10+noise || all < live-h.first.live-live/5-noise {
-		return
-	}
-	if held > live {
-		for i := range parts {
-			parts[i].bytes = int64(float64(parts[i].bytes) * float64(live) / float64(held))
-		}
-	}
-	h.parts, h.partsOf = parts, live
 }
 
 // collect forces a collection, after which the profile has no lag. If the last one found a record,
@@ -250,9 +221,10 @@ func (h *heapReader) collect() {
 		<-done
 	}
 	now := readHeapMetrics()
-	h.seen, h.highest, h.record, h.awaited = now, max(h.highest, now.live), max(h.record, now.live), heapMetrics{}
+	forced := collection{now, h.seen.earliestTrigger()}
+	h.seen, h.highest, h.record, h.awaited = now, max(h.highest, now.live), max(h.record, now.live), collection{}
 	h.read(now)
-	h.notePeak(now.live)
+	h.notePeak(forced)
 }
 
 // take returns what is new. Only if it is to be complete may it force a collection.
@@ -296,17 +268,4 @@ func (h *heapReader) fresh() (list []allocation) {
 		}
 	}
 	return list
-}
-
-// takePeak returns the largest live heap since its last call, with its parts if they are known.
-func (h *heapReader) takePeak() (live int64, parts []allocation) {
-	live = h.highest
-	if h.partsOf <= live && live <= h.partsOf+h.partsOf/10 {
-		parts = h.parts
-	}
-	// A record that still lacks its parts is given again. Otherwise the next interval has records of its own.
-	if h.awaited.cycles == 0 {
-		h.highest, h.record, h.parts, h.partsOf = 0, 0, nil, 0
-	}
-	return live, parts
 }

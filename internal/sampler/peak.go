@@ -1,0 +1,107 @@
+package sampler
+
+import (
+	"math"
+	"runtime"
+)
+
+// What is allocated while the collector marks counts as live, garbage or not, and can be a third of
+// the live heap. The profile does not say which objects those are. So as many bytes as can have been
+// allocated then are taken from the call stacks whose objects die young, and left unplaced.
+
+// A collection is the heap as one left it, and the least size at which it can have begun to mark.
+type collection struct {
+	heapMetrics
+	trigger int64
+}
+
+// earliestTrigger returns that size for the next collection. The runtime's pacer starts none sooner.
+func (m heapMetrics) earliestTrigger() int64 { return m.live + (m.goal-m.live)/10*7 }
+
+// A peak is the live heap that one collection found, by call stack.
+type peak struct {
+	live  int64
+	parts []holding
+	// whileMarking is the most bytes that can have been allocated during the collection.
+	whileMarking int64
+}
+
+// A holding counts the samples of a bucket that were live at a peak.
+type holding struct {
+	*bucket
+	live int64
+	// young are those of its last cycle, unless most that were older had survived.
+	young int64
+	// freedBefore is the bucket's frees before that cycle.
+	freedBefore int64
+}
+
+// diesYoung reports whether the bucket has freed far more than it held, in that cycle and since.
+func (h *holding) diesYoung() bool { return 2*(h.frees-h.freedBefore) >= 3*h.live }
+
+// notePeak takes the buckets as the parts of a collection's live heap, if they add up to about that.
+// They do not if a collection went unnoticed, or if the program forced one, which leaves no lag.
+func (h *heapReader) notePeak(c collection) {
+	if c.live <= h.peak.live || runtime.MemProfileRate != h.rate {
+		return
+	}
+	var (
+		parts      []holding
+		all, freed int64
+	)
+	for _, b := range h.buckets {
+		freed += h.bytes(b, float64(b.freedLast))
+		part := holding{bucket: b, live: b.allocs - b.frees - b.baseLive, freedBefore: b.frees - b.freedLast}
+		if part.live <= 0 {
+			continue
+		}
+		if before := part.live - b.allocatedLast + b.freedLast; 2*b.freedLast >= before {
+			part.young = min(part.live, b.allocatedLast)
+		}
+		parts = append(parts, part)
+		all += h.bytes(b, float64(part.live))
+	}
+	noise := 4 * int64(math.Sqrt(float64(c.live)*float64(h.rate)))
+	if all <= c.live+c.live/10+noise && all >= c.live-h.first.live-c.live/5-noise {
+		h.peak = peak{c.live, parts, max(0, c.live+freed-c.trigger)}
+	}
+}
+
+// held returns the peak's parts, less what may be garbage.
+func (h *heapReader) held() (parts []allocation) {
+	var young, all int64
+	for _, part := range h.peak.parts {
+		if part.diesYoung() {
+			young += h.bytes(part.bucket, float64(part.young))
+		}
+	}
+	doubtful := min(1, float64(h.peak.whileMarking)/float64(max(1, young)))
+	for _, part := range h.peak.parts {
+		samples := float64(part.live)
+		if part.diesYoung() {
+			samples -= doubtful * float64(part.young)
+		}
+		if bytes := h.bytes(part.bucket, samples); bytes > 0 {
+			parts = append(parts, allocation{part.stack, bytes})
+			all += bytes
+		}
+	}
+	// Samples may claim more than there was.
+	for i := 0; all > h.peak.live && i < len(parts); i++ {
+		parts[i].bytes = int64(float64(parts[i].bytes) * float64(h.peak.live) / float64(all))
+	}
+	return parts
+}
+
+// takePeak returns the largest live heap since its last call, with its parts if they are known.
+func (h *heapReader) takePeak() (live int64, parts []allocation) {
+	live = h.highest
+	if h.peak.live <= live && live <= h.peak.live+h.peak.live/10 {
+		parts = h.held()
+	}
+	// A record that still lacks its parts is given again. Otherwise the next interval has records of its own.
+	if h.awaited.cycles == 0 {
+		h.highest, h.record, h.peak = 0, 0, peak{}
+	}
+	return live, parts
+}
