@@ -34,13 +34,12 @@ type Recording struct {
 	stopMu  sync.Mutex
 	running bool
 
-	mu      sync.Mutex
-	file    *os.File // nil until the first generation
-	held    [][]byte
-	size    int64 // of the file
-	pending int64 // of held
-	done    bool  // nothing more is written
-	err     error
+	mu   sync.Mutex
+	file *os.File // nil until the first generation
+	held []byte   // of the current generation
+	size int64    // of the file
+	done bool     // nothing more is written
+	err  error
 }
 
 // Start starts a trace of the process with that ID. It calls open only when there is something to
@@ -67,10 +66,9 @@ func (r *Recording) Write(b []byte) (int, error) {
 	if r.done {
 		return len(b), nil
 	}
-	r.held = append(r.held, append([]byte(nil), b...))
-	r.pending += int64(len(b))
+	r.held = append(r.held, b...)
 	whole := len(b) == 1
-	if !whole && r.pending < mostHeld {
+	if !whole && len(r.held) < mostHeld {
 		return len(b), nil
 	}
 	r.err = r.commit()
@@ -86,21 +84,18 @@ func (r *Recording) Write(b []byte) (int, error) {
 
 func (r *Recording) commit() (err error) {
 	held := r.held
-	r.held, r.pending = nil, 0
+	r.held = r.held[:0]
 	if r.file == nil {
-		if r.file, err = r.open(); err != nil {
+		r.file, err = r.open()
+		if err != nil {
 			return err
 		}
 	}
-	size := r.size
-	for _, b := range held {
-		if _, err := r.file.Write(b); err != nil {
-			_ = r.file.Truncate(r.size) // if this fails too, a reader still gets the whole part
-			return err
-		}
-		size += int64(len(b))
+	if _, err := r.file.Write(held); err != nil {
+		_ = r.file.Truncate(r.size) // if this fails too, a reader still gets the whole part
+		return err
 	}
-	r.size = size
+	r.size += int64(len(held))
 	return nil
 }
 
