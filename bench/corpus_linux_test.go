@@ -40,7 +40,8 @@ func makeCorpus(dir, clang string, files int) (corpus string, size int64, err er
 			return "", 0, err
 		}
 		var each int64
-		if granularity, each, err = compile(clang, base, granularity); err != nil {
+		granularity, each, err = compile(clang, base, granularity)
+		if err != nil {
 			return "", 0, err
 		}
 		for n := i; n < files; n += len(containers) {

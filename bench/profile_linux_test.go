@@ -73,7 +73,8 @@ func BenchmarkSampling(b *testing.B) {
 
 	var all time.Duration
 	for _, row := range s.Rows {
-		if all += row.User; row.Group == "pass" {
+		all += row.User
+		if row.Group == "pass" {
 			b.ReportMetric(100*float64(row.User)/float64(process), "%"+row.Name)
 		}
 	}

@@ -53,7 +53,8 @@ func TestOneRowForEachInstance(t *testing.T) {
 	}
 	wg.Wait()
 	wantRows(t, r, `legacy/Bare/1 "Bare" ×8`, `legacy/licm/1 "Hoist" ×8`, `legacy/licm/2 "Hoist #2" ×8`)
-	if r.Disable(); legacy.New(r).Timer(passes[0]) != nil || legacy.Timer(passes[0]) != nil {
+	r.Disable()
+	if legacy.New(r).Timer(passes[0]) != nil || legacy.Timer(passes[0]) != nil {
 		t.Error("a timer while timing is off")
 	}
 }

@@ -81,7 +81,8 @@ func (c *Callbacks) subscribe(h Hooks, handler *Handler) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	l := *c.hooks()
-	if l.sole, l.ignored = nil, &neverIgnored; handler != nil && c.hooks() == &noHooks {
+	l.sole, l.ignored = nil, &neverIgnored
+	if handler != nil && c.hooks() == &noHooks {
 		l.sole, l.ignored = handler, handler.recorder.IgnoresCallbacks()
 	}
 	if h.ShouldRun != nil {

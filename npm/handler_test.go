@@ -48,7 +48,8 @@ func (r *handlerRig) play(script string) {
 		case '.':
 			r.AfterAnalysis(name)
 		default:
-			if r.registry.Disable(); step == "on" {
+			r.registry.Disable()
+			if step == "on" {
 				r.registry.Enable(r.opts)
 			}
 		}
@@ -94,7 +95,8 @@ func TestHandlerScripts(t *testing.T) {
 	} {
 		for _, trace := range []bool{false, true} {
 			r := newHandlerRig(registry.Options{Trace: trace, Limits: c.limits})
-			if r.play(c.script); r.summary() != c.want {
+			r.play(c.script)
+			if r.summary() != c.want {
 				t.Errorf("%s (trace %v):\n got %s\nwant %s", c.script, trace, r.summary(), c.want)
 			}
 		}

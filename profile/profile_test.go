@@ -140,7 +140,8 @@ func TestProgramThatStopsTheProfiler(t *testing.T) {
 	}
 	defer pprof.StopCPUProfile()
 	r.Snapshot()
-	if stop(); pprof.StartCPUProfile(io.Discard) == nil {
+	stop()
+	if pprof.StartCPUProfile(io.Discard) == nil {
 		t.Error("the program's profile was stopped")
 	}
 }
@@ -171,7 +172,8 @@ func TestReadingForcesNoCollection(t *testing.T) {
 	r.Snapshot()
 	r.Drain()
 	r.Lifetime()
-	if runtime.ReadMemStats(&after); after.NumForcedGC != before.NumForcedGC {
+	runtime.ReadMemStats(&after)
+	if after.NumForcedGC != before.NumForcedGC {
 		t.Errorf("%d collections", after.NumForcedGC-before.NumForcedGC)
 	}
 }

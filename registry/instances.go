@@ -118,7 +118,8 @@ func (r *Registry) recycle(released map[*instances][]*Timer, open []stacks.Open)
 			}
 			key := [2]string{t.spans.Info().Name, t.spans.Info().Title}
 			in.free[key] = append(in.free[key], t)
-			if in.spare++; in.spare <= r.recorder.Limits().Names {
+			in.spare++
+			if in.spare <= r.recorder.Limits().Names {
 				r.names.Dec()
 			}
 		}

@@ -124,7 +124,8 @@ func TestRegistriesDoNotInheritFromEachOther(t *testing.T) {
 	b.run("inner", 1*ms)
 	wantLabels(t, "pass:outer")
 	outer.End()
-	if wantLabels(t, ""); treeOf(b.Snapshot()) != "0:inner×1=1 " {
+	wantLabels(t, "")
+	if treeOf(b.Snapshot()) != "0:inner×1=1 " {
 		t.Errorf("tree = %s", treeOf(b.Snapshot()))
 	}
 }

@@ -22,7 +22,8 @@ func TestLimitNames(t *testing.T) {
 		r.Counter("g", fmt.Sprint(i), "").Add(1)
 		r.Group(fmt.Sprint(i), "")
 	}
-	if s = r.Drain(); len(s.Stats) != 3 || s.Stats[0].Value != 3 || len(s.Groups) != 2 {
+	s = r.Drain()
+	if len(s.Stats) != 3 || s.Stats[0].Value != 3 || len(s.Groups) != 2 {
 		t.Errorf("stats = %+v, groups = %+v", s.Stats, s.Groups)
 	}
 }

@@ -37,7 +37,8 @@ func holds(t *testing.T, r **registry.Registry, limit int64, check func(*report.
 	check((*r).Snapshot())
 	*r = nil
 	held := with - liveHeap()
-	if t.Logf("the registry held %.2f MiB", float64(held)/mib); held > limit {
+	t.Logf("the registry held %.2f MiB", float64(held)/mib)
+	if held > limit {
 		t.Errorf("that is more than %d MiB", limit/mib)
 	}
 }
@@ -52,7 +53,8 @@ func TestMillionShortGoroutines(t *testing.T) {
 		for range each {
 			done.Go(func() {
 				defer r.Start("task").Detail("unit").End()
-				if started.Done(); burst%25 == 24 {
+				started.Done()
+				if burst%25 == 24 {
 					started.Wait() // every stack of the burst is open at once
 				}
 			})
@@ -108,7 +110,8 @@ func TestMillionRuns(t *testing.T) {
 		r.Start("LICM").Detail("net/http.function" + strconv.Itoa(i)).End()
 	}
 	held := liveHeap() - before
-	if t.Logf("the registry held %.2f MiB", float64(held)/mib); held > 100*mib*int64(runs)/1_000_000 {
+	t.Logf("the registry held %.2f MiB", float64(held)/mib)
+	if held > 100*mib*int64(runs)/1_000_000 {
 		t.Error("that is more than 100 MiB for a million runs")
 	}
 	runtime.KeepAlive(r)

@@ -217,7 +217,8 @@ func (h modelHook) untimed() bool { return h.span == nil && !h.manager }
 func (m *model) after(worker int, t timerName) {
 	for _, h := range slices.Backward(m.hooks[worker]) {
 		if h.timerName == t || h.untimed() && h.group == t.group {
-			if m.unwind(worker, h.serial); h.span != nil {
+			m.unwind(worker, h.serial)
+			if h.span != nil {
 				m.pop(worker)
 			}
 			return
@@ -269,7 +270,8 @@ func (m *model) pop(worker int) {
 	if m.lengths[t] == nil {
 		m.lengths[t], m.sizes[t] = new(logscale.Histogram), new(logscale.Classes)
 	}
-	if m.lengths[t].Add(logscale.Bucket(float64(d)), 1); s.size > 0 {
+	m.lengths[t].Add(logscale.Bucket(float64(d)), 1)
+	if s.size > 0 {
 		m.sizes[t].Add(s.size, float64(d))
 	}
 	row.Count++

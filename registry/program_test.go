@@ -172,7 +172,8 @@ func (p *program) wait(_ *rapid.T, w int) func() {
 func (p *program) before(t *rapid.T, w int) func() {
 	n, unit := anyHook.Draw(t, "hook"), anyDetail.Draw(t, "detail")
 	return func() {
-		if p.m.before(w, n, unit); n.group == "pass" {
+		p.m.before(w, n, unit)
+		if n.group == "pass" {
 			p.callbacks.BeforePass(n.name, unit)
 		} else {
 			p.callbacks.BeforeAnalysis(n.name, unit)
@@ -194,7 +195,8 @@ func (p *program) after(t *rapid.T, w int) func() {
 		return func() {} // nor, then, which spans are inside it
 	}
 	return func() {
-		if p.m.after(w, n); n.group == "pass" {
+		p.m.after(w, n)
+		if n.group == "pass" {
 			p.callbacks.AfterPass(n.name)
 		} else {
 			p.callbacks.AfterAnalysis(n.name)
@@ -234,7 +236,8 @@ func (p *program) loop(t *rapid.T) {
 			detail = anyDetail.Draw(t, "detail")
 		}
 		p.workers[w].do(func() {
-			if h = (handle{p.timer(n).Start().Detail(detail), p.m.start(w, n)}); h.model != nil {
+			h = (handle{p.timer(n).Start().Detail(detail), p.m.start(w, n)})
+			if h.model != nil {
 				h.model.detail, p.workers[w].stale = detail, false
 			}
 		})
@@ -247,7 +250,8 @@ func (p *program) loop(t *rapid.T) {
 
 func (p *program) toggle(t *rapid.T) {
 	m := p.m
-	if m.on = rapid.IntRange(0, 3).Draw(t, "on") > 0; !m.on {
+	m.on = rapid.IntRange(0, 3).Draw(t, "on") > 0
+	if !m.on {
 		p.r.Disable()
 		p.untraced = true // a Wait is not traced now, though the span around it is
 	} else if len(m.runNumbers)+len(m.rows) > 0 {
@@ -306,12 +310,14 @@ func (p *program) actions() map[string]func(*rapid.T) {
 						m.before(w, n, "x")
 					} else {
 						m.end(h.model)
-						if h = (handle{p.timer(n).StartAfter(h.real).Detail(detail).Size(size), m.start(w, n)}); h.model != nil {
+						h = (handle{p.timer(n).StartAfter(h.real).Detail(detail).Size(size), m.start(w, n)})
+						if h.model != nil {
 							h.model.detail, h.model.size = detail, size
 						}
 					}
 				})
-				if p.advance(t); hooked {
+				p.advance(t)
+				if hooked {
 					p.workers[w].do(func() { p.callbacks.AfterPass(n.name); m.after(w, n) })
 				}
 			}
@@ -321,7 +327,8 @@ func (p *program) actions() map[string]func(*rapid.T) {
 		"detail": p.on(func(t *rapid.T, w int) func() {
 			h, detail := p.pick(t), anyDetail.Draw(t, "detail")
 			return func() {
-				if h.real.Detail(detail); h.model != nil && !h.model.ended {
+				h.real.Detail(detail)
+				if h.model != nil && !h.model.ended {
 					owner := p.workers[h.model.worker]
 					h.model.detail, owner.stale = detail, owner.stale || h.model.worker != w
 				}
@@ -329,7 +336,8 @@ func (p *program) actions() map[string]func(*rapid.T) {
 		}),
 		"size": func(t *rapid.T) {
 			h, size := p.pick(t), rapid.IntRange(0, 9).Draw(t, "size")
-			if h.real.Size(size); h.model != nil && !h.model.ended {
+			h.real.Size(size)
+			if h.model != nil && !h.model.ended {
 				h.model.size = size
 			}
 		},

@@ -110,7 +110,8 @@ func (p *program) checkInputs(t *rapid.T, s *report.Snapshot) {
 			if p.opts.Limits.Inputs > 0 { // EndWith is not called for a tie with the last
 				in.Detail, in.Size = "", 0
 			}
-			if n[name]++; limit == 0 || n[name] <= limit {
+			n[name]++
+			if limit == 0 || n[name] <= limit {
 				lists[name] += fmt.Sprintf("%+v", in)
 			}
 		}

@@ -42,7 +42,8 @@ func TestDrainedInstancesGiveTheirRoomBack(t *testing.T) {
 		drains = append(drains, r.Drain())
 	}
 	got, want := report.Merge(drains...), undrained.Snapshot()
-	if wantProblems(t, got); !reflect.DeepEqual(got.Rows, want.Rows) || !reflect.DeepEqual(got.Tree, want.Tree) || !reflect.DeepEqual(got.Inputs, want.Inputs) {
+	wantProblems(t, got)
+	if !reflect.DeepEqual(got.Rows, want.Rows) || !reflect.DeepEqual(got.Tree, want.Tree) || !reflect.DeepEqual(got.Inputs, want.Inputs) {
 		t.Errorf("got %+v\nwant %+v", got.Rows, want.Rows)
 	}
 	wantRows(t, r.Lifetime(), "analysis 150 150 150 150 0 1", "request 50 0 150 150 0 3", "LICM 50 0 50 50 0 1", "LICM #2 50 0 50 50 0 1", "LICM #3 50 0 50 50 0 1")

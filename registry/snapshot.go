@@ -92,7 +92,8 @@ func (r *Registry) collect(v view) *stacks.Batch {
 		r.recorder.FindExited()
 	}
 	b := r.recorder.Collect()
-	if used := r.takeSamples(reading); b.NowCPU > 0 && used > 0 {
+	used := r.takeSamples(reading)
+	if b.NowCPU > 0 && used > 0 {
 		b.NowCPU = used // so that the rows add up to it
 	}
 	r.fold(b)

@@ -117,7 +117,8 @@ func (c *Counter) read(v view) (report.Stat, bool) {
 	case lifetimeView:
 		st.Value, touched = c.sum.Value(), touched || c.ever
 	case drainView, flushView:
-		if touched = touched && c.touched.Swap(false); !touched {
+		touched = touched && c.touched.Swap(false)
+		if !touched {
 			break // an Add that is under way will be in the next
 		}
 		sum := c.sum.Value()

@@ -124,7 +124,8 @@ func TestBlockedGoroutinesLeaveRoomForEvents(t *testing.T) {
 	done.Wait()
 	r.Start("one too many").End()
 	s := r.Drain()
-	if wantProblems(t, s, "limit-events one too many 1"); len(s.Processes[0].Events) != limit {
+	wantProblems(t, s, "limit-events one too many 1")
+	if len(s.Processes[0].Events) != limit {
 		t.Errorf("%d events", len(s.Processes[0].Events))
 	}
 }

@@ -84,10 +84,12 @@ func mergeDistributions(in []*Snapshot, order timerOrder, rows []Row) []Distribu
 			}
 		}
 		d := *t.parts[0]
-		if d.Buckets = runs.Pairs(); len(d.Buckets) > 0 {
+		d.Buckets = runs.Pairs()
+		if len(d.Buckets) > 0 {
 			d.P50, d.P90, d.P99 = d.percentile(50, t.longest), d.percentile(90, t.longest), d.percentile(99, t.longest)
 		}
-		if d.Sizes = nil; len(sizes) > 0 {
+		d.Sizes = nil
+		if len(sizes) > 0 {
 			for _, c := range sizes {
 				d.Sizes = append(d.Sizes, SizeClass(c))
 			}
@@ -112,7 +114,8 @@ func (d *Distribution) runs() (n float64) {
 func (d *Distribution) percentile(p float64, longest time.Duration) time.Duration {
 	runs, seen := d.runs(), 0.0
 	for _, b := range d.Buckets {
-		if seen += float64(b[1]); 100*seen < p*runs {
+		seen += float64(b[1])
+		if 100*seen < p*runs {
 			continue
 		}
 		bucket := logscale.Bucket(float64(b[0]))

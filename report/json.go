@@ -33,7 +33,8 @@ func WriteJSON(w io.Writer, s *Snapshot) error {
 	b := bufio.NewWriter(w)
 	b.WriteString(head + key)
 	for i := range rows {
-		if buf.Reset(); i > 0 {
+		buf.Reset()
+		if i > 0 {
 			b.WriteByte(',')
 		}
 		if err := enc.Encode(&rows[i]); err != nil {

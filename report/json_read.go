@@ -33,7 +33,8 @@ func ReadJSON(r io.Reader) (*Snapshot, error) {
 		replay damage.Replay
 	)
 	for rest := data; ; {
-		if rest = bytes.TrimLeft(rest, " \t\r\n\ufeff"); len(rest) == 0 {
+		rest = bytes.TrimLeft(rest, " \t\r\n\ufeff")
+		if len(rest) == 0 {
 			break
 		}
 		start := int64(len(data) - len(rest))

@@ -21,13 +21,15 @@ func (t *traceWriter) misplaced(events []Event, sources map[uint64]slot) []bool 
 	for i := range events {
 		e := &events[i]
 		start, key := t.micros(e.Start), timer{e.Lane, e.Group, e.Name}
-		if out[i] = start == t.micros(e.Start+e.Duration); out[i] || e.Kind == EventScope {
+		out[i] = start == t.micros(e.Start+e.Duration)
+		if out[i] || e.Kind == EventScope {
 			doubt(e)
 		}
 		if outer := latest[key]; outer != nil && start < t.micros(outer.Start+outer.Duration) {
 			doubt(outer)
 		}
-		if latest[key] = e; e.Kind == EventAttach {
+		latest[key] = e
+		if e.Kind == EventAttach {
 			if lastAttach >= 0 && events[lastAttach].Lane == e.Lane && t.micros(events[lastAttach].Start) == start {
 				out[lastAttach], out[i] = true, true
 			}

@@ -36,7 +36,8 @@ func (w *pieceWriter) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
 		// The byte after a piece tells whether it would split a character.
 		n := min(len(rest), pieceSize+1-len(w.held))
-		if w.held, rest = append(w.held, rest[:n]...), rest[n:]; len(w.held) > pieceSize {
+		w.held, rest = append(w.held, rest[:n]...), rest[n:]
+		if len(w.held) > pieceSize {
 			piece := text.Cut(string(w.held), pieceSize)
 			w.emit(piece, "}}")
 			w.held = slices.Delete(w.held, 0, len(piece))

@@ -97,7 +97,8 @@ func writeNodes(b *bufio.Writer, s *Snapshot, metric rules.Metric) {
 	// The root's line is the headings.
 	text.Layout{Align: strings.Repeat("r", len(columns)-1) + "l"}.Write(b, len(branches), func(line int, cells []string) {
 		for i, c := range columns {
-			if cells[i] = c.heading; line > 0 {
+			cells[i] = c.heading
+			if line > 0 {
 				cells[i] = c.cell(branches[line])
 			}
 		}

@@ -83,7 +83,8 @@ func BenchmarkPasstime(b *testing.B) {
 		kept := 0
 		for b.Loop() {
 			t.Start().End()
-			if kept++; kept == batch {
+			kept++
+			if kept == batch {
 				b.StopTimer()
 				r.Drain()
 				kept = 0
@@ -105,7 +106,8 @@ func BenchmarkTask(b *testing.B) {
 				var wg sync.WaitGroup
 				task := setUp(b)
 				for i := range b.N {
-					if wg.Go(task); i%5000 == 4999 {
+					wg.Go(task)
+					if i%5000 == 4999 {
 						wg.Wait()
 					}
 				}

@@ -89,7 +89,8 @@ func checkTotals(t *testing.T, file string) {
 	outermost := map[string]int64{}
 	var path []string
 	for _, n := range s.Tree {
-		if path = path[:n.Depth]; !slices.Contains(path, n.Name) {
+		path = path[:n.Depth]
+		if !slices.Contains(path, n.Name) {
 			outermost[n.Name] += n.Count
 		}
 		path = append(path, n.Name)

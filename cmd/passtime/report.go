@@ -181,7 +181,8 @@ func (r *reportCommand) deliver(s *analyze.Summary, standard io.Writer, c consol
 		return fmt.Errorf("-format=%s needs a timeline, and no input has one: record with -time-trace", r.format.Name)
 	}
 	if r.filter != nil {
-		if s.Filter(r.filter); len(s.Snapshot.Rows) == 0 {
+		s.Filter(r.filter)
+		if len(s.Snapshot.Rows) == 0 {
 			c.logf("warning: no pass matches -filter=%s", r.filter)
 		}
 	}
@@ -192,7 +193,8 @@ func (r *reportCommand) deliver(s *analyze.Summary, standard io.Writer, c consol
 }
 
 func (r *reportCommand) write(w io.Writer, s *analyze.Summary) error {
-	if s.Shown = r.limit(cmp.Or(r.format.List, rules.DefaultCosts)); r.by.value == byDetail || r.format.Needs.Details {
+	s.Shown = r.limit(cmp.Or(r.format.List, rules.DefaultCosts))
+	if r.by.value == byDetail || r.format.Needs.Details {
 		s.TopDetails(s.Shown)
 	}
 	if r.by.value != byPass {

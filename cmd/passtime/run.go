@@ -105,7 +105,8 @@ func prepareFolder(keep, output string) (dir string, cleanUp func(), err error) 
 		return "", nil, fmt.Errorf("-o: there is no folder %s", filepath.Dir(output))
 	}
 	if keep == "" {
-		if dir, err = os.MkdirTemp("", "passtime-run-"); err != nil {
+		dir, err = os.MkdirTemp("", "passtime-run-")
+		if err != nil {
 			return "", nil, err
 		}
 		temporary := dir

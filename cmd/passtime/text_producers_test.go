@@ -101,7 +101,8 @@ func TestMLIROpt(t *testing.T) {
 			if _, err := fmt.Sscan(strings.NewReplacer(`{"wall": {"duration":`, "", ",", " ").Replace(lines[len(lines)-1]), &seconds); err != nil {
 				t.Fatal(err)
 			}
-			if findRow(t, s, "CSE"); display == "list" {
+			findRow(t, s, "CSE")
+			if display == "list" {
 				s.Rows = slices.DeleteFunc(s.Rows, func(r report.Row) bool { return r.Group == "analysis" })
 			}
 			rounding := time.Duration(len(lines)) * 100 * time.Microsecond

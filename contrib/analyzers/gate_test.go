@@ -49,7 +49,8 @@ func (c *crowd) want(t *testing.T, ids ...int) {
 	synctest.Wait()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if slices.Sort(c.inside); !slices.Equal(c.inside, ids) {
+	slices.Sort(c.inside)
+	if !slices.Equal(c.inside, ids) {
 		t.Errorf("inside: %v, want %v", c.inside, ids)
 	}
 }

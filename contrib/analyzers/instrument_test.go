@@ -215,7 +215,8 @@ func TestDroppedRegistryTakesItsGateAlong(t *testing.T) {
 	_, _ = a.Run(passFor("p"))
 	key := gateKey{weak.Make(reg), 3}
 	kept := func() bool { _, ok := gates.Load(key); return ok }
-	if runtime.GC(); !kept() {
+	runtime.GC()
+	if !kept() {
 		t.Error("the gate went while its analyzer was in use")
 	}
 	runtime.KeepAlive(a)

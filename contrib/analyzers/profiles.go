@@ -41,7 +41,8 @@ func mergeProfiles(w io.Writer, dir string) error {
 		if err != nil {
 			return err
 		}
-		if all[i], err = profile.ParseData(data); err != nil {
+		all[i], err = profile.ParseData(data)
+		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}

@@ -49,7 +49,8 @@ func TestSamplesOfAllProcessesAddUp(t *testing.T) {
 		must(t, err)
 		var cpu time.Duration
 		for _, r := range s.Rows {
-			if cpu += r.User; r.Name == "slow" && (r.Count != 2 || r.User == 0 || r.Allocated == 0) {
+			cpu += r.User
+			if r.Name == "slow" && (r.Count != 2 || r.User == 0 || r.Allocated == 0) {
 				t.Errorf("%s: got %+v", args, r)
 			}
 		}

@@ -85,7 +85,8 @@ func (s *spool) save() {
 
 func (s *spool) write() (err error) {
 	if s.file == nil {
-		if s.file, err = os.CreateTemp(s.dir, "*"+timesSuffix); err != nil {
+		s.file, err = os.CreateTemp(s.dir, "*"+timesSuffix)
+		if err != nil {
 			return err
 		}
 	}

@@ -105,7 +105,8 @@ func TestHeavyPagesTakeTurns(t *testing.T) {
 		leave()
 		for _, page := range []string{"", "table", "tree", "workers", "html?lifetime=1"} {
 			w := httptest.NewRecorder()
-			if serve(t.Context(), w, page); w.Body.Len() == 0 {
+			serve(t.Context(), w, page)
+			if w.Body.Len() == 0 {
 				t.Errorf("%q waited for the trace", page)
 			}
 		}

@@ -303,7 +303,8 @@ goroutine N [waiting]:
     2.00s  codegen
 
 `
-		if got = regexp.MustCompile(`goroutine \d+`).ReplaceAllString(got, "goroutine N"); got != want {
+		got = regexp.MustCompile(`goroutine \d+`).ReplaceAllString(got, "goroutine N")
+		if got != want {
 			t.Errorf("got:\n%s\nwant:\n%s", got, want)
 		}
 	})

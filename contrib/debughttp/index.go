@@ -72,7 +72,8 @@ func (h handler) writeIndex(w io.Writer, seconds string, metric rules.Metric) er
 			add(p, byPass, untracedNote)
 			continue
 		}
-		if add(p, byPass, p.About); p.ByDetail != nil && p.ContentType == write.TextType {
+		add(p, byPass, p.About)
+		if p.ByDetail != nil && p.ContentType == write.TextType {
 			add(p, byDetail, "the costliest inputs of each row")
 			if sampled {
 				add(p, byFunction, "the hottest functions of each row")

@@ -20,7 +20,8 @@ type period struct {
 
 func parsePeriod(query url.Values) (out period, err error) {
 	if query.Has("lifetime") {
-		if out.lifetime, err = strconv.ParseBool(query.Get("lifetime")); err != nil {
+		out.lifetime, err = strconv.ParseBool(query.Get("lifetime"))
+		if err != nil {
 			return period{}, fmt.Errorf("lifetime=%q is neither 1 nor 0", query.Get("lifetime"))
 		}
 	}

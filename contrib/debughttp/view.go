@@ -32,7 +32,8 @@ type view struct {
 
 func parseView(p page, query url.Values) (v view, err error) {
 	v = view{page: p, metric: rules.Metric(query.Get("metric")), by: cmp.Or(query.Get("by"), byPass)}
-	if v.period, err = parsePeriod(query); err != nil {
+	v.period, err = parsePeriod(query)
+	if err != nil {
 		return v, err
 	}
 	switch {

@@ -200,7 +200,8 @@ func (p *promServer) query(promQL string) (map[string]float64, error) {
 	}
 	values := map[string]float64{}
 	for _, r := range body.Data.Result {
-		if values[r.Metric.Name], err = r.Value[1].Float64(); err != nil {
+		values[r.Metric.Name], err = r.Value[1].Float64()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -39,7 +39,8 @@ func schedule(list []legacy.Pass) pipeline.Pass[*module] {
 		}
 	}
 	closeFunctions := func() {
-		if closeLoops(); len(functions) > 0 {
+		closeLoops()
+		if len(functions) > 0 {
 			modules, functions = append(modules, eachFunction(pipeline.Sequence(functions...))), nil
 		}
 	}

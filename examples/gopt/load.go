@@ -126,7 +126,8 @@ func (l *loader) stage(ctx context.Context, name string, order order, work func(
 		defer close(jobs[p].done)
 		for _, imported := range p.Imports {
 			if j := jobs[imported]; j != nil && order == importsFirst {
-				if <-j.done; !j.ok {
+				<-j.done
+				if !j.ok {
 					return nil
 				}
 			}
@@ -201,7 +202,8 @@ func (l *loader) typecheck(p *packages.Package) error {
 		FileVersions: make(map[*ast.File]string),
 	}
 	var first error
-	if p.Types, first = config.Check(p.PkgPath, l.fset, p.Syntax, p.TypesInfo); len(errs) == 0 {
+	p.Types, first = config.Check(p.PkgPath, l.fset, p.Syntax, p.TypesInfo)
+	if len(errs) == 0 {
 		return first
 	}
 	return joinErrors(errs)

@@ -78,7 +78,8 @@ var invariantsPass = pipeline.NewPass("LoopInvariantsPass", func(_ *pipeline.Con
 			if !ok || f.replaced[v] != nil || !f.pure(instr) {
 				continue
 			}
-			if operands = f.operands(instr, operands); slices.ContainsFunc(operands, varies) {
+			operands = f.operands(instr, operands)
+			if slices.ContainsFunc(operands, varies) {
 				continue
 			}
 			invariant[v] = true

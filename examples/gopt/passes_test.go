@@ -109,7 +109,8 @@ func TestPressure(t *testing.T) {
 		`func f(a, b int, c bool) int { if c { return a * a }; return b * b * b }`: 3,
 	} {
 		m := compile(t, src)
-		if optimize(t, m, "liveness"); m.functions[0].pressure != want {
+		optimize(t, m, "liveness")
+		if m.functions[0].pressure != want {
 			t.Errorf("%s: %d values are live at once, want %d", src, m.functions[0].pressure, want)
 		}
 	}

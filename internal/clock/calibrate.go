@@ -82,7 +82,8 @@ func (c *calibration) restart() {
 		c.base = c.sample()
 		middle := spin(c.base)
 		end := spin(middle)
-		if c.estimate = end.since(c.base); middle.since(c.base).agrees(end.since(middle)) {
+		c.estimate = end.since(c.base)
+		if middle.since(c.base).agrees(end.since(middle)) {
 			return
 		}
 	}

@@ -44,7 +44,8 @@ func TestCalibrationSurvivesASuspend(t *testing.T) {
 			now, samples := pair{1 << 50, 0}, 0
 			pass := func(d time.Duration) { now = pair{now.ticks + ticksPerNano*int64(d), now.nanos + int64(d)} }
 			c := newCalibration(func() pair {
-				if pass(10 * time.Microsecond); samples == at {
+				pass(10 * time.Microsecond)
+				if samples == at {
 					suspend(&now)
 				}
 				samples++

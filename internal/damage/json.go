@@ -103,7 +103,8 @@ func descend(data []byte, bad func(p place, value []byte) bool) place {
 			break
 		}
 		for child := range p.children() {
-			if deeper = bad(child, child.value); deeper {
+			deeper = bad(child, child.value)
+			if deeper {
 				p = child
 				break
 			}

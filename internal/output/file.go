@@ -38,7 +38,8 @@ func (name File) Append(write func(io.Writer) error) error {
 	}
 	before, statErr := f.Stat()
 	counted := countingWriter{w: f}
-	if err = write(&counted); err != nil && statErr == nil {
+	err = write(&counted)
+	if err != nil && statErr == nil {
 		// A process that takes no lock may have appended meanwhile.
 		if after, err := os.Stat(string(name)); err == nil && os.SameFile(before, after) && after.Size() == before.Size()+counted.n {
 			// Windows refuses this of a file that is open for appending, so it goes by name.

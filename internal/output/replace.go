@@ -64,7 +64,8 @@ func replaceTail(path string, size int64, tail int, write func(io.Writer) error)
 		return err
 	}
 	w := holdBack{head: make([]byte, 0, tail), rest: io.NewOffsetWriter(f, size)}
-	if err = write(&w); err != nil {
+	err = write(&w)
+	if err != nil {
 		return errors.Join(err, f.Truncate(size), f.Close())
 	}
 	// The next tail must again be the file's last bytes, so any padding goes first.

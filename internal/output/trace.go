@@ -88,7 +88,8 @@ func (f *Trace) forget(limit int) {
 	var kept size
 	for n := range len(f.unwritten) {
 		i := len(f.unwritten) - 1 - n
-		if kept = kept.plus(f.unwritten[i]); n > 0 && kept.over(limit) || n == maxUnwritten {
+		kept = kept.plus(f.unwritten[i])
+		if n > 0 && kept.over(limit) || n == maxUnwritten {
 			clear(f.unwritten[:i+1])
 			f.unwritten = f.unwritten[i+1:]
 			return
@@ -121,7 +122,8 @@ func (f *Trace) write(s *report.Snapshot, limit int, stdout io.Writer) error {
 	next := func(w io.Writer) error { return tracefmt.Append(w, s, &p.trace) }
 	var err error
 	if f.part == nil {
-		if err = f.create(next); err != nil {
+		err = f.create(next)
+		if err != nil {
 			return err
 		}
 		if f.number == 0 && !f.written {
@@ -129,12 +131,13 @@ func (f *Trace) write(s *report.Snapshot, limit int, stdout io.Writer) error {
 				_ = os.Remove(stale) // if it stays, readers tell that it is another process's
 			}
 		}
-	} else if err = replaceTail(f.name(), p.info.Size(), p.trace.Tail, next); err != nil {
+	} else if err := replaceTail(f.name(), p.info.Size(), p.trace.Tail, next); err != nil {
 		f.number, f.part = f.number+1, nil // p.trace no longer describes the file
 		return err
 	}
 	f.part, p.size = p, p.size.plus(s)
-	if p.info, err = os.Stat(f.name()); err != nil {
+	p.info, err = os.Stat(f.name())
+	if err != nil {
 		f.part = nil // the drain was written, and the file taken away at once
 	}
 	return nil
@@ -163,7 +166,8 @@ func (f *Trace) create(write func(io.Writer) error) error {
 			_ = f.claimed.Close() // it was only read, and has been moved away
 		}
 		var err error
-		if f.claimed, err = claim(temp, f.path); !errors.Is(err, errTaken) {
+		f.claimed, err = claim(temp, f.path)
+		if !errors.Is(err, errTaken) {
 			return err
 		}
 		own := f.flag.resolve(uniqueName(suffix))

@@ -79,7 +79,8 @@ func spansIn(t *testing.T, path string) string {
 		}
 	}
 	data, err := os.ReadFile(path)
-	if err = errors.Join(err, json.Unmarshal(data, &trace)); err != nil {
+	err = errors.Join(err, json.Unmarshal(data, &trace))
+	if err != nil {
 		t.Fatal(err)
 	}
 	var names []string
@@ -116,7 +117,8 @@ func TestDrainsAreAppended(t *testing.T) {
 	mustAdd(t, &f, path, drain("b"))
 	wantSpans(t, path, "A b open total=2")
 
-	if runtime.GC(); events.Value() != nil {
+	runtime.GC()
+	if events.Value() != nil {
 		t.Error("the first drain's events are still in memory")
 	}
 	runtime.KeepAlive(&f)
@@ -241,7 +243,8 @@ func TestDefaultNameIsClaimedOnce(t *testing.T) {
 		}
 	}
 	files, _ := filepath.Glob("*")
-	if wantSpans(t, resolve(Path{}), "a open total=1"); len(files) != writers {
+	wantSpans(t, resolve(Path{}), "a open total=1")
+	if len(files) != writers {
 		t.Errorf("files %q", files)
 	}
 }

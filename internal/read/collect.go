@@ -30,7 +30,8 @@ type part struct {
 }
 
 func (p *part) add(s *analyze.Summary) {
-	if p.count++; p.count == 1 {
+	p.count++
+	if p.count == 1 {
 		p.first = s
 		return
 	}

@@ -57,7 +57,8 @@ func (r *reader) read(f File, analysis timeline.Options) *Result {
 	r.fail(r.finish())
 	err := r.faults.Err()
 	if err == nil && len(r.result.Parts) == 0 && !f.Found {
-		if err = errors.New("no timings found: expected " + Known()); r.doubt != nil {
+		err = errors.New("no timings found: expected " + Known())
+		if r.doubt != nil {
 			err = fmt.Errorf("%w (%w)", r.doubt, err)
 		}
 	}

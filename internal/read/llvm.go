@@ -19,7 +19,8 @@ func newTableParser(r *reader) lineParser {
 			return
 		}
 		s, warnings := t.Snapshot()
-		if r.warnOnce(warnings); len(s.Rows) > 0 {
+		r.warnOnce(warnings)
+		if len(s.Rows) > 0 {
 			r.found.hasTimers = true
 			r.addTable(&analyze.Summary{Snapshot: s, Printed: map[string]int{t.Group().Name: 1}})
 		}
@@ -75,7 +76,8 @@ type statsParser struct {
 func (p *statsParser) begin() { *p = statsParser{r: p.r} }
 
 func (p *statsParser) member(key string, value []byte) error {
-	if p.stats.Member(key, value); p.stats.Err != nil && p.err == nil {
+	p.stats.Member(key, value)
+	if p.stats.Err != nil && p.err == nil {
 		p.err = &scan.Error{Offset: p.r.stream.Offset() - int64(len(value)), Err: fmt.Errorf("key %q: %w", key, p.stats.Err)}
 	}
 	return nil

@@ -10,7 +10,8 @@ import (
 
 func (r *reader) addMLIR(t *llvmtext.Table) {
 	s, warnings := mlir.Snapshot(t)
-	if r.warnOnce(warnings); len(s.Rows) > 0 {
+	r.warnOnce(warnings)
+	if len(s.Rows) > 0 {
 		r.addTable(&analyze.Summary{Snapshot: s})
 	}
 }
@@ -24,7 +25,8 @@ type mlirParser struct {
 func (p *mlirParser) begin() { p.found = false }
 
 func (p *mlirParser) stream(key string) (bool, error) {
-	if p.found = key == "" && mlir.IsJSON(p.r.stream.Peek(sniffSize)); !p.found {
+	p.found = key == "" && mlir.IsJSON(p.r.stream.Peek(sniffSize))
+	if !p.found {
 		return false, nil
 	}
 	_, err := p.r.stream.Value(scan.MaxValue)

@@ -135,7 +135,8 @@ func (p *prefixedJSON) extend(text []byte) {
 
 func (p *prefixedJSON) remove(e *excerpt) {
 	p.open = slices.DeleteFunc(p.open, func(other *excerpt) bool { return other == e })
-	if p.size -= len(e.data); p.last == e {
+	p.size -= len(e.data)
+	if p.last == e {
 		p.last = nil
 	}
 }

@@ -34,7 +34,8 @@ func (r *reader) scan() error {
 	for r.readDocuments() {
 		offset := s.Offset()
 		line, more := s.Line()
-		if line = prefixed.line(plain(line), offset); more {
+		line = prefixed.line(plain(line), offset)
+		if more {
 			for more { // only JSON can be so long
 				line, more = s.Line()
 				prefixed.extend(line)
@@ -121,7 +122,8 @@ func (r *reader) document(array bool) {
 	claimed := false
 	for _, p := range r.documents {
 		var err error
-		if claimed, err = p.end(fault); claimed {
+		claimed, err = p.end(fault)
+		if claimed {
 			r.fail(err)
 			break
 		}
@@ -129,7 +131,8 @@ func (r *reader) document(array bool) {
 	if !claimed {
 		r.doubt = cmp.Or(r.doubt, fault)
 	}
-	if s.Unmark(); s.Offset() == start {
+	s.Unmark()
+	if s.Offset() == start {
 		r.resume(int(end - start))
 	}
 }

@@ -91,7 +91,8 @@ func (p *snapshotParser) decode(data []byte) error {
 	}
 	more := new(reportKeys)
 	if p.extra { // the file is an earlier report
-		if more, err = damage.DecodeJSON[reportKeys](data, nil); err != nil {
+		more, err = damage.DecodeJSON[reportKeys](data, nil)
+		if err != nil {
 			return err
 		}
 	}

@@ -13,7 +13,8 @@ func Preorder[N any](root N, children func(N) []N) iter.Seq2[int, N] {
 				continue
 			}
 			n := todo[depth][0]
-			if todo[depth] = todo[depth][1:]; !yield(depth, n) {
+			todo[depth] = todo[depth][1:]
+			if !yield(depth, n) {
 				return
 			}
 			todo = append(todo, children(n))

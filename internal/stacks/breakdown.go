@@ -103,7 +103,8 @@ func (s *stack) count(c *cell, duration int64, detail []byte, late *ending) {
 	c.Elapsed += duration
 	r := s.touchBreakdown(c.breakdown)
 	room := cap(r.Lengths.Counts)
-	if r.Lengths.Add(logscale.Bucket(float64(duration)*r.nanosPerTick), 1); cap(r.Lengths.Counts) != room {
+	r.Lengths.Add(logscale.Bucket(float64(duration)*r.nanosPerTick), 1)
+	if cap(r.Lengths.Counts) != room {
 		s.todo |= stalled
 	}
 	if duration < c.record {
@@ -111,7 +112,8 @@ func (s *stack) count(c *cell, duration int64, detail []byte, late *ending) {
 	}
 	own, record := rules.RunRank(duration, len(detail) > 0), s.rec.record(c.node)
 	if late != nil {
-		if own = rules.RunRank(duration, false); rules.RunRank(duration, true) > record {
+		own = rules.RunRank(duration, false)
+		if rules.RunRank(duration, true) > record {
 			late.slowest, late.duration = c.node, duration
 		}
 		detail = nil

@@ -71,7 +71,8 @@ func (t *Timer) EnterScope(group, unit string) {
 		r.untimed.enter(r)
 		return
 	}
-	if m := s.pushHook(group, t); m != nil && mode&modeTrace != 0 {
+	m := s.pushHook(group, t)
+	if m != nil && mode&modeTrace != 0 {
 		s.advance(now)
 		s.traceMark(m)
 		m.detail = append(m.detail, s.cutDetail(unit, t)...)
@@ -131,7 +132,8 @@ func (r *Recorder) IgnoresCallbacks() *atomic.Bool { return &r.untimed.ignored }
 // pushHook adds a mark for a Before callback, or returns nil past the limit on depth.
 func (s *stack) pushHook(group string, name *Timer) *mark {
 	if s.excessHooks == 0 {
-		if m := s.pushMark(name); m != nil {
+		m := s.pushMark(name)
+		if m != nil {
 			m.hook, m.group = true, group
 			return m
 		}
@@ -160,7 +162,8 @@ func (s *stack) leave(group, name string, now int64) bool {
 				s.advance(now)
 				s.unwind(m.id)
 			}
-			if s.popMark(nil); s.closedMarks > 0 {
+			s.popMark(nil)
+			if s.closedMarks > 0 {
 				s.sweepMarks(nil)
 			}
 			return true

@@ -60,7 +60,8 @@ func (r *Recorder) Collect() *Batch {
 	for i := len(r.pool.processors) - 1; i >= 0; i-- {
 		p := &r.pool.processors[i]
 		p.mu.Lock()
-		if p.store.moveTo(&all); p.store.cells.count > freeCells {
+		p.store.moveTo(&all)
+		if p.store.cells.count > freeCells {
 			p.store = newStore()
 		}
 		p.mu.Unlock()
@@ -145,7 +146,8 @@ func (s *stack) listOpen(b *Batch) {
 		}
 	}
 	for _, w := range s.waits {
-		if w.piece.End = s.last; w.traced {
+		w.piece.End = s.last
+		if w.traced {
 			b.Unfinished = append(b.Unfinished, w.piece)
 		}
 	}

@@ -28,7 +28,8 @@ func TestStartThatDisableOvertakesTakesNoStalePlace(t *testing.T) {
 				goroutine.SetLabels(nil)
 				overtake = true
 				sp := timers[name].Start()
-				if sp.End(); sp.Recording() && sp.node.Parent == parent.node {
+				sp.End()
+				if sp.Recording() && sp.node.Parent == parent.node {
 					t.Error("a span that inherits nothing went beneath another")
 				}
 			})

@@ -44,7 +44,8 @@ func (sp Span) EndWith(unit func() string) {
 	}()
 	now := sp.stack.rec.now()
 	sp.stack.lock()
-	if sp.stack.endAt(sp.node, sp.id, now, &late); late.wanted() {
+	sp.stack.endAt(sp.node, sp.id, now, &late)
+	if late.wanted() {
 		detail = unit()
 	}
 }
@@ -71,7 +72,8 @@ func (s *stack) keep(late *ending, unit string, t *Timer) {
 	}
 	if late.timer != nil {
 		in := Input{detail, late.max, late.size}
-		if s.scratch = late.input; len(detail) == 0 {
+		s.scratch = late.input
+		if len(detail) == 0 {
 			in.Detail = late.input
 		}
 		if len(in.Detail) > 0 {

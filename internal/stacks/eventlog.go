@@ -111,7 +111,8 @@ func (c *EventChunk) All(nodes []*Node) iter.Seq[Event] {
 			end += unzigzag(read())
 			ev := Event{ID: uint64(serial)<<laneBits | uint64(c.lane), Node: nodes[head>>4], Kind: EventKind(head >> 2 & 3), End: end}
 			ev.Start = end - int64(read())
-			if ev.Parent = read(); ev.Kind != AttachEvent && ev.Parent != 0 {
+			ev.Parent = read()
+			if ev.Kind != AttachEvent && ev.Parent != 0 {
 				ev.Parent = ev.ID - ev.Parent<<laneBits
 			}
 			if head&newDetail != 0 {

@@ -105,7 +105,8 @@ func (s *stack) open(f *frame, flags frameFlags) {
 // find points f at the cell for a timer's key beneath its parent, if there is one. A
 // loop starts the same timer again and again, so the last is tried first.
 func (s *stack) find(f *frame, key uint64) bool {
-	if key |= f.parent.cell.under; f.cell.edge != key {
+	key |= f.parent.cell.under
+	if f.cell.edge != key {
 		c := s.cells.slot(key).value
 		if c == nil {
 			return false
@@ -268,7 +269,8 @@ func (s *stack) markEnd(f *frame, late *ending) {
 func (s *stack) passOn(f *frame) {
 	s.top.flags |= f.flags & (interrupted | waiting)
 	s.top.skipped += f.skipped
-	if f.wait, f.skipped, f.committed = 0, 0, 0; f.flags&waiting != 0 {
+	f.wait, f.skipped, f.committed = 0, 0, 0
+	if f.flags&waiting != 0 {
 		s.cutWaits(f.id)
 	}
 }
@@ -276,7 +278,8 @@ func (s *stack) passOn(f *frame) {
 // commit moves the time that an open frame has gathered to its cell, its run and its input.
 func (s *stack) commit(f *frame) {
 	own := f.gathered()
-	if s.touch(f.cell).add(&own); f.flags&inRun != 0 {
+	s.touch(f.cell).add(&own)
+	if f.flags&inRun != 0 {
 		s.addToRun(f)
 	}
 	if f.cell.node.Kind == Overflow {

@@ -28,7 +28,8 @@ func (x *index[T]) slot(key uint64) *indexSlot[T] {
 
 // add adds a key that is new.
 func (x *index[T]) add(key uint64, value *T) *T {
-	if x.count++; 2*x.count > len(x.slots) {
+	x.count++
+	if 2*x.count > len(x.slots) {
 		old := x.slots
 		x.slots = make([]indexSlot[T], 2*len(old))
 		for _, s := range old {

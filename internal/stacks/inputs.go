@@ -39,7 +39,8 @@ func (r *breakdown) addInput(in *Input) {
 		if rules.Outlasts(in.Max, in.Size, own.Max, own.Size) {
 			own.Max, own.Size = in.Max, in.Size
 		}
-		if r.recent = int32(i); r.recent == r.weakest && len(r.Inputs) >= r.Timer.rec.inputsKept() {
+		r.recent = int32(i)
+		if r.recent == r.weakest && len(r.Inputs) >= r.Timer.rec.inputsKept() {
 			r.findWeakest()
 		}
 		return
@@ -166,7 +167,8 @@ func (sp Span) input() *[]byte {
 	var input *[]byte
 	for f := s.root.next; f != nil && f.id <= id && f.id > f.parent.id; f = f.next {
 		if f.id == id || sp.id&idKind == idScope && f.cell.node == sp.node {
-			if input, f.flags = nil, f.flags|inputShared; f.flags&hasInput != 0 {
+			input, f.flags = nil, f.flags|inputShared
+			if f.flags&hasInput != 0 {
 				input = f.input
 			}
 		}

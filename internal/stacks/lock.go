@@ -52,7 +52,8 @@ func (s *stack) lockSlow() {
 		own := s.rec.Pause()
 		s.await()
 		s.unlock()
-		if own.Resume(); s.tryLock() {
+		own.Resume()
+		if s.tryLock() {
 			return
 		}
 	}

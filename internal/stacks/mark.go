@@ -42,7 +42,8 @@ func (r *Recorder) Trace(name string) Span {
 	}
 	s.advance(now)
 	sp := s.handle(idBorrowed)
-	if m := s.pushMark(t); m != nil {
+	m := s.pushMark(t)
+	if m != nil {
 		s.traceMark(m)
 		sp.stack, sp.id = s, m.id|idScope
 	}

@@ -69,7 +69,8 @@ func (p *pool) local() int {
 func (p *pool) get(id int64) *stack {
 	s := p.processors[p.local()].takeSpare()
 	if s == nil {
-		if s = p.getSlow(); s == nil {
+		s = p.getSlow()
+		if s == nil {
 			return nil
 		}
 		s.todo |= stalled
@@ -81,14 +82,16 @@ func (p *pool) get(id int64) *stack {
 
 func (p *pool) getSlow() *stack {
 	for s, ok := p.idle.Get().(*stack); ok; s, ok = p.idle.Get().(*stack) {
-		if s.await(); !s.dropped {
+		s.await()
+		if !s.dropped {
 			return s
 		}
 		s.unlock()
 	}
 	for i := range p.processors {
 		if other := &p.processors[i]; other.spare.Load() != nil {
-			if s := other.takeSpare(); s != nil {
+			s := other.takeSpare()
+			if s != nil {
 				return s
 			}
 		}
@@ -106,7 +109,8 @@ func (p *processor) takeSpare() *stack {
 		s.await()
 		s.todo |= stalled
 	}
-	if s.spare = false; s.dropped || s.busy() {
+	s.spare = false
+	if s.dropped || s.busy() {
 		s.todo = 0
 		s.unlock()
 		return nil
@@ -118,7 +122,8 @@ func (p *processor) takeSpare() *stack {
 
 // put takes a stack that has gone idle, and unlocks it.
 func (p *pool) put(s *stack) {
-	if s.spare = p.processors[p.local()].spare.CompareAndSwap(nil, s); s.spare {
+	s.spare = p.processors[p.local()].spare.CompareAndSwap(nil, s)
+	if s.spare {
 		s.unlock()
 		return
 	}
@@ -155,7 +160,8 @@ func (p *pool) lockStore() *processor {
 func (s *stack) handOver() {
 	const mostCells = 4096
 	to := s.rec.pool.lockStore()
-	if s.flush(&to.store); to.store.cells.count > mostCells {
+	s.flush(&to.store)
+	if to.store.cells.count > mostCells {
 		to.emptyInto(&s.rec.pool.processors[0])
 	}
 	to.mu.Unlock()

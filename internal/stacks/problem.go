@@ -55,7 +55,8 @@ func (r *Recorder) Misuse(kind ProblemKind, t *Timer) {
 
 // misuse counts a misuse, and leaves any panic until the stack is released.
 func (s *stack) misuse(kind ProblemKind, t *Timer) {
-	if s.problem(kind, t); s.todo&misused == 0 {
+	s.problem(kind, t)
+	if s.todo&misused == 0 {
 		s.todo, s.misused = s.todo|misused, Problem{kind, t}
 	}
 }

@@ -22,7 +22,8 @@ func TestLaterRunsDoNotKeepEarlierOnesAlive(t *testing.T) {
 		sp.End()
 	}
 	r.Collect()
-	if runtime.GC(); first.Value() != nil {
+	runtime.GC()
+	if first.Value() != nil {
 		t.Error("a run that was collected is still held")
 	}
 	runtime.KeepAlive(r)

@@ -96,7 +96,8 @@ func (t *Timer) startAfterOn(prev Span, caller, now int64, mode uint32) Span {
 		s.push(t, mode, 0, "")
 		return s.releaseTop()
 	}
-	if s.endAt(prev.node, prev.id, now, nil); mode == 0 {
+	s.endAt(prev.node, prev.id, now, nil)
+	if mode == 0 {
 		return Span{}
 	}
 	return t.startOn(t.rec.lock(caller, true), now)
@@ -160,7 +161,8 @@ func (sp Span) Size(n int) {
 	s := sp.stack
 	s.lock()
 	if f := s.frameByID(sp.id); f != nil {
-		if f.size, f.flags = n, f.flags&^sized; n > 0 {
+		f.size, f.flags = n, f.flags&^sized
+		if n > 0 {
 			f.flags |= sized
 		}
 	}
@@ -170,7 +172,8 @@ func (sp Span) Size(n int) {
 // describe keeps the buffer's capacity within the limit, so what fits needs no cutting.
 func (s *stack) describe(f *frame, unit string) {
 	if len(unit) > cap(f.detail) {
-		if unit = s.cutDetail(unit, f.timer()); len(unit) > cap(f.detail) {
+		unit = s.cutDetail(unit, f.timer())
+		if len(unit) > cap(f.detail) {
 			s.shared.use()
 			size := (len(unit) + cacheLine - 1) / cacheLine * cacheLine // so that no other stack shares a line
 			f.detail = make([]byte, size)[:0:min(size, s.rec.Limits().DetailLength)]

@@ -142,7 +142,8 @@ func TestCollectorThatLosesItsSpareWhileWaiting(t *testing.T) {
 // Readings are bracketed by the monotonic clock, so no pause can fail this.
 func TestCounterThatStartsAgain(t *testing.T) {
 	r := New()
-	if r.Enable(Settings{}); !r.config.Load().clock.IsCounter() {
+	r.Enable(Settings{})
+	if !r.config.Load().clock.IsCounter() {
 		t.Skip("the cycle counter is not in use")
 	}
 	timer := r.timer("a")

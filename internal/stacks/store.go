@@ -122,7 +122,8 @@ func (s *stack) noteOwner() {
 	if s.noted != s.serial {
 		s.noteGoroutine(s.owner.Load())
 	}
-	if s.noted = s.serial; s.hasFrames() {
+	s.noted = s.serial
+	if s.hasFrames() {
 		s.noted = 0
 	}
 }
@@ -133,7 +134,8 @@ const freeCells = 64
 
 func (s *stack) addCell(c *cell) *cell {
 	s.todo |= stalled
-	if s.cells.add(c.edge, c); s.cells.count > freeCells {
+	s.cells.add(c.edge, c)
+	if s.cells.count > freeCells {
 		s.lane.cells.Inc()
 		if int(s.rec.cells.Inc()) > 2*s.rec.Limits().Nodes && s.cells.count > 2*s.keptCells {
 			s.todo |= overgrown

@@ -69,7 +69,8 @@ func (r *Recorder) lock(id int64, create bool) *stack {
 		if s.word.CompareAndSwap(id, locked) {
 			return s
 		}
-		if s.lock(); s.owner.Load() == id {
+		s.lock()
+		if s.owner.Load() == id {
 			return s
 		}
 		s.release() // it was idle, and has passed to another goroutine

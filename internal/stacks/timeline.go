@@ -70,7 +70,8 @@ func (s *stack) keepFrameEvent(f *frame, late *ending) {
 // addTotal ends a span of c's name. nested says that the tree has a run around
 // it, which may be on another goroutine.
 func (s *stack) addTotal(c *cell, duration int64, nested bool) {
-	if c.open--; c.open == 0 && !nested {
+	c.open--
+	if c.open == 0 && !nested {
 		t := s.touch(c)
 		t.Count++
 		t.Elapsed += duration

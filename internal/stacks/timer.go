@@ -75,12 +75,13 @@ func (r *Recorder) Scope(name string) *Timer {
 
 func (r *Recorder) addScope(name string) (t *Timer) {
 	cut := r.Keep(&name)
-	if t, _ = r.scopes.Compute(name, func(t *Timer, ok bool) (_ *Timer, remove bool) {
+	t, _ = r.scopes.Compute(name, func(t *Timer, ok bool) (_ *Timer, remove bool) {
 		if !ok && take(&r.scopeNames, r.Limits().Names) {
 			t = r.newScope(Info{Name: name})
 		}
 		return t, t == nil
-	}); t == nil {
+	})
+	if t == nil {
 		t, _ = r.scopes.Load(rules.Other)
 		r.Problem(LimitNames, t)
 	}

@@ -30,7 +30,8 @@ func (r *Recorder) startWait() *stack {
 		return nil
 	}
 	defer s.release()
-	if s.advance(now); !s.hasFrames() {
+	s.advance(now)
+	if !s.hasFrames() {
 		return nil
 	}
 	w := wait{id: s.nextID(), start: s.last, traced: r.Tracing()}

@@ -18,7 +18,8 @@ func Shorten(s string, width int) string {
 		if fromEnd {
 			r, size = utf8.DecodeLastRuneInString(s[:tail])
 		}
-		if left -= runeWidth(r); left < 0 {
+		left -= runeWidth(r)
+		if left < 0 {
 			return s[:head] + "…" + s[tail:]
 		} else if fromEnd {
 			tail -= size

@@ -41,7 +41,8 @@ func (l Layout) Write(w *bufio.Writer, n int, fill func(line int, cells []string
 				cell = Shorten(cell, widths[i])
 			}
 			padding := max(0, widths[i]-Width(cell))
-			if owed += 2; l.Align[i] == 'r' {
+			owed += 2
+			if l.Align[i] == 'r' {
 				owed, padding = owed+padding, 0
 			}
 			if cell != "" {

@@ -92,14 +92,16 @@ func writeInputs(b *bufio.Writer, t analyze.TimerInputs) {
 	layout := text.Layout{Align: strings.Repeat("r", len(columns)) + "l"}
 	layout.Write(b, len(t.Inputs)+1, func(line int, cells []string) {
 		for i, c := range columns {
-			if cells[i] = c.heading; line > 0 {
+			cells[i] = c.heading
+			if line > 0 {
 				cells[i] = "-"
 				if n := c.of(t.Inputs[line-1]); n != 0 {
 					cells[i] = c.format(n)
 				}
 			}
 		}
-		if cells[len(columns)] = "detail"; line > 0 {
+		cells[len(columns)] = "detail"
+		if line > 0 {
 			cells[len(columns)] = text.Printable(text.Shorten(t.Inputs[line-1].Detail, detailWidth-9*max(0, len(columns)-3)))
 		}
 	})

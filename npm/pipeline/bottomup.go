@@ -134,7 +134,8 @@ func (w *walk[F]) visit(c *Context, comp *component) (Result, error) {
 	slices.Sort(members)
 	comp.members = members[:0]
 	for _, n := range members {
-		if w.visits[n]++; w.visits[n] > 1 {
+		w.visits[n]++
+		if w.visits[n] > 1 {
 			w.revisits.Add(1)
 		}
 		result, err := runPart(c, w.pass, w.functions[n])
@@ -151,7 +152,8 @@ func (w *walk[F]) visit(c *Context, comp *component) (Result, error) {
 			comp.spent++
 		}
 		if !result.unchanged {
-			if comp.calls, err = w.appendCalls(c, comp.calls, n); err != nil {
+			comp.calls, err = w.appendCalls(c, comp.calls, n)
+			if err != nil {
 				return Result{}, err
 			}
 		}

@@ -83,7 +83,8 @@ func TestBottomUpLeavesRemovedFunctionsAlone(t *testing.T) {
 	m.functions[0].calls = append(m.functions[0].calls, &function{name: "not listed"})
 	m.functions = append(m.functions, m.functions[0])
 	r.mustRun(m, bottomUp(pipeline.NewPass("remove", func(_ *pipeline.Context, f *function) (pipeline.Result, error) {
-		if got += f.name[1:]; f.name == "f2" {
+		got += f.name[1:]
+		if f.name == "f2" {
 			return pipeline.Removed(), nil
 		}
 		return pipeline.Unchanged(), nil
@@ -100,7 +101,8 @@ func TestBottomUpLongChain(t *testing.T) {
 	}
 	var order []*function
 	newRig(t, 4).mustRun(m, bottomUp(do("log", func(f *function) { order = append(order, f) })))
-	if slices.Reverse(order); !slices.Equal(order, m.functions) {
+	slices.Reverse(order)
+	if !slices.Equal(order, m.functions) {
 		t.Error("the chain was not visited from its end")
 	}
 }

@@ -59,7 +59,8 @@ func TestBottomUpMatchesTheModel(t *testing.T) {
 			r.mustRun(randomGraph(seed), pipeline.BottomUp(graph, pipeline.NewPass("p", func(_ *pipeline.Context, f *function) (pipeline.Result, error) {
 				mu.Lock()
 				defer mu.Unlock()
-				if got[f.name]++; revealOrRemove(f) {
+				got[f.name]++
+				if revealOrRemove(f) {
 					return pipeline.Removed(), nil
 				}
 				return pipeline.Changed(), nil

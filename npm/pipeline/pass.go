@@ -79,7 +79,8 @@ func sequence[U Unit](name string, passes []Pass[U]) Pass[U] {
 			if err != nil {
 				return Result{}, err
 			}
-			if all = all.Merge(result); all.removed {
+			all = all.Merge(result)
+			if all.removed {
 				break
 			}
 		}

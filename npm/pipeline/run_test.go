@@ -129,7 +129,8 @@ func TestFailureStopsWorkers(t *testing.T) {
 					defer cancel()
 					allStarted := barrier(4)
 					a := pipeline.NewAnalysis("A", func(c *pipeline.Context, f *function) (int, error) {
-						if allStarted(); f.name == "f2" {
+						allStarted()
+						if f.name == "f2" {
 							return 0, test.fail(cancel)
 						}
 						<-c.Done()
@@ -144,7 +145,8 @@ func TestFailureStopsWorkers(t *testing.T) {
 						o.err = pipeline.Run(ctx, r.Options, adapt(asking(a), do("later", func(*function) {})), newModule(100))
 						o.returned = true
 					}()
-					if <-done; !test.check(o) {
+					<-done
+					if !test.check(o) {
 						t.Errorf("outcome = %+v", o)
 					}
 					if got, want := r.tree(), "root*1 .ask*4 ..A*4"; got != want {

@@ -46,7 +46,8 @@ func TestWaitListFindsCyclesThroughOthers(t *testing.T) {
 	if l.add(wait{c, a}) {
 		t.Error("c may wait for a, which needs it through b")
 	}
-	if l.remove(wait{inB, c}); !l.add(wait{c, a}) {
+	l.remove(wait{inB, c})
+	if !l.add(wait{c, a}) {
 		t.Error("a wait that has ended still counts")
 	}
 }

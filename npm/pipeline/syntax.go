@@ -144,15 +144,18 @@ func (s *scanner) element(depth int) (e element, err error) {
 	e = element{at: s.position, depth: depth, name: rest[:len(rest)-len(strings.TrimLeftFunc(rest, isNameChar))]}
 	s.offset += len(e.name)
 	if s.peek() == '<' {
-		if e.params, err = s.params(); err != nil {
+		e.params, err = s.params()
+		if err != nil {
 			return e, err
 		}
 	}
-	if e.nested = s.accept('('); !e.nested || s.accept(')') {
+	e.nested = s.accept('(')
+	if !e.nested || s.accept(')') {
 		return e, nil
 	}
 	open := position{s.text, strings.LastIndexByte(s.text[:s.offset], '(')}
-	if e.inner, err = s.list(depth + 1); err != nil {
+	e.inner, err = s.list(depth + 1)
+	if err != nil {
 		return e, err
 	}
 	switch {
@@ -172,7 +175,8 @@ func (s *scanner) params() (string, error) {
 		case '<':
 			open++
 		case '>':
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				s.offset += i + 1
 				return rest[1:i], nil
 			}

@@ -70,8 +70,10 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 	if len(c.Changes) == 0 && c.Elapsed == nil {
 		return nil, errors.New("there is no pass to compare")
 	}
-	if c.Notes = append(notes, cautions(sides, metric)...); opts.Inputs > 0 {
-		if c.Inputs = compareInputs(sides, c, opts, per); len(c.Inputs.Changes) == 0 {
+	c.Notes = append(notes, cautions(sides, metric)...)
+	if opts.Inputs > 0 {
+		c.Inputs = compareInputs(sides, c, opts, per)
+		if len(c.Inputs.Changes) == 0 {
 			c.Inputs = nil
 		}
 	}
@@ -137,7 +139,8 @@ func cautions(sides [2][]*analyze.Summary, metric rules.Metric) (notes []string)
 	for i, runs := range sides {
 		caution := ""
 		for _, s := range runs {
-			if sampled[i] = sampled[i] || s.Snapshot.Sampled; caution == "" {
+			sampled[i] = sampled[i] || s.Snapshot.Sampled
+			if caution == "" {
 				caution = s.Caution()
 			}
 		}

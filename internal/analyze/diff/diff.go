@@ -170,7 +170,8 @@ func compareRows(before, after [][]report.Row, metric rules.Metric, per divisors
 	}
 	var timers []*series
 	for _, s := range all {
-		if s.sort(); s.total {
+		s.sort()
+		if s.total {
 			c.Totals = append(c.Totals, s.compare(metric, c.Tested, true))
 		} else {
 			timers = append(timers, s)

@@ -37,7 +37,8 @@ func (c *Comparison) Write(w io.Writer, top int) error {
 	add := func(cell func(Column) string) {
 		cells := make([]string, len(columns))
 		for i, col := range columns {
-			if cells[i] = cell(col); c.Inputs != nil && i == 0 {
+			cells[i] = cell(col)
+			if c.Inputs != nil && i == 0 {
 				cells[i] = text.Shorten(cells[i], nameWidth)
 			} else if c.Inputs != nil {
 				cells[i] = text.Shorten(cells[i], detailWidth)

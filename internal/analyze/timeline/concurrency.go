@@ -111,7 +111,8 @@ func (a *Analyzer) concurrency() Concurrency {
 		for heap.Init(&lanes); len(lanes) > 0; {
 			w := lanes[0]
 			add(working, timers, w.at-now)
-			if now = w.at; w.timer == idle {
+			now = w.at
+			if w.timer == idle {
 				w.at += time.Duration(w.next())
 				w.timer = int32(w.next())
 				working, timers = working+1, timers+int64(w.timer)

@@ -69,7 +69,8 @@ func (d *Drains) Rename(r *Result) {
 // drains have been added and merged.
 func (d *Drains) Analyze(a *Analyzer, p *report.Process, details bool) (*Result, error) {
 	t := FromEvents(p.Events)
-	if t.Since = d.Since(p); details {
+	t.Since = d.Since(p)
+	if details {
 		t.Parents = origins(p.Events)
 	}
 	r, err := a.Analyze(t, Options{Details: details, Flat: true})

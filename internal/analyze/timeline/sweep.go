@@ -102,7 +102,8 @@ func (a *Analyzer) Analyze(t *Trace, opts Options) (*Result, error) {
 	t.sort()
 	a.trace, a.opts, a.stack = t, opts, a.stack[:0]
 	a.tree.reset(len(t.Timers), opts.Flat)
-	if a.since = t.Since; t.Since <= 0 {
+	a.since = t.Since
+	if t.Since <= 0 {
 		a.since = math.MinInt64
 	}
 	a.slowest = make([]*Span, len(t.Timers))
@@ -160,7 +161,8 @@ func (t *Trace) extents() ([]Process, error) {
 			p.Lanes++
 		}
 		p.Start, p.End = min(p.Start, s.Start), max(p.End, s.End)
-		if sum += s.End - s.Start; sum < 0 || p.End-p.Start < 0 {
+		sum += s.End - s.Start
+		if sum < 0 || p.End-p.Start < 0 {
 			return nil, errors.New("the spans add up to more than the limit of 292 years")
 		}
 	}
@@ -206,7 +208,8 @@ func (a *Analyzer) charge(until time.Duration) {
 	}
 	s, n := &a.trace.Spans[top.span], &a.tree.nodes[top.node]
 	if s.Kind == Wait || s.Kind == Blocked {
-		if n.wait += until - from; s.Kind == Blocked && a.opts.Events {
+		n.wait += until - from
+		if s.Kind == Blocked && a.opts.Events {
 			a.addWaitEvent(top.span, from, until)
 		}
 		return
@@ -234,7 +237,8 @@ func (a *Analyzer) open(i int32) error {
 		} else if n := len(a.stack); n > 0 && s.Kind != Attach {
 			f.input = a.stack[n-1].input
 		}
-		if f.input = a.trace.input(i, f.input); s.Kind != Wait {
+		f.input = a.trace.input(i, f.input)
+		if s.Kind != Wait {
 			f.detail = a.openDetail(s, f.input)
 		}
 	}
@@ -314,9 +318,12 @@ func (s *Span) slowerThan(o *Span) bool {
 
 func (a *Analyzer) openDetail(s *Span, input int32) int32 {
 	var detail []byte
-	if input != none {
+	switch {
+	case input != none:
 		detail = a.trace.detail(&a.trace.Spans[input])
-	} else if detail = []byte(a.opts.Unit); len(detail) == 0 {
+	case a.opts.Unit != "":
+		detail = []byte(a.opts.Unit)
+	default:
 		return -1
 	}
 	if a.detailIndex[s.Timer] == nil {

@@ -139,7 +139,8 @@ func (t *Trace) sort() {
 		}
 		from := max(0, i-reach+1)
 		at := from + sort.Search(i-reach/2-from, func(k int) bool { return t.compare(&spans[from+k], &spans[i]) > 0 })
-		if budget -= i - at; budget < 0 {
+		budget -= i - at
+		if budget < 0 {
 			slices.SortFunc(spans, func(a, b Span) int { return t.compare(&a, &b) })
 			return
 		}

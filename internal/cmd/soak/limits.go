@@ -66,7 +66,8 @@ func (r *pastLimits) task() {
 func (r *pastLimits) drain() { r.drained += sumOf(r.Drain()).runs }
 
 func (r *pastLimits) check() (runs int64, err error) {
-	if r.drain(); r.started != r.drained {
+	r.drain()
+	if r.started != r.drained {
 		return 0, fmt.Errorf("%d runs were started and %d reported", r.started, r.drained)
 	}
 	return r.drained, nil

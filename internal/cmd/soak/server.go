@@ -119,7 +119,8 @@ func (s *server) load(page string) error {
 	if err != nil {
 		return err
 	}
-	if _, err = io.Copy(io.Discard, response.Body); response.StatusCode != http.StatusOK {
+	_, err = io.Copy(io.Discard, response.Body)
+	if response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("the page %s gave %s", page, response.Status)
 	}
 	return errors.Join(err, response.Body.Close())

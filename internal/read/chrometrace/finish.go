@@ -61,7 +61,8 @@ func (r *Reader) Finish(file string, cut bool) (*Trace, error) {
 
 	carried := new(report.Snapshot)
 	if out.Carried {
-		if carried = r.carried.sum.Summary().Snapshot; len(carried.Processes) == 1 {
+		carried = r.carried.sum.Summary().Snapshot
+		if len(carried.Processes) == 1 {
 			r.trace.Since = r.carried.drains.Since(&carried.Processes[0]).Round(time.Microsecond)
 		}
 	}
@@ -69,7 +70,8 @@ func (r *Reader) Finish(file string, cut bool) (*Trace, error) {
 		return out, nil
 	}
 	opts := r.opts
-	if opts.Flat = r.carried.hasRows; opts.Flat {
+	opts.Flat = r.carried.hasRows
+	if opts.Flat {
 		opts.Tree = false
 	}
 	result, err := r.analyzer.Analyze(&r.trace, opts)
@@ -83,7 +85,8 @@ func (r *Reader) Finish(file string, cut bool) (*Trace, error) {
 	out.Concurrency, out.Details = result.Concurrency, result.Details
 
 	if r.carried.hasRows || out.Carried && len(result.Rows) == 0 {
-		if out.Snapshot = carried; r.opts.Events {
+		out.Snapshot = carried
+		if r.opts.Events {
 			r.restoreTimeline(carried, result.Processes)
 		}
 		out.Warnings = append(out.Warnings, checkGroups(carried, result.Rows)...)
@@ -176,7 +179,8 @@ func (r *Reader) snapshot(result *timeline.Result, file string) *report.Snapshot
 	if first > epochLike {
 		origin = time.Unix(0, 0).UTC()
 	}
-	if s.Elapsed = last - first; s.Elapsed < 0 {
+	s.Elapsed = last - first
+	if s.Elapsed < 0 {
 		s.Elapsed = math.MaxInt64
 	}
 	if !origin.IsZero() {

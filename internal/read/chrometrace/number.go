@@ -31,7 +31,8 @@ func decimalMicros(text []byte) (d time.Duration, ok bool) {
 	exponent := int64(0)
 	if i := bytes.IndexAny(text, "eE"); i >= 0 {
 		var err error
-		if exponent, err = strconv.ParseInt(string(text[i+1:]), 10, 16); err != nil {
+		exponent, err = strconv.ParseInt(string(text[i+1:]), 10, 16)
+		if err != nil {
 			return 0, false
 		}
 		text = text[:i]

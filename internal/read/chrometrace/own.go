@@ -136,7 +136,8 @@ func (r *Reader) restoreTimeline(s *report.Snapshot, found []timeline.Process) {
 		if !p.Start.IsZero() {
 			shift = p.Start.Sub(origin)
 		}
-		if p.Totals, p.Events = totals[int32(i)], nil; i < len(found) {
+		p.Totals, p.Events = totals[int32(i)], nil
+		if i < len(found) {
 			p.Events = found[i].Events
 		}
 		for k, thread := 0, -1; k < len(p.Events); k++ {

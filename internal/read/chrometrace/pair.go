@@ -136,7 +136,8 @@ func (r *Reader) pairTrack(marks []mark) (unpaired int) {
 		for len(stack) > 0 && r.trace.Spans[stack[len(stack)-1].span].Lane >= 0 {
 			stack = stack[:len(stack)-1]
 		}
-		if open[name] = stack; len(stack) == 0 {
+		open[name] = stack
+		if len(stack) == 0 {
 			return false
 		}
 		r.complete(stack[len(stack)-1], m)

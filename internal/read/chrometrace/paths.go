@@ -22,7 +22,8 @@ func (c *pathCleaner) clean(name string, detail []byte) []byte {
 	if !untidy(detail) {
 		return nil
 	}
-	if c.out = c.out[:0]; name == sourceName {
+	c.out = c.out[:0]
+	if name == sourceName {
 		c.addPath(detail)
 		return c.out
 	}

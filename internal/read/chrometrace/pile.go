@@ -31,7 +31,8 @@ func (p *pile[T]) take() []T {
 		all = make([]T, 0, p.len())
 		for i, chunk := range p.full {
 			// Giving chunks back as they are copied keeps the peak near one copy, not two.
-			if all, p.full[i] = append(all, chunk...), nil; (i+1)%manyChunks == 0 {
+			all, p.full[i] = append(all, chunk...), nil
+			if (i+1)%manyChunks == 0 {
 				debug.FreeOSMemory()
 			}
 		}

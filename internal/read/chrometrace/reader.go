@@ -107,7 +107,8 @@ func (r *Reader) HasEvents() bool { return r.hasEvents }
 
 // Member takes note of a member, other than the events, of a trace's object.
 func (r *Reader) Member(key string, value []byte) {
-	switch value = bytes.Trim(value, `"`); key {
+	value = bytes.Trim(value, `"`)
+	switch key {
 	case "producer":
 		r.producer = string(value)
 	case "beginningOfTime":
@@ -208,7 +209,8 @@ func (r *Reader) addMetadata(e *event) error {
 		r.processes[r.trace.Lanes[lane]].name = string(e.detail)
 	case "thread_name":
 		lane := r.lane(e)
-		if r.laneNames[lane] = string(e.detail); e.figure != nil {
+		r.laneNames[lane] = string(e.detail)
+		if e.figure != nil {
 			r.carried.lanes[lane], _ = strconv.Atoi(identifier(e.figure)) // 0 stands for unknown
 		}
 	case tracefmt.VersionEvent:

@@ -104,7 +104,8 @@ func (r *Reader) missing(result *timeline.Result) (problems []report.Problem) {
 		// A total counts only the outermost runs. An empty one may have been taken for
 		// nested, and each span has been rounded to the microsecond.
 		beyondDoubt := g.Count > g.nested || g.Count > 0 && g.Duration > time.Duration(g.outermost)*time.Microsecond
-		if g.Duration = max(0, g.Duration); beyondDoubt && !g.noTimer && g.Name != timeline.WaitName {
+		g.Duration = max(0, g.Duration)
+		if beyondDoubt && !g.noTimer && g.Name != timeline.WaitName {
 			problems = append(problems, g.Problem)
 		}
 	}

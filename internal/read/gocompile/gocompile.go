@@ -114,7 +114,8 @@ func (p *Phases) Line(line []byte) (r Run, ok bool, err error) {
 		p.pkg = ""
 		return r, false, nil
 	}
-	if r.Name, r.Detail = m[2], m[1]; p.pkg != string(r.Detail) {
+	r.Name, r.Detail = m[2], m[1]
+	if p.pkg != string(r.Detail) {
 		p.pkg = string(r.Detail)
 		r.Package = p.pkg
 	}

@@ -68,7 +68,8 @@ func (bs *banners) rule(prefix scan.Prefix) (t title, ok bool) {
 	}
 	bs.forget(source)
 	bs.stray, bs.sinceRule = bs.stray[:0], 0
-	if bs.unpaired++; ok {
+	bs.unpaired++
+	if ok {
 		bs.unpaired -= 2
 	}
 	if ok && (t.text == statsTitle || t.text == "Pass statistics report") {
@@ -114,7 +115,8 @@ func (bs *banners) text(line []byte) bool {
 const maxBannerLines = 16
 
 func (b *banner) add(t title) {
-	switch b.lines++; {
+	b.lines++
+	switch {
 	case !b.best.sure:
 		b.best = t
 	case t.sure && t.text != b.best.text:

@@ -218,7 +218,8 @@ func (p *Parser) row(c cells) error {
 		if err != nil {
 			return err
 		}
-		switch whole = whole || ok; {
+		whole = whole || ok
+		switch {
 		case !ok || !candidate.agrees(r):
 		case t == nil:
 			t, row = candidate, r

@@ -97,7 +97,8 @@ func (t *Table) Snapshot() (s *report.Snapshot, warnings []string) {
 	}
 	perRun := number(s.Rows)
 
-	if slices.Sort(managers); len(managers) > 0 {
+	slices.Sort(managers)
+	if len(managers) > 0 {
 		warn("has pass managers, which include other rows; left out %s", text.Cut(strings.Join(slices.Compact(managers), ", "), 200))
 	}
 	switch rest, ok := t.Remainder(listed); {
@@ -130,7 +131,8 @@ func number(rows []report.Row) (perRun bool) {
 	for i := range rows {
 		r := &rows[i]
 		name, n := rules.CutNumber(r.Label)
-		if r.Name = name; n > 0 && (first[name] || len(first) > 0 && !bare[name]) {
+		r.Name = name
+		if n > 0 && (first[name] || len(first) > 0 && !bare[name]) {
 			r.Run, r.Count, r.Max = n, 1, r.Self
 		} else {
 			r.Instance = n

@@ -38,7 +38,8 @@ func Snapshot(t *llvmtext.Table) (s *report.Snapshot, warnings []string) {
 	var roots []*node
 	if flat {
 		var analyses []report.Row
-		if roots, analyses = fromList(t.Rows); len(analyses) > 0 {
+		roots, analyses = fromList(t.Rows)
+		if len(analyses) > 0 {
 			s.Groups = append(s.Groups, report.Group{Name: rules.AnalysisGroup, Title: rules.GroupTitle(rules.AnalysisGroup)})
 			s.Rows = analyses
 		}
@@ -199,7 +200,8 @@ func addNodes(s *report.Snapshot, group string, roots []*node) {
 		s.Tree = append(s.Tree, report.Node{
 			Depth: depth - 1, Group: group, Name: n.name, Label: n.name, Self: r.Self, Total: n.Wall, User: r.User,
 		})
-		if r.Total = n.Wall; open[n.name] > 0 {
+		r.Total = n.Wall
+		if open[n.name] > 0 {
 			r.Total = 0 // it is within the total of its namesake
 		}
 		s.Rows, path = append(s.Rows, r), append(path[:depth-1], n.name)

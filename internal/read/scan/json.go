@@ -54,7 +54,8 @@ func (s *Stream) syntaxError(at int, err error) error {
 	s.pos = at
 	offset := s.Offset()
 	for len(bytes.TrimLeft(s.buf[s.pos:], "\x00")) == 0 {
-		if s.pos = len(s.buf); !s.fill() {
+		s.pos = len(s.buf)
+		if !s.fill() {
 			return errorAt(offset, ErrCut)
 		}
 	}
@@ -200,7 +201,8 @@ func (s *Stream) burst(parse func(*jx.Decoder, bool) error) (last []byte, parsed
 	rest[0] = ','
 	for ; err == nil && elements.Next(); parsed++ {
 		if parsed == burstLength {
-			if last, err = s.dec.Raw(); err != nil {
+			last, err = s.dec.Raw()
+			if err != nil {
 				break
 			}
 			s.pos = cap(s.buf) - cap(last) + len(last)

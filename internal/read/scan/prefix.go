@@ -28,7 +28,8 @@ func (p Prefix) Source() string {
 func (p Prefix) HasTime() bool {
 	for p != "" {
 		n, isTime := token(p)
-		if p = p[n:]; isTime {
+		p = p[n:]
+		if isTime {
 			return true
 		}
 	}

@@ -189,7 +189,8 @@ func processNames(processes []report.Process) []string {
 	all := make([]string, len(processes))
 	for i := range processes {
 		p := &processes[i]
-		if all[i] = cmp.Or(p.Name, "process"); p.PID != 0 && (p.Name == "" || uses[p.Name] > 1) {
+		all[i] = cmp.Or(p.Name, "process")
+		if p.PID != 0 && (p.Name == "" || uses[p.Name] > 1) {
 			all[i] += fmt.Sprintf(" (pid %d)", p.PID)
 		}
 	}

@@ -61,7 +61,8 @@ func (d *data) addTimeline(processes []report.Process, limit int) (origin time.T
 			}
 		}
 		d.Timeline.Omitted += len(p.Events) - len(events)
-		if d.Timeline.Limited = d.Timeline.Omitted > 0; len(events) == 0 {
+		d.Timeline.Limited = d.Timeline.Omitted > 0
+		if len(events) == 0 {
 			continue
 		}
 		d.Timeline.Processes = append(d.Timeline.Processes, d.ref(name))

@@ -124,7 +124,8 @@ var errFull = errors.New("disk full")
 type fullAfter int
 
 func (room *fullAfter) Write(b []byte) (int, error) {
-	if *room -= fullAfter(len(b)); *room < 0 {
+	*room -= fullAfter(len(b))
+	if *room < 0 {
 		return 0, errFull
 	}
 	return len(b), nil
