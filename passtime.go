@@ -37,5 +37,6 @@ func NewMaximum(group, name, description string) *registry.Maximum {
 }
 
 // The compiler inlines a method of a package that the caller does not import only
-// if a package that it does import has inlined it. Few callers import those two.
+// if a package that it does import has inlined it. Few callers import registry, and
+// without this a span that is off would run 49 instructions in place of 20.
 var _ = func(t *registry.Timer) { t.Start().Detail("").Size(0).End() }

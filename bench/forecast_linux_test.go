@@ -89,7 +89,11 @@ func compareSavings(b *testing.B, run subject, n int, isPass func(schedule.Name)
 		if len(forecasts[pass]) == 0 {
 			b.Fatal("every forecast was withheld")
 		}
-		forecast, actual := median(forecasts[pass]), 100*(1-median(elapsed[pass])/median(elapsed[""]))
+		var savings []float64 // each against the run of its own iteration, as the machine's speed drifts
+		for i, halved := range elapsed[pass] {
+			savings = append(savings, 100*(1-halved/elapsed[""][i]))
+		}
+		forecast, actual := median(forecasts[pass]), median(savings)
 		b.Logf("%-12s forecast %5.1f, real %5.1f", pass, forecast, actual)
 		worst = max(worst, math.Abs(forecast-actual))
 	}
@@ -223,7 +227,7 @@ func BenchmarkLargeSchedule(b *testing.B) {
 	if err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}
-	for _, tasks := range []int{120_000, 1_200_000} {
+	for _, tasks := range []int{155_000, 1_550_000} {
 		r, file := registry.New(registry.Options{}), filepath.Join(dir, "large.trace")
 		inProcess(b, r, func(string) { manyPasses(r, tasks) })("", file)
 		info, err := os.Stat(file)

@@ -136,7 +136,3 @@ func (t *Timer) StartAfter(prev stack.Span) stack.Span {
 	}
 	return stack.Span(t.spans.StartAfter(stacks.Span(prev)))
 }
-
-// The compiler inlines a method of a package that the caller does not import only
-// if a package that it does import has inlined it. Few callers import stack.
-var _ = func(s stack.Span) { s.Detail("").Size(0).End() }

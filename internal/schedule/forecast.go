@@ -18,9 +18,9 @@ const (
 	mostReplayError = 0.15
 	// The tasks' work may exceed the process's CPU time by this factor.
 	mostStolen = 1.2
-	// A large graph is replayed for the leastReplays rows that promise most, and a small one for
-	// as many as replayBudget tasks allow.
-	leastReplays, replayBudget = 12, 20_000_000
+	// A graph is replayed for as many rows as replayBudget tasks allow. A larger one is still replayed
+	// for those among the first leastReplays whose estimate could be off by 1% of the run.
+	leastReplays, replayBudget = 12, 10_000_000
 )
 
 // forecast fills in the savings and the elapsed time on other numbers of cores, or says why not.
@@ -58,8 +58,10 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 		return cmp.Or(cmp.Compare(estimates[y], estimates[x]), cmp.Compare(s.Rows[y].Running, s.Rows[x].Running))
 	})
 	var scenarios []scenario
-	for _, row := range rows[:min(len(rows), max(leastReplays, replayBudget/a.Len()))] {
-		scenarios = append(scenarios, scenario{s.Cores, row})
+	for i, row := range rows {
+		if i < replayBudget/a.Len() || i < leastReplays && 100*a.mostSaving(row) >= s.Elapsed {
+			scenarios = append(scenarios, scenario{s.Cores, row})
+		}
 	}
 	// C code and the kernel use cores where the trace sees only a wait.
 	if a.CPU > 2*slack+a.CPUWork*3/2 && a.CPU-a.CPUWork > s.Elapsed/4 {
@@ -77,10 +79,15 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 		if row := scenarios[i].halved; row == None {
 			s.Forecast = append(s.Forecast, Forecast{scenarios[i].cores, corrected(replayed)})
 		} else {
-			estimates[row] = max(0, min(s.Elapsed-corrected(replayed), (s.Rows[row].Running+a.paused[row])/2))
+			estimates[row] = max(0, min(s.Elapsed-corrected(replayed), a.mostSaving(row)))
 		}
 	}
 	slices.SortFunc(s.Forecast, func(x, y Forecast) int { return cmp.Compare(x.Cores, y.Cores) })
+}
+
+// mostSaving returns half of a row's time.
+func (a *analysis) mostSaving(row int32) time.Duration {
+	return (a.out.Rows[row].Running + a.paused[row]) / 2
 }
 
 // estimateSavings gives each row half of its part of the critical path, and of the path's
