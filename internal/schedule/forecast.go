@@ -36,7 +36,8 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 		return
 	}
 	a.prepareReplays(last)
-	recorded := a.replay([]scenario{{s.Cores, None}})[0]
+	first := a.replay([]scenario{{s.Cores, None}, {mostCores, None}})
+	recorded, onMost := first[0].elapsed, first[1]
 	if math.Abs(recorded-float64(s.Elapsed)) > mostReplayError*float64(s.Elapsed) {
 		s.Withheld = fmt.Sprintf("No forecast: a replay of the run as it was takes %s instead of %s, so something held it up that was not recorded.",
 			text.Duration(time.Duration(recorded)), text.Duration(s.Elapsed))
@@ -70,16 +71,20 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 	} else {
 		s.Forecast, s.SameWorkers = []Forecast{{s.Cores, s.Elapsed}}, !a.Exclusive
 		for cores := 1; cores <= mostCores; cores *= 2 {
-			if cores != s.Cores {
+			switch {
+			case cores == s.Cores:
+			case cores >= min(onMost.widest, mostCores): // no task would wait for one
+				s.Forecast = append(s.Forecast, Forecast{cores, corrected(onMost.elapsed)})
+			default:
 				scenarios = append(scenarios, scenario{cores, None})
 			}
 		}
 	}
 	for i, replayed := range a.replay(scenarios) {
 		if row := scenarios[i].halved; row == None {
-			s.Forecast = append(s.Forecast, Forecast{scenarios[i].cores, corrected(replayed)})
+			s.Forecast = append(s.Forecast, Forecast{scenarios[i].cores, corrected(replayed.elapsed)})
 		} else {
-			estimates[row] = max(0, min(s.Elapsed-corrected(replayed), a.mostSaving(row)))
+			estimates[row] = max(0, min(s.Elapsed-corrected(replayed.elapsed), a.mostSaving(row)))
 		}
 	}
 	slices.SortFunc(s.Forecast, func(x, y Forecast) int { return cmp.Compare(x.Cores, y.Cores) })
@@ -122,20 +127,19 @@ func (a *analysis) prepareReplays(last TaskID) {
 	}
 }
 
-// replay returns how long each scenario takes.
-func (a *analysis) replay(scenarios []scenario) []float64 {
+func (a *analysis) replay(scenarios []scenario) []outcome {
 	const mostWorkers = 4 // each has a count for every task
-	times := make([]float64, len(scenarios))
+	outcomes := make([]outcome, len(scenarios))
 	workers := min(runtime.GOMAXPROCS(0), mostWorkers, len(scenarios))
 	var wg sync.WaitGroup
 	for first := range workers {
 		wg.Go(func() {
 			r := replayer{analysis: a}
 			for i := first; i < len(scenarios); i += workers {
-				times[i] = r.run(scenarios[i])
+				outcomes[i] = r.run(scenarios[i])
 			}
 		})
 	}
 	wg.Wait()
-	return times
+	return outcomes
 }

@@ -8,6 +8,12 @@ type scenario struct {
 	halved int32 // a row, or None
 }
 
+// An outcome is how long a scenario takes, or 0 if it cannot finish, and the most tasks that work at once.
+type outcome struct {
+	elapsed float64
+	widest  int
+}
+
 // A replayer runs a graph's tasks again, each as soon as all that it depends on is done.
 //
 // Tasks that share the cores all advance at one rate. So progress is counted once for them all, and
@@ -47,8 +53,7 @@ func (a *analysis) dependencies() []int32 {
 	return counts
 }
 
-// run returns how long a scenario takes, or 0 if it cannot finish.
-func (r *replayer) run(s scenario) float64 {
+func (r *replayer) run(s scenario) (o outcome) {
 	r.scenario, r.now, r.progress = s, 0, 0
 	r.waitsFor = append(r.waitsFor[:0], r.counts...)
 	r.signals = make([]int32, len(r.gates))
@@ -67,10 +72,11 @@ func (r *replayer) run(s scenario) float64 {
 			id := r.waiting.pop()
 			r.working.push(r.progress+r.length(r.Task(id)), id)
 		}
+		o.widest = max(o.widest, len(r.working))
 		id, ok := r.advance()
 		switch {
 		case !ok:
-			return 0
+			return o
 		case id < 0: // its latency is over
 			r.begin(^id)
 			continue
@@ -78,7 +84,8 @@ func (r *replayer) run(s scenario) float64 {
 		if r.isNeeded[id/64]&(1<<(id%64)) != 0 {
 			left--
 			if left == 0 {
-				return r.now
+				o.elapsed = r.now
+				return o
 			}
 		}
 		r.finish(r.Task(id))

@@ -29,6 +29,10 @@ func (r *Reader) inheritInputs() {
 	if r.renamed == nil {
 		return
 	}
+	isRenamed := make([]bool, len(r.labels))
+	for i, l := range r.labels {
+		isRenamed[i] = r.renamed[l.name] != ""
+	}
 	around := make([][]*timeline.Span, len(r.trace.Lanes))
 	for i := range slices.Backward(r.trace.Spans) {
 		s := &r.trace.Spans[i]
@@ -41,7 +45,7 @@ func (r *Reader) inheritInputs() {
 		}
 		if s.Detail.From < s.Detail.To {
 			open = append(open, s)
-		} else if len(open) > 0 && r.renamed[r.labels[s.Timer].name] != "" {
+		} else if len(open) > 0 && isRenamed[s.Timer] {
 			// It gets a copy, since details are respelled in place.
 			outer := open[len(open)-1].Detail
 			if r.text+int(outer.To-outer.From) <= maxText {

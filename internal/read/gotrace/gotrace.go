@@ -86,33 +86,23 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 
 // read returns the fault that ended the trace early, if any, or else an error that refuses it.
 func (b *builder) read(r *trace.Reader) (fault, err error) {
-	defer func() {
-		// The reader panics on some damage that it does not expect.
-		if p := recover(); p != nil {
-			fault = fmt.Errorf("%v", p)
-		}
-	}()
 	const manyTasks = 1 << 20
-	for thrifty := false; ; {
-		ev, err := r.ReadEvent()
-		if err == io.EOF { //nolint:errorlint // a wrapped one is a cut
-			return nil, nil
-		}
-		if err != nil {
-			return err, nil
-		}
-		if err := b.event(&ev); err != nil {
-			return nil, err
-		}
-		if b.graph.Len() > schedule.MostTasks {
-			return nil, fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run", schedule.MostTasks/1_000_000)
-		}
-		if !thrifty && b.graph.Len() > manyTasks {
+	var restore func()
+	fault, err = decode(r, func(ev *trace.Event) error {
+		switch tasks := b.graph.Len(); {
+		case tasks > schedule.MostTasks:
+			return fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run", schedule.MostTasks/1_000_000)
+		case tasks > manyTasks && restore == nil:
 			// The graph holds no pointers, so collecting often is cheap, and the reader's garbage would double it.
-			thrifty = true
-			defer debug.SetGCPercent(debug.SetGCPercent(20))
+			percent := debug.SetGCPercent(30)
+			restore = func() { debug.SetGCPercent(percent) }
 		}
+		return b.event(ev)
+	})
+	if restore != nil {
+		restore()
 	}
+	return fault, err
 }
 
 // newestKnown is the newest version of the format that the reader knows.

@@ -94,15 +94,22 @@ func (b *builder) poolJobs() {
 		if !b.sharesJobs(p) {
 			continue
 		}
-		var ends []schedule.TaskID
-		for _, w := range p.workers {
-			ends = append(ends, w.ends...)
+		type end struct {
+			at   time.Duration
+			task schedule.TaskID
 		}
-		ends = slices.DeleteFunc(ends, func(id schedule.TaskID) bool { return b.graph.Task(id).Next == schedule.None })
-		slices.SortFunc(ends, func(x, y schedule.TaskID) int { return cmp.Compare(b.graph.Task(x).End(), b.graph.Task(y).End()) })
+		var ends []end
+		for _, w := range p.workers {
+			for _, id := range w.ends {
+				if t := b.graph.Task(id); t.Next != schedule.None {
+					ends = append(ends, end{t.End(), id})
+				}
+			}
+		}
+		slices.SortFunc(ends, func(x, y end) int { return cmp.Compare(x.at, y.at) })
 		edges := make([]schedule.EdgeID, len(ends))
-		for i, id := range ends {
-			edges[i] = b.graph.Detach(id)
+		for i, e := range ends {
+			edges[i] = b.graph.Detach(e.task)
 		}
 		b.graph.Pool(edges)
 	}

@@ -1,0 +1,70 @@
+package gotrace
+
+import (
+	"fmt"
+	"io"
+
+	"golang.org/x/exp/trace"
+)
+
+// decode calls use with each event, while another goroutine decodes the next ones. An event refers
+// only to tables that are complete, except in its method Task, which use must not call.
+//
+// It returns the fault that ended the trace early, if any, or else use's error.
+func decode(r *trace.Reader, use func(*trace.Event) error) (fault, err error) {
+	const batches, batchSize = 64, 1024 // a whole generation is read at once, and this much bridges that
+	full, empty := make(chan []trace.Event, batches), make(chan []trace.Event, batches)
+	for range batches {
+		empty <- nil
+	}
+	var readFault error
+	go func() {
+		defer close(full)
+		for batch := range empty {
+			batch = batch[:0]
+			readFault = guarded(func() error {
+				for len(batch) < batchSize {
+					ev, err := r.ReadEvent()
+					if err != nil {
+						return err
+					}
+					batch = append(batch, ev)
+				}
+				return nil
+			})
+			full <- batch
+			if readFault != nil {
+				return
+			}
+		}
+	}()
+	fault = guarded(func() error {
+		for batch := range full {
+			for i := 0; i < len(batch) && err == nil; i++ {
+				err = use(&batch[i])
+			}
+			if err != nil {
+				break
+			}
+			empty <- batch
+		}
+		return nil
+	})
+	close(empty)
+	for range full { // the caller may use the source again only once the goroutine has ended
+	}
+	if fault == nil && readFault != io.EOF { //nolint:errorlint // a wrapped one is a cut
+		fault = readFault
+	}
+	return fault, err
+}
+
+// guarded turns a panic into an error. The reader panics on some damage that it does not expect.
+func guarded(f func() error) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("%v", p)
+		}
+	}()
+	return f()
+}
