@@ -183,7 +183,8 @@ func (v *viewer) writeTopOfSchedule(b *bufio.Writer, steps, waits int) {
 	if s == nil || steps == 0 {
 		return
 	}
-	if longest := s.LongestSteps(steps); len(longest) > 0 {
+	longest := slices.DeleteFunc(s.LongestSteps(steps), func(i int) bool { return 1000*s.Path[i].Duration < s.Elapsed })
+	if len(longest) > 0 {
 		b.WriteString(v.bold("Longest steps of the critical path") + "\n")
 		t := text.NewTable("rrl")
 		t.Width = summaryWidth
@@ -195,11 +196,16 @@ func (v *viewer) writeTopOfSchedule(b *bufio.Writer, steps, waits int) {
 	}
 	largest := slices.DeleteFunc(slices.Clone(s.Waits[:min(waits, len(s.Waits))]), func(w schedule.Wait) bool { return 100*w.Blocked < s.Elapsed })
 	if len(largest) > 0 {
-		b.WriteString(v.bold("Largest waits") + "\n")
+		b.WriteString(v.bold("Largest waits") + ", summed over goroutines\n")
 		t := text.NewTable("rl")
 		t.Width = summaryWidth
 		for _, w := range largest {
-			t.Add(text.Duration(w.Blocked), w.Describe(passWidth*2/3))
+			const room, shortest = summaryWidth - len("  12345s  "), 12
+			width := passWidth
+			for width > shortest && text.Width(w.Describe(width)) > room {
+				width--
+			}
+			t.Add(text.Duration(w.Blocked), w.Describe(width))
 		}
 		t.Write(b)
 	}

@@ -110,10 +110,8 @@ func (c *cpuReader) resume(r *stacks.Recorder) {
 
 // take ends a window, unless that would cost too many samples.
 func (c *cpuReader) take(reading internal.Reading, r *stacks.Recorder) window {
-	select {
-	case <-c.interrupted():
+	if isClosed(c.interrupted()) {
 		c.recover()
-	default:
 	}
 	c.restarts = min(spareRestarts, c.restarts+float64(time.Since(c.lastTake))/float64(restartEvery))
 	c.lastTake = time.Now()

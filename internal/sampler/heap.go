@@ -77,14 +77,18 @@ type heapReader struct {
 }
 
 type heapMetrics struct {
-	cycles                uint64
+	cycles, forced        uint64
 	allocated, live, goal int64
 }
 
 func readHeapMetrics() heapMetrics {
-	s := [...]metrics.Sample{{Name: "/gc/cycles/total:gc-cycles"}, {Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/goal:bytes"}}
+	s := [...]metrics.Sample{
+		{Name: "/gc/cycles/total:gc-cycles"}, {Name: "/gc/cycles/forced:gc-cycles"},
+		{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/goal:bytes"},
+	}
 	metrics.Read(s[:])
-	return heapMetrics{s[0].Value.Uint64(), int64(s[1].Value.Uint64()), int64(s[2].Value.Uint64()), int64(min(s[3].Value.Uint64(), math.MaxInt64))}
+	bytes := func(i int) int64 { return int64(min(s[i].Value.Uint64(), math.MaxInt64)) }
+	return heapMetrics{s[0].Value.Uint64(), s[1].Value.Uint64(), bytes(2), bytes(3), bytes(4)}
 }
 
 func newHeapReader() *heapReader {
@@ -201,30 +205,40 @@ func (h *heapReader) afterCollection() {
 	}
 }
 
-// collect forces a collection, after which the profile has no lag. If the last one found a record,
-// the profile shows that only between this one's marking and the end of its sweeping. The sweep
-// yields after every span of memory, so a goroutine that watches for it gets its turn.
+// collect forces a collection, after which the profile has no lag. The one before may have found a
+// record, also if it is still under way, and the profile shows that only between this one's marking
+// and the end of its sweeping. The sweep yields after every span of memory, so a goroutine that
+// watches for it gets its turn.
 func (h *heapReader) collect() {
+	const slowToSweep = 64 << 20 // so that the watcher can leave its core to the collector
 	h.afterCollection()
-	if h.awaited.cycles == 0 {
+	before, done := readHeapMetrics(), make(chan struct{})
+	go func() {
 		runtime.GC()
-	} else {
-		done := make(chan struct{})
-		go func() {
-			runtime.GC()
-			close(done)
-		}()
-		for readHeapMetrics().cycles == h.seen.cycles {
+		close(done)
+	}()
+	for h.seen.forced == before.forced && !isClosed(done) { // the runtime may start that cycle first
+		if before.live > slowToSweep {
+			time.Sleep(100 * time.Microsecond)
+		} else {
 			runtime.Gosched()
 		}
 		h.afterCollection()
-		<-done
 	}
+	<-done
 	now := readHeapMetrics()
-	forced := collection{now, h.seen.earliestTrigger()}
 	h.seen, h.highest, h.record, h.awaited = now, max(h.highest, now.live), max(h.record, now.live), collection{}
 	h.read(now)
-	h.notePeak(forced)
+	h.notePeak(collection{now, math.MaxInt64}) // a program that flushes has stopped allocating
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
 }
 
 // take returns what is new. Only if it is to be complete may it force a collection.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/passtime/passtime/internal/rules"
@@ -47,6 +48,12 @@ var ErrNotRun = errors.New("no action in the graph has run: the go command was s
 
 // Analyze returns the build of some actions.
 func Analyze(actions []Action) (*Build, error) {
+	for i := range actions {
+		// Each C file has a mode of its own, which would make a row of it.
+		if file, ok := strings.CutPrefix(actions[i].Mode, "cgo compile "); ok {
+			actions[i].Mode, actions[i].Package = "cgo compile", actions[i].Package+"/"+file[strings.LastIndexAny(file, `/\`)+1:]
+		}
+	}
 	order, err := sorted(actions)
 	if err != nil {
 		return nil, err

@@ -36,6 +36,13 @@ func TestBuild(t *testing.T) {
 	}
 }
 
+func TestCFilesShareARow(t *testing.T) {
+	b, err := Analyze([]Action{action(0, "cgo compile a.c", "net", 0, 1), action(1, "cgo compile $WORK/b001/b.c", "net", 1, 3, 0)})
+	if err != nil || len(b.Snapshot.Rows) != 1 || b.Snapshot.Rows[0].Slowest != "net/b.c" {
+		t.Errorf("got %+v, %v", b, err)
+	}
+}
+
 func TestBrokenGraphs(t *testing.T) {
 	for want, actions := range map[string][]Action{
 		"two actions have the ID 0": {action(0, "build", "a", 0, 1), action(0, "build", "b", 0, 1)},
