@@ -1,5 +1,5 @@
 // Package passtime tells the author of a parallel compiler, linter or build tool
-// where the time went: which pass, on which input, with no instant counted twice.
+// what to fix: which pass, on which input, with no instant counted twice.
 // It gives what LLVM's -time-passes, -time-trace and -stats give, from any number
 // of goroutines.
 //
@@ -13,10 +13,14 @@
 // goroutine that starts it, and pauses the one beneath. Package stack shows how
 // a span continues on other goroutines.
 //
-// Times are wall times. A program with more goroutines than cores, or that blocks,
-// should import package profile and be run with -time-profile.
-//
 // # Reporting
+//
+// Call [Flush] before the program ends, and run it as
+//
+//	passtime run -- PROGRAM ARGUMENTS
+//
+// That says which pass decides the elapsed time or holds the memory, and what a
+// fix would save.
 //
 // Timing is off until a flag turns it on. [RegisterFlags] adds the flags to a
 // program, [Configure] sets them from code, and the environment variable PASSTIME
@@ -25,9 +29,10 @@
 //
 //	-time-passes               print the time of each pass
 //	-time-passes-per-run       the same, with a row for each run
-//	-time-profile              the same, with CPU time, allocation and functions
+//	-time-profile              the same, with CPU time, memory and functions
 //	-time-profile-file=F       the same, and write the CPU profile to F
-//	-time-format=F             llvm, table, tree or json
+//	-time-schedule=F           like -time-passes, and write the schedule to F
+//	-time-format=F             llvm, summary, table, tree or json
 //	-time-labels               set profiler labels; see registry.Options.Labels
 //	-time-on-interrupt         on SIGINT or SIGTERM, Flush before ending
 //	-time-cpu                  also measure CPU time, from samples

@@ -7,10 +7,10 @@
 //	passtime diff [flags] OLD NEW
 //	passtime vet [flags] [packages]
 //
-// It reads passtime's snapshots and traces, Go's execution traces and action graphs, the Chrome traces of clang, opt, the
-// go command and TypeScript, and the reports of LLVM, MLIR, clang-tidy and the Go
-// compiler. Each subcommand describes itself when given -h, and docs/command.md
-// is the manual.
+// It reads passtime's snapshots and traces, Go's execution traces and action graphs,
+// the Chrome traces of clang, opt, the go command and TypeScript, and the reports of
+// LLVM, MLIR, clang-tidy and the Go compiler. Each subcommand describes itself when
+// given -h, and docs/command.md is the reference.
 package main
 
 import (
