@@ -253,9 +253,6 @@ func (b *builder) begin(g *goroutine) {
 		b.ready(g, schedule.None)
 	}
 	t := b.graph.Task(g.task)
-	if s := g.innermost(); s != nil {
-		s.work += b.now - t.Begin
-	}
 	t.Begin, g.served = b.now, b.served
 	t.Latency = max(t.Latency, uint32(min(b.spare-g.spare, math.MaxUint32)))
 }

@@ -133,6 +133,20 @@ func TestStoredSchedule(t *testing.T) {
 	}
 }
 
+func TestQueuedTimeIsWaiting(t *testing.T) {
+	got := mustRead(t, fixture(t))
+	var self, wait, running, queued, blocked time.Duration
+	for _, r := range got.Snapshot.Rows {
+		self, wait = self+r.Self, wait+r.Wait
+	}
+	for _, r := range got.Schedule.Rows {
+		running, queued, blocked = running+r.Running, queued+r.Queued, blocked+r.Blocked
+	}
+	if queued == 0 || self != running || wait != queued+blocked {
+		t.Errorf("self is %v and wait %v, of %v running, %v queued and %v blocked", self, wait, running, queued, blocked)
+	}
+}
+
 func TestCutShort(t *testing.T) {
 	data := fixture(t)
 	whole, kept := mustRead(t, data).Schedule.Elapsed, 0

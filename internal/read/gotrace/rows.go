@@ -101,7 +101,8 @@ func (b *builder) noteInput(s *span, length time.Duration) {
 	}
 }
 
-// snapshot returns the schedule's rows as timers.
+// snapshot returns the schedule's rows as timers. Time queued for a core counts as waiting, or a
+// pass whose many goroutines do little but wake would lead the table.
 func (b *builder) snapshot(s *schedule.Schedule) *report.Snapshot {
 	out := &report.Snapshot{Start: b.start, Elapsed: s.Elapsed, Cores: s.Cores, Concurrent: true}
 	if b.graph.CPUWork > 0 && 10*b.graph.CPUWork >= 9*s.Running { // so the marks span the run
@@ -116,7 +117,7 @@ func (b *builder) snapshot(s *schedule.Schedule) *report.Snapshot {
 		if !slices.ContainsFunc(out.Groups, func(g report.Group) bool { return g.Name == key.Group }) {
 			out.Groups = append(out.Groups, report.Group{Name: key.Group, Title: rules.GroupTitle(key.Group)})
 		}
-		row := report.Row{Group: key.Group, Name: key.Name, Label: key.Name, Self: r.Running + r.Queued, Wait: r.Blocked}
+		row := report.Row{Group: key.Group, Name: key.Name, Label: key.Name, Self: r.Running, Wait: r.Queued + r.Blocked}
 		row.Total = row.Self
 		if t := timers[r.Name]; t != nil && t.count > 0 {
 			row.Count, row.Total, row.Elapsed = t.count, max(row.Self, t.total), t.elapsed

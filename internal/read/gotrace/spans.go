@@ -21,7 +21,7 @@ type span struct {
 	parent          *span
 	start           time.Duration
 	before          schedule.TaskID // its goroutine's last task before it
-	work            time.Duration   // running or queued, in it and in the spans inside it
+	work            time.Duration   // running, in it and in the spans inside it
 }
 
 // spans is the part of a builder that follows them.
