@@ -79,6 +79,19 @@ func TestInputIsNamedOnlyWhenItIsKnown(t *testing.T) {
 	}
 }
 
+func TestVerdictOnBytesNamesTheAllocator(t *testing.T) {
+	s := sampled()
+	s.Functions = append(s.Functions,
+		report.Function{Group: "pass", Name: "blocks", Function: "main.spin", CPU: 500 * ms},
+		report.Function{Group: "pass", Name: "blocks", Function: "main.grow", Allocated: 4e9})
+	got := render(t, func(w io.Writer, s *report.Snapshot) error {
+		return view.Of(s, view.Options{Metric: rules.Memory}).WriteTable(w)
+	}, s)
+	if want := "Of the passes, blocks allocates the most: 5.00GB (100.0%). Its main allocator is main.grow.\n"; !strings.Contains(got, want) {
+		t.Errorf("no %q in:\n%s", want, got)
+	}
+}
+
 func TestSampledTree(t *testing.T) {
 	wantText(t, render(t, report.WriteTree, sampled()), `    cpu   cpu%  self cpu   alloc   work   self  elapsed  wait  count  name
   3.60s  90.0%     600ms  5.00GB  92.0s  90.0s        0     0      1  blocks

@@ -124,8 +124,9 @@ func (v *viewer) advice() string {
 		if 2*fix.Running < fix.OnPath {
 			function = ""
 		}
-		return fmt.Sprintf("Fix %s first: if it took half as long, the run would end %s (%s) sooner.%s",
-			text.Shorten(fix.Label(), passWidth), text.Duration(*fix.Saving), text.Share(*fix.Saving, v.Schedule.Elapsed), where("Its costliest input on the critical path", input, function))
+		return fmt.Sprintf("Fix %s first: if it took half as long, the run would end %s (%s) sooner.%s%s",
+			text.Shorten(fix.Label(), passWidth), text.Duration(*fix.Saving), text.Share(*fix.Saving, v.Schedule.Elapsed),
+			its("costliest input on the critical path", input, inputWidth), its("hottest function", function, functionWidth))
 	}
 	r := v.leader(v.by)
 	if r == nil || v.by == rules.CPU && v.s.Sampled && r.User+r.System < leastTelling {
@@ -134,21 +135,17 @@ func (v *viewer) advice() string {
 	what := map[rules.Metric]string{
 		rules.CPU: "uses the most CPU time", rules.Wall: "has the most wall time", rules.Memory: "allocates the most", rules.PeakMemory: "holds the most of the peak heap",
 	}[v.by]
-	unit, cost, input := view.Nanoseconds, r.sums().Cost(v.by), ""
+	unit, cost, where := view.Nanoseconds, r.sums().Cost(v.by), ""
 	if v.by.InBytes() {
-		unit = view.Bytes
+		unit, where = view.Bytes, its("main allocator", v.hottest(r.key(), v.by), functionWidth)
 	} else if v.by == rules.CPU {
-		input = v.line(r).Costliest
+		where = its("costliest input", v.line(r).Costliest, inputWidth) + its("hottest function", v.hottest(r.key(), v.by), functionWidth)
 	}
 	share := ""
 	if !v.Partial {
 		share = " (" + text.Share(cost, v.sum.Cost(v.by)) + ")"
 	}
-	function := ""
-	if v.by != rules.Wall {
-		function = v.hottest(r.key(), v.by)
-	}
-	return fmt.Sprintf("Of the passes, %s %s: %s%s.%s", labelOf(r), what, unit.Format(cost), share, where("Its costliest input", input, function))
+	return fmt.Sprintf("Of the passes, %s %s: %s%s.%s", labelOf(r), what, unit.Format(cost), share, where)
 }
 
 // hottest returns the first function of a timer, or "" if it has none that stands out.
@@ -161,14 +158,12 @@ func (v *viewer) hottest(k rules.Key, by rules.Metric) string {
 	return ""
 }
 
-func where(which, input, function string) (s string) {
-	if input != "" {
-		s = " " + which + " is " + text.Shorten(text.Printable(input), inputWidth) + "."
+// its returns a sentence that names a part of a pass, or "" if the name is unknown.
+func its(part, name string, width int) string {
+	if name == "" {
+		return ""
 	}
-	if function != "" {
-		s += " Its hottest function is " + text.Shorten(function, functionWidth) + "."
-	}
-	return s
+	return " Its " + part + " is " + text.Shorten(text.Printable(name), width) + "."
 }
 
 // cores says whether more would help.
