@@ -39,7 +39,10 @@ type Recording struct {
 	held []byte   // of the current generation
 	size int64    // of the file
 	done bool     // nothing more is written
-	err  error
+	// synced says that no generation has ended since Sync. The next is kept until another ends, since the
+	// process is probably about to exit, and would do so in the middle of the write.
+	synced bool
+	err    error
 }
 
 // Start starts a trace of the process with that ID. It calls open only when there is something to
@@ -68,7 +71,12 @@ func (r *Recording) Write(b []byte) (int, error) {
 	}
 	r.held = append(r.held, b...)
 	whole := len(b) == 1
-	if !whole && len(r.held) < mostHeld {
+	due := whole && !r.synced
+	if whole {
+		r.synced = false
+		marks.CPU(clock.ProcessCPU())
+	}
+	if !due && len(r.held) < mostHeld {
 		return len(b), nil
 	}
 	r.err = r.commit()
@@ -76,9 +84,6 @@ func (r *Recording) Write(b []byte) (int, error) {
 		go r.stopAtLimit()
 	}
 	r.done = r.err != nil
-	if whole {
-		marks.CPU(clock.ProcessCPU())
-	}
 	return len(b), nil
 }
 
@@ -118,6 +123,9 @@ func (r *Recording) Sync() error {
 	r.stopMu.Lock()
 	defer r.stopMu.Unlock()
 	if r.running {
+		r.mu.Lock()
+		r.synced = false
+		r.mu.Unlock()
 		Identify(r.id)
 		marks.Flush()
 		// A second subscriber ends the generation, which nothing else that is exported does.
@@ -130,7 +138,7 @@ func (r *Recording) Sync() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	err := r.err
-	r.err = nil
+	r.err, r.synced = nil, r.size < r.limit // at the limit, the next generation is the last
 	if err != nil {
 		return fmt.Errorf("passtime: writing the schedule: %w", err)
 	}

@@ -60,6 +60,29 @@ func TestFileIsWholeAfterEachSync(t *testing.T) {
 	}
 }
 
+// A process that exits soon after Flush must not be in the middle of a write.
+func TestGenerationAfterSyncWaitsForTheNext(t *testing.T) {
+	// The test ends the generations itself, so that the runtime's timer cannot.
+	path := filepath.Join(t.TempDir(), "run.trace")
+	r := &Recording{open: func() (*os.File, error) { return os.Create(path) }, limit: Limit}
+	defer r.Stop()
+	endGeneration := func(want string) {
+		t.Helper()
+		_, _ = r.Write([]byte("gen"))
+		_, _ = r.Write([]byte("."))
+		if got, err := os.ReadFile(path); string(got) != want {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+	}
+	endGeneration("gen.")
+	if err := r.Sync(); err != nil {
+		t.Fatal(err)
+	}
+	endGeneration("gen.")
+	endGeneration("gen.gen.gen.")
+	endGeneration("gen.gen.gen.gen.")
+}
+
 func TestEndsWholeAtTheLimit(t *testing.T) {
 	r, path := start(t, 1)
 	for trace.IsEnabled() { // the first generation takes a second
