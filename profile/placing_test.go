@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"slices"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -79,6 +80,31 @@ func TestCPUTimeGoesToThePassThatUsedIt(t *testing.T) {
 				t.Errorf("got %+v", s.Rows)
 			}
 		})
+	}
+}
+
+// A sample that falls in the middle of End is not that of a goroutine which the span left behind.
+func TestBriefSpansLeaveNothingBehind(t *testing.T) {
+	if !goroutine.ReadsLabels() {
+		t.Skip("this build cannot tell when a sample was taken")
+	}
+	r := registry.New(registry.Options{})
+	stop := start(t, r)
+	// A timer's first run takes its call stack, so a deep one makes End a large part of the time.
+	var beneath func(depth int)
+	beneath = func(depth int) {
+		if depth > 0 {
+			beneath(depth - 1)
+			return
+		}
+		for i := range 3000 {
+			r.Start(strconv.Itoa(i)).End()
+		}
+	}
+	beneath(200)
+	stop()
+	if s := r.Snapshot(); len(s.Problems) > 0 || s.ProcessCPU == 0 {
+		t.Errorf("got %v in %v", s.Problems, s.ProcessCPU)
 	}
 }
 

@@ -275,10 +275,12 @@ func (s *stack) reapply(f *frame, program *goroutine.Labels) {
 	}
 }
 
-// unlabel follows the end of f. If the program has set labels of its own meanwhile, they stay.
+// unlabel follows the end of f.
 func (s *stack) unlabel(f *frame, late *ending) {
 	parent, byOwner := f.parent, s.calledByOwner()
-	if !byOwner {
+	if byOwner {
+		s.restoreLabels(f)
+	} else {
 		stale := &staleLabels{owner: s.owner.Load(), parent: s.outside, outside: s.outside}
 		if parent.flags&labelled != 0 {
 			stale.parent = &parent.labels.Labels
@@ -286,12 +288,15 @@ func (s *stack) unlabel(f *frame, late *ending) {
 		f.labels.Tag.life.stale.CompareAndSwap(nil, stale)
 		f.cell.labels.until = math.MinInt64
 	}
+	// This comes last, since a later sample with f's labels is taken for that of a goroutine left behind.
 	if f.labels.Tag.sampled {
 		s.sampledEnd(f, byOwner, late)
 	}
-	if !byOwner {
-		return
-	}
+}
+
+// restoreLabels gives the owner the labels from before f. If the program has set labels of its own meanwhile, they stay.
+func (s *stack) restoreLabels(f *frame) {
+	parent := f.parent
 	switch program := s.programIn(f); {
 	case parent.flags&labelled == 0 && program == programOf(s.outside):
 		goroutine.SetLabels(s.outside)
