@@ -15,9 +15,10 @@ type Sampler interface {
 // A Reading says how thorough a [Sampler] is to be.
 type Reading int
 
-// The kinds of reading.
+// The kinds of reading, from the least thorough.
 const (
-	Current  Reading = iota // what would be costly to get now may come with a later reading
+	Arrived  Reading = iota // no one waits for it, so it takes only what would pile up
+	Current                 // what would be costly to get now may come with a later reading
 	Complete                // the process may end after it
 	Last                    // and it then stops
 )

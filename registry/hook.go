@@ -67,7 +67,7 @@ func (r private) Read(e internal.Extent) *report.Snapshot {
 	if e == internal.Nothing {
 		r.recorder.Lock(&r.readMu)
 		defer r.readMu.Unlock()
-		r.takeSamples(internal.Current)
+		r.takeSamples(internal.Arrived)
 		return nil
 	}
 	views := [...]view{

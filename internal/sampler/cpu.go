@@ -43,9 +43,18 @@ type profiler interface {
 // A window is the samples of some stretch of the process's CPU time.
 type window struct {
 	sampled  bool
+	partial  bool // the runtime has more, which a later window brings
 	samples  []cpuSample
 	used, to time.Duration // that stretch's length and end, or 0 if they are unknown
 	problems []string
+}
+
+// nominal returns the CPU time that the samples stand for.
+func (w *window) nominal() (cpu time.Duration) {
+	for _, sample := range w.samples {
+		cpu += sample.cpu
+	}
+	return cpu
 }
 
 // A cpuReader keeps the profiler running.
@@ -115,9 +124,13 @@ func (c *cpuReader) take(reading internal.Reading, r *stacks.Recorder) window {
 	}
 	c.restarts = min(spareRestarts, c.restarts+float64(time.Since(c.lastTake))/float64(restartEvery))
 	c.lastTake = time.Now()
-	stops := reading != internal.Current || !handsOverAtOnce()
-	if c.current != nil && stops && reading == internal.Current && c.restarts < 1 {
-		return window{sampled: true, to: c.taken}
+	stops := reading >= internal.Complete || !handsOverAtOnce()
+	switch {
+	case c.current == nil, !stops:
+	case reading == internal.Arrived && goroutine.ReadsLabels():
+		return c.takeArrived()
+	case reading < internal.Complete && c.restarts < 1:
+		return window{sampled: true, partial: true, to: c.taken}
 	}
 
 	w := c.left
@@ -146,6 +159,16 @@ func (c *cpuReader) take(reading internal.Reading, r *stacks.Recorder) window {
 	if c.current == nil && reading != internal.Last && (c.retry == nil || !c.idle && reading == internal.Complete) {
 		c.reopen(reading, r)
 	}
+	return w
+}
+
+// takeArrived leaves the profiler running, since a restart waits its turn behind every goroutine that is
+// ready to run, which can take seconds. The runtime hands samples over unasked when its buffer is half full.
+func (c *cpuReader) takeArrived() window {
+	w := window{sampled: true, partial: true, samples: c.current.take()}
+	w.used = min(w.nominal(), clock.ProcessCPU()-c.taken)
+	c.taken += w.used
+	w.to = c.taken
 	return w
 }
 

@@ -25,11 +25,8 @@ type ownedSample struct {
 }
 
 // addCPU adds a window's samples. With what they do not cover, they add up to its CPU time.
-func (s *Sampler) addCPU(t *tally, w window, evidence stacks.Evidence) {
-	var nominal time.Duration
-	for _, sample := range w.samples {
-		nominal += sample.cpu
-	}
+func (s *Sampler) addCPU(t *tally, w window) {
+	nominal := w.nominal()
 	// Each sample stands for a whole period, so a few may claim more than there was.
 	scale := 1.0
 	if w.used > 0 && nominal > w.used {
@@ -43,27 +40,22 @@ func (s *Sampler) addCPU(t *tally, w window, evidence stacks.Evidence) {
 		given += cpu
 		owned[i] = ownedSample{sample.owner(s.recorder), s.symbols.stack(sample.stack), cpu}
 	}
-	s.addOwned(t, owned, evidence)
+	s.addOwned(t, owned)
 	if w.used > given {
 		t.cost(unplaced, unsampled).CPU += w.used - given
 	}
 }
 
-func (s *Sampler) addOwned(t *tally, samples []ownedSample, evidence stacks.Evidence) {
-	// While some span lacks its labels, a sample without any says nothing about whose code it is in.
-	doubt := evidence.LabelsLost || evidence.Unlabelled
-	if evidence.LabelsLost {
-		t.problem(rules.LabelsReplaced, nil, 0)
-	}
+func (s *Sampler) addOwned(t *tally, samples []ownedSample) {
 	for _, sample := range samples {
-		if !sample.Ended && (sample.Node != nil || !doubt) {
+		if !sample.Ended && (sample.Node != nil || !s.doubt) {
 			s.placer.learn(sample.Node, sample.stack)
 		} else if sample.Ended {
 			s.placer.learn(unknownNode, sample.stack)
 		}
 	}
 	for _, sample := range samples {
-		at := s.placeOf(&sample, doubt)
+		at := s.placeOf(&sample)
 		if sample.Ended && at == unplaced {
 			t.problem(rules.Outlived, sample.Node.Timer, sample.cpu)
 		}
@@ -98,7 +90,7 @@ func (s *Sampler) addOwned(t *tally, samples []ownedSample, evidence stacks.Evid
 	}
 }
 
-func (s *Sampler) placeOf(sample *ownedSample, doubt bool) internal.Place {
+func (s *Sampler) placeOf(sample *ownedSample) internal.Place {
 	switch {
 	case sample.stack.isCollector():
 		return collector
@@ -108,7 +100,7 @@ func (s *Sampler) placeOf(sample *ownedSample, doubt bool) internal.Place {
 		return unplaced
 	case sample.Node != nil:
 		return internal.Place{Node: sample.Node}
-	case !doubt || sample.stack.isRuntime():
+	case !s.doubt || sample.stack.isRuntime():
 		return noTimer
 	}
 	if n := s.placer.enclosing(sample.stack); n != nil {

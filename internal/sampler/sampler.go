@@ -48,6 +48,9 @@ type Sampler struct {
 	placer  placer
 	pending map[stacks.PendingInput]*pendingInput
 	aged    time.Time
+	// doubt says that some span has lacked its labels since the last whole window. A sample without
+	// any then says nothing about whose code it is in.
+	doubt bool
 }
 
 // Start switches r's timing and labels on, and samples the process until Stop is called.
@@ -134,11 +137,17 @@ func (s *Sampler) keepTaking() {
 func (s *Sampler) sample(reading internal.Reading) *internal.Samples {
 	// The samples come first, so that the evidence covers them.
 	window := s.cpu.take(reading, s.recorder)
+	if reading == internal.Arrived && window.partial && len(window.samples) == 0 {
+		return &internal.Samples{} // bytes wait for the samples that place them
+	}
 	evidence := s.recorder.TakeEvidence()
 	t := newTally(s.opts.Detailed)
 	t.Sampled, t.ProcessCPU = window.sampled, window.to
 	for _, kind := range window.problems {
 		t.problem(kind, nil, 0)
+	}
+	if evidence.LabelsLost {
+		t.problem(rules.LabelsReplaced, nil, 0)
 	}
 	for timer, used := range evidence.Children {
 		t.problem(rules.Children, timer, used)
@@ -150,10 +159,12 @@ func (s *Sampler) sample(reading internal.Reading) *internal.Samples {
 		s.placer.age()
 		s.aged = time.Now()
 	}
-	s.addCPU(t, window, evidence)
+	s.doubt = s.doubt || evidence.LabelsLost || evidence.Unlabelled
+	s.addCPU(t, window)
+	s.doubt = s.doubt && window.partial
 	s.file.add(window)
 	if s.heap != nil {
-		s.addHeap(t, s.heap.take(reading != internal.Current), window.sampled)
+		s.addHeap(t, s.heap.take(reading >= internal.Complete), window.sampled)
 	}
 	return t.samples()
 }
