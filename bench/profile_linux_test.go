@@ -3,6 +3,7 @@ package bench
 import (
 	"iter"
 	"math"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -74,9 +75,7 @@ func BenchmarkSampling(b *testing.B) {
 	var all time.Duration
 	for _, row := range s.Rows {
 		all += row.User
-		if row.Group == "pass" {
-			b.ReportMetric(100*float64(row.User)/float64(process), "%"+row.Name)
-		}
+		b.ReportMetric(100*float64(row.User)/float64(process), "%"+strings.ReplaceAll(strings.Trim(row.Name, "()"), " ", "-"))
 	}
 	b.ReportMetric(100*float64(all)/float64(process), "%of-process")
 	b.ReportMetric(process.Seconds(), "cpu-seconds")
