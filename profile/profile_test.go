@@ -22,7 +22,9 @@ import (
 
 var sink []byte
 
-// burn allocates, and uses at least d of CPU time.
+// burn allocates, and uses at least d of CPU time. It stays out of the race detector, in which a sample has no Go stack.
+//
+//go:norace
 func burn(d time.Duration) {
 	for start := clock.ProcessCPU(); clock.ProcessCPU()-start < d; {
 		sink = make([]byte, 8192)

@@ -91,6 +91,12 @@ func readHeapMetrics() heapMetrics {
 	return heapMetrics{s[0].Value.Uint64(), s[1].Value.Uint64(), bytes(2), bytes(3), bytes(4)}
 }
 
+// heapRate returns runtime.MemProfileRate, which the program may set at any time and under no lock.
+// It reads that word as the runtime does at each allocation, unseen by the race detector.
+//
+//go:norace
+func heapRate() int { return runtime.MemProfileRate }
+
 func newHeapReader() *heapReader {
 	h := &heapReader{collected: make(chan struct{}, 1), seed: maphash.MakeSeed(), buckets: map[uint64]*bucket{}}
 	runtime.GC() // or what was allocated before would show up later
@@ -246,11 +252,11 @@ func (h *heapReader) take(complete bool) (r heapReading) {
 	h.afterCollection()
 	now := readHeapMetrics()
 	switch {
-	case runtime.MemProfileRate != h.rate:
+	case heapRate() != h.rate:
 		// The samples at one rate cannot be told from those at the other.
 		runtime.GC()
 		r.rateChanged, r.unsampled = true, now.allocated-h.taken.allocated
-		h.rate, h.lowered = runtime.MemProfileRate, false
+		h.rate, h.lowered = heapRate(), false
 		h.restart(readHeapMetrics())
 	case h.rate <= 0:
 	case complete && h.worthCollecting(now):

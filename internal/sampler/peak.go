@@ -2,7 +2,6 @@ package sampler
 
 import (
 	"math"
-	"runtime"
 )
 
 // What is allocated while the collector marks counts as live, garbage or not, and can be a third of
@@ -42,7 +41,7 @@ func (h *holding) diesYoung() bool { return 2*(h.frees-h.freedBefore) >= 3*h.liv
 // notePeak takes the buckets as the parts of a collection's live heap, if they add up to about that.
 // They do not if a collection went unnoticed, or if the program forced one, which leaves no lag.
 func (h *heapReader) notePeak(c collection) {
-	if c.live <= h.peak.live || runtime.MemProfileRate != h.rate {
+	if c.live <= h.peak.live || heapRate() != h.rate {
 		return
 	}
 	var (
