@@ -11,8 +11,10 @@ import (
 	"github.com/passtime/passtime/registry"
 )
 
+// The global registry keeps its first clock, also when the test is run again.
+var clock faketime.Clock
+
 func TestReport(t *testing.T) {
-	var clock faketime.Clock
 	r := registry.Default()
 	r.Enable(registry.Options{Clock: clock.Now})
 	r.Disable()
