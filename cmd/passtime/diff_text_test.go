@@ -79,6 +79,17 @@ func TestRunEqualsItsText(t *testing.T) {
 	})
 }
 
+func TestTableOfOnlyAManagerEqualsItsText(t *testing.T) {
+	s := &report.Snapshot{Rows: []report.Row{
+		{Group: "pass", Name: "MyPassManager", Label: "MyPassManager", Count: 1, Self: time.Second, User: time.Second},
+		{Group: "analysis", Name: "LICM", Label: "LICM", Count: 1, Self: time.Second, User: time.Second},
+	}, Groups: []report.Group{{Name: "pass", Title: "Pass execution timing report"}, {Name: "analysis", Title: "analysis"}}}
+	populate(t, map[string]string{"old": written(t, report.WriteJSON, s), "new": written(t, report.WriteText, s)})
+	if o := invoke("", "diff", "old", "new"); o.status != 0 || changeRE.MatchString(o.stdout) {
+		t.Errorf("got %+v", o)
+	}
+}
+
 func TestDiffWithTextFindsChanges(t *testing.T) {
 	run := func(second time.Duration) *report.Snapshot {
 		return &report.Snapshot{

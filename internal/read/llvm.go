@@ -20,8 +20,8 @@ func newTableParser(r *reader) lineParser {
 		}
 		s, warnings := t.Snapshot()
 		r.warnOnce(warnings)
-		if len(s.Rows) > 0 {
-			r.found.hasTimers = true
+		r.found.hasTimers = r.found.hasTimers || len(s.Rows) > 0
+		if len(s.Rows) > 0 || len(t.Rows) > 0 { // a diff must know of a table whose rows were all left out
 			r.addTable(&analyze.Summary{Snapshot: s, Printed: map[string]int{t.Group().Name: 1}})
 		}
 	}}}
