@@ -89,10 +89,17 @@ func pair(exact, printed *build) bool {
 	if len(exact.runs) == len(printed.runs) {
 		for run := range exactSums {
 			for l, e := range exactSums[run].lines {
-				if t := printedSums[run].lines[l]; t != nil {
+				t, hasCPU := printedSums[run].lines[l], e.User+e.System > 0
+				manager := l.title == rules.GroupTitle(rules.PassGroup) && rules.IsManager(l.label)
+				switch {
+				case t == nil:
+					// The reader of text leaves managers out. In a table with no time at all, it
+					// takes a pass named Total for the end.
+					e.leftOut = manager || e.Self == 0 && !hasCPU
+				case manager && hasCPU:
+					e.leftOut, t.leftOut = true, true // the text has only its part in tables without CPU time
+				default:
 					e.absorb(t)
-				} else if l.title == rules.GroupTitle(rules.PassGroup) && rules.IsManager(l.label) {
-					e.leftOut = true // as the reader of text leaves it out
 				}
 			}
 		}
