@@ -101,11 +101,11 @@ func newHeapReader() *heapReader {
 	h := &heapReader{collected: make(chan struct{}, 1), seed: maphash.MakeSeed(), buckets: map[uint64]*bucket{}}
 	runtime.GC() // or what was allocated before would show up later
 	h.first = readHeapMetrics()
-	h.lowered = runtime.MemProfileRate == defaultRate
+	h.lowered = heapRate() == defaultRate
 	if h.lowered {
 		runtime.MemProfileRate = finerRate
 	}
-	h.rate = runtime.MemProfileRate
+	h.rate = heapRate()
 	h.restart(h.first)
 	h.watch()
 	return h
@@ -145,7 +145,7 @@ func (h *heapReader) close() {
 	}
 	h.closed.Store(true)
 	since := readHeapMetrics().allocated - h.first.allocated
-	if h.lowered && runtime.MemProfileRate == finerRate && h.first.allocated > defaultRate/finerRate*since {
+	if h.lowered && heapRate() == finerRate && h.first.allocated > defaultRate/finerRate*since {
 		runtime.MemProfileRate = defaultRate
 	}
 }
