@@ -79,13 +79,33 @@ func TestRunEqualsItsText(t *testing.T) {
 	})
 }
 
-func TestTableOfOnlyAManagerEqualsItsText(t *testing.T) {
-	s := &report.Snapshot{Rows: []report.Row{
-		{Group: "pass", Name: "MyPassManager", Label: "MyPassManager", Count: 1, Self: time.Second, User: time.Second},
-		{Group: "analysis", Name: "LICM", Label: "LICM", Count: 1, Self: time.Second, User: time.Second},
-	}, Groups: []report.Group{{Name: "pass", Title: "Pass execution timing report"}, {Name: "analysis", Title: "analysis"}}}
-	populate(t, map[string]string{"old": written(t, report.WriteJSON, s), "new": written(t, report.WriteText, s)})
-	if o := invoke("", "diff", "old", "new"); o.status != 0 || changeRE.MatchString(o.stdout) {
+func passRun(rows ...report.Row) *report.Snapshot {
+	for i := range rows {
+		rows[i].Label, rows[i].Count = rows[i].Name, 1
+	}
+	return &report.Snapshot{Rows: rows, Groups: []report.Group{{Name: "pass", Title: "Pass execution timing report"}, {Name: "analysis", Title: "analysis"}}}
+}
+
+var managerRow = report.Row{Group: "pass", Name: "MyPassManager", Self: time.Second, User: time.Second}
+
+func TestRowsThatTextLosesAreNoChange(t *testing.T) {
+	licm := report.Row{Group: "analysis", Name: "LICM", Self: time.Second, User: time.Second}
+	for name, drains := range map[string][]*report.Snapshot{
+		"a table of only a manager":           {passRun(managerRow, licm)},
+		"a manager with and without CPU time": {passRun(report.Row{Group: "pass", Name: managerRow.Name, Self: time.Second}), passRun(managerRow, licm)},
+		"Total in a table with no time":       {passRun(report.Row{Group: "pass", Name: "GVN"}, report.Row{Group: "pass", Name: "Total"}, licm)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			populate(t, map[string]string{"old": written(t, report.WriteJSON, drains...), "new": written(t, report.WriteText, drains...)})
+			if o := invoke("", "diff", "old", "new"); o.status != 0 || changeRE.MatchString(o.stdout) {
+				t.Errorf("got %+v", o)
+			}
+		})
+	}
+}
+
+func TestOnlyAManagerIsNoTimings(t *testing.T) {
+	if o := invoke(written(t, report.WriteText, passRun(managerRow)), "report", "-"); o.status != exitFailure || !strings.Contains(o.stderr, "no timings found") {
 		t.Errorf("got %+v", o)
 	}
 }

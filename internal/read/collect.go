@@ -12,6 +12,8 @@ type collection struct {
 	// tables holds the names in the latest process's tables, by title.
 	tables map[string]map[string]bool
 	stats  []*report.Snapshot
+	// emptied holds the tables whose rows were all left out. They are no timings, but a diff must know of them.
+	emptied []*analyze.Summary
 	// What has been found of the kinds that -stats-json repeats.
 	hasTimers, hasSnapshot bool
 }
@@ -125,6 +127,11 @@ func (r *reader) finish() error {
 		}
 		if len(r.found.parts) > 0 && !r.found.hasSnapshot {
 			r.addSnapshot(s, nil)
+		}
+	}
+	if len(r.found.parts) > 0 {
+		for _, sum := range r.found.emptied {
+			r.addSummary(sum, nil)
 		}
 	}
 	for _, p := range r.found.parts {

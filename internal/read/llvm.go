@@ -20,9 +20,12 @@ func newTableParser(r *reader) lineParser {
 		}
 		s, warnings := t.Snapshot()
 		r.warnOnce(warnings)
-		r.found.hasTimers = r.found.hasTimers || len(s.Rows) > 0
-		if len(s.Rows) > 0 || len(t.Rows) > 0 { // a diff must know of a table whose rows were all left out
-			r.addTable(&analyze.Summary{Snapshot: s, Printed: map[string]int{t.Group().Name: 1}})
+		sum := &analyze.Summary{Snapshot: s, Printed: map[string]int{t.Group().Name: 1}}
+		if len(s.Rows) > 0 {
+			r.found.hasTimers = true
+			r.addTable(sum)
+		} else if len(t.Rows) > 0 {
+			r.found.emptied = append(r.found.emptied, sum)
 		}
 	}}}
 }
