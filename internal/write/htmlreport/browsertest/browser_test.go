@@ -191,16 +191,18 @@ func (b *tab) search(query string) {
 func (b *tab) focus(selector string) {
 	b.t.Helper()
 	eval[bool](b, `document.querySelector(%q).focus(), true`, selector)
+	b.do() // focus may scroll
 }
 
 // at scrolls to an element and returns the point that is a fraction of the way
-// across it and y pixels down.
+// across it and y pixels down. The page hears of a scroll only at the next frame,
+// which a click must not overtake.
 func (b *tab) at(selector string, across, y float64) (float64, float64) {
 	b.t.Helper()
+	eval[bool](b, `document.querySelector(%q).scrollIntoView({block: "center"}), true`, selector)
+	b.do()
 	p := eval[[]float64](b, `{
-		const e = document.querySelector(%q);
-		e.scrollIntoView({block: "center"});
-		const r = e.getBoundingClientRect();
+		const r = document.querySelector(%q).getBoundingClientRect();
 		[r.left + r.width * %v, r.top + %v]
 	}`, selector, across, y)
 	return p[0], p[1]

@@ -52,8 +52,12 @@ func TestOneStateInTheURL(t *testing.T) {
 		}
 	}
 	last := len(views) - 1
-	if want := "#q=regal&group=pass&metric=memory&sort=name&open=pass/regalloc&open.inputs.sort=input&timeline="; !strings.HasPrefix(b.fragment(), want) {
-		t.Errorf("the fragment is %s, want %s...", b.fragment(), want)
+	// The keys have no fixed order: "at" comes in when the page first scrolls, which depends on its layout.
+	fragment := b.fragment()
+	for _, want := range strings.Fields("q=regal& group=pass& metric=memory& sort=name& open=pass/regalloc& open.inputs.sort=input& timeline= flame=") {
+		if !strings.Contains("&"+strings.TrimPrefix(fragment, "#")+"&", "&"+want) {
+			t.Errorf("the fragment %s lacks %s", fragment, want)
+		}
 	}
 	b.do(chromedp.Reload())
 	same("reloaded", b, last)
