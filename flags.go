@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/passtime/passtime/internal/flags"
+	"github.com/passtime/passtime/internal/config"
 	"github.com/passtime/passtime/internal/output"
 )
 
 func init() {
 	if env := os.Getenv("PASSTIME"); env != "" {
-		_ = flags.Update(func(v *flags.Values) error { // no other profile can be running yet
+		_ = config.Update(func(v *config.Values) error { // no other profile can be running yet
 			for _, err := range v.ParseEnv(env) {
 				output.Warn(os.Stderr, fmt.Errorf("passtime: PASSTIME: %w", err))
 			}
@@ -27,13 +27,13 @@ func RegisterFlags(fs *flag.FlagSet) {
 	if fs == nil {
 		fs = flag.CommandLine
 	}
-	flags.Register(fs)
+	config.Register(fs)
 }
 
 // Configure sets flags without a FlagSet, as in Configure("-time-passes"). Flags
 // that it is not given keep their values. On an error, nothing changes.
 func Configure(args ...string) error {
-	if err := flags.Update(func(v *flags.Values) error { return v.Parse(args) }); err != nil {
+	if err := config.Update(func(v *config.Values) error { return v.Parse(args) }); err != nil {
 		return fmt.Errorf("passtime: %w", err)
 	}
 	return nil

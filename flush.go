@@ -3,7 +3,7 @@ package passtime
 import (
 	"os"
 
-	"github.com/passtime/passtime/internal/flush"
+	"github.com/passtime/passtime/internal/output/flush"
 )
 
 // Flush drains the global registry and writes what the flags asked for, so calling

@@ -23,10 +23,10 @@ import (
 
 	"github.com/passtime/passtime/contrib/analyzers"
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/flags"
+	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/config"
 	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/read"
-	"github.com/passtime/passtime/internal/schedule"
 	"github.com/passtime/passtime/registry"
 )
 
@@ -54,12 +54,12 @@ func (run subject) schedule(b *testing.B, halved string) (s *schedule.Schedule) 
 // inProcess is the subject for a program that is a function.
 func inProcess(b *testing.B, r *registry.Registry, program func(halved string)) subject {
 	return func(halved, file string) {
-		var probes flags.Probes
+		var probes config.Probes
 		runtime.GC()
-		must(b, probes.Update(internal.Open(r), &flags.Values{Schedule: output.NewPath(file)}))
+		must(b, probes.Update(internal.Open(r), &config.Values{Schedule: output.NewPath(file)}))
 		program(halved)
 		must(b, probes.SyncSchedule(io.Discard))
-		must(b, probes.Update(internal.Open(r), new(flags.Values)))
+		must(b, probes.Update(internal.Open(r), new(config.Values)))
 	}
 }
 

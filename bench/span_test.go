@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/legacy"
 	"github.com/passtime/passtime/npm"
 	"github.com/passtime/passtime/registry"

@@ -5,7 +5,7 @@ package internal
 import (
 	"io"
 
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
 	"github.com/passtime/passtime/report"
 	"github.com/passtime/passtime/stack"
 )

@@ -3,8 +3,8 @@ package internal
 import (
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // A Sampler returns the samples since its last call. Calls do not overlap.
@@ -39,7 +39,7 @@ type Samples struct {
 	Problems []Problem
 }
 
-// A Place is a node of the call tree or, if that is nil, one of the rows that rules.IsOutside knows.
+// A Place is a node of the call tree or, if that is nil, one of the rows that snapshot.IsOutside knows.
 type Place struct {
 	Node    *stacks.Node
 	Outside string
@@ -48,7 +48,7 @@ type Place struct {
 // A PlacedCost is a cost of a place.
 type PlacedCost struct {
 	Place
-	rules.Cost
+	snapshot.Cost
 }
 
 // A Problem is one occurrence.

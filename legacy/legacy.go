@@ -24,7 +24,7 @@ import (
 	"sync"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/registry"
 )
 
@@ -47,7 +47,7 @@ type Timers struct {
 
 // New returns the instance timers of a registry.
 func New(r *registry.Registry) *Timers {
-	return &Timers{r, internal.Open(r).Group(group, rules.GroupTitle(rules.PassGroup))}
+	return &Timers{r, internal.Open(r).Group(group, snapshot.GroupTitle(snapshot.PassGroup))}
 }
 
 // Timer returns the instance's timer, creating it on first use. It returns nil,

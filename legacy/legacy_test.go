@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/internal/faketime"
-	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/internal/record/clock/faketime"
+	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/legacy"
 	"github.com/passtime/passtime/registry"
 )

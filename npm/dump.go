@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // Dump lists the running pass and analysis timers of each goroutine, outermost
@@ -16,7 +17,7 @@ func (h *Handler) Dump(w io.Writer) error {
 	if h.missing() {
 		return nil
 	}
-	own := func(group string) bool { return group == rules.PassGroup || group == rules.AnalysisGroup }
+	own := func(group string) bool { return group == snapshot.PassGroup || group == snapshot.AnalysisGroup }
 	s := h.registry.Snapshot()
 	var b bytes.Buffer
 	b.WriteString("Running:\n")
@@ -30,13 +31,13 @@ func (h *Handler) Dump(w io.Writer) error {
 				goroutine = o.Goroutine
 				fmt.Fprintf(&b, "  goroutine %d\n", goroutine)
 			}
-			fmt.Fprintf(&b, "    %s, for %s\n", describe(o.Group, o.Label, o.Detail), text.Duration(o.Age))
+			fmt.Fprintf(&b, "    %s, for %s\n", describe(o.Group, o.Label, o.Detail), units.Duration(o.Age))
 		}
 	}
 	b.WriteString("Triggered:\n")
 	for _, r := range s.Rows {
 		if own(r.Group) && r.Count > 0 {
-			fmt.Fprintf(&b, "  %s: count %d, self %s\n", describe(r.Group, r.Label, ""), r.Count, text.Duration(r.Self))
+			fmt.Fprintf(&b, "  %s: count %d, self %s\n", describe(r.Group, r.Label, ""), r.Count, units.Duration(r.Self))
 		}
 	}
 	if w == nil {
@@ -52,5 +53,5 @@ func describe(group, label, detail string) string {
 	if detail != "" {
 		label += " on " + detail
 	}
-	return group + " " + text.Printable(label)
+	return group + " " + clean.Printable(label)
 }

@@ -5,8 +5,9 @@ import (
 	"sync"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/llvm"
 	"github.com/passtime/passtime/registry"
 )
 
@@ -32,9 +33,9 @@ type timers struct {
 // NewHandler returns a handler that records in r.
 func NewHandler(r *registry.Registry) *Handler {
 	h := &Handler{registry: r, private: internal.Open(r)}
-	h.recorder, h.passes.name, h.analyses.name = h.private.Recorder(), rules.PassGroup, rules.AnalysisGroup
+	h.recorder, h.passes.name, h.analyses.name = h.private.Recorder(), snapshot.PassGroup, snapshot.AnalysisGroup
 	for _, ts := range []*timers{&h.passes, &h.analyses} {
-		ts.group = h.private.Group(ts.name, rules.GroupTitle(ts.name))
+		ts.group = h.private.Group(ts.name, snapshot.GroupTitle(ts.name))
 	}
 	return h
 }
@@ -63,7 +64,7 @@ func (h *Handler) before(ts *timers, name, unit string) {
 	t := ts.cache.Find(name)
 	switch {
 	case t != nil:
-	case ts == &h.passes && rules.IsManager(name):
+	case ts == &h.passes && llvm.IsManager(name):
 		t = ts.cache.Add(name, h.recorder.Scope(name))
 	default:
 		t = ts.cache.Add(name, ts.group.Timer(name))
@@ -103,5 +104,5 @@ func (h *Handler) Print() error {
 	if h.missing() {
 		return nil
 	}
-	return h.private.Print(h.writer(), rules.PassGroup, rules.AnalysisGroup)
+	return h.private.Print(h.writer(), snapshot.PassGroup, snapshot.AnalysisGroup)
 }

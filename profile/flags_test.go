@@ -13,7 +13,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/passtime/passtime"
-	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/internal/record/clock"
 )
 
 // Flags are global, so each test runs this binary as a program.

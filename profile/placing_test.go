@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/internal/goroutine"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/record/goroutine"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
@@ -60,7 +60,7 @@ func TestCPUTimeGoesToThePassThatUsedIt(t *testing.T) {
 			span.End()
 			defer r.Start("right").End()
 			next()
-		}, rules.Unplaced},
+		}, snapshot.Unplaced},
 		"a pool from an earlier pass": {func(r *registry.Registry, sample func()) {
 			sample()
 			span, jobs := r.Start("wrong"), make(chan time.Duration)
@@ -69,7 +69,7 @@ func TestCPUTimeGoesToThePassThatUsedIt(t *testing.T) {
 			defer r.Start("right").End()
 			jobs <- enough
 			<-jobs
-		}, rules.Unplaced},
+		}, snapshot.Unplaced},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := registry.New(registry.Options{})

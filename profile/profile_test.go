@@ -11,8 +11,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/passtime/passtime/internal/clock"
-	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/internal/record/clock"
+	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/profile"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"

@@ -1,10 +1,10 @@
 package registry
 
 import (
-	"github.com/passtime/passtime/internal/clock"
-	"github.com/passtime/passtime/internal/clock/logscale"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/clock"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/logscale"
 	"github.com/passtime/passtime/report"
 )
 
@@ -14,7 +14,7 @@ const spareCosts = 20
 
 // A breakdown is what is known of a timer's runs in one period, beyond their sums.
 type breakdown struct {
-	inputs, functions rules.Costs
+	inputs, functions snapshot.Costs
 	lengths           logscale.Histogram
 	sizes             logscale.Classes
 }
@@ -25,12 +25,12 @@ func (d *breakdown) addRecorded(from *stacks.Breakdown, wall clock.Rate, keep in
 		d.sizes.Merge(&from.Sizes[i])
 	}
 	for _, in := range from.Inputs {
-		d.inputs.Add(rules.Cost{Name: string(in.Detail), Max: wall.Duration(in.Max), Size: in.Size}, keep)
+		d.inputs.Add(snapshot.Cost{Name: string(in.Detail), Max: wall.Duration(in.Max), Size: in.Size}, keep)
 	}
 }
 
 // appendTo adds the breakdown of the timer that names r. peak has its functions' parts of the peak.
-func (d *breakdown) appendTo(s *report.Snapshot, r *report.Row, peak []rules.Cost, limit int) {
+func (d *breakdown) appendTo(s *report.Snapshot, r *report.Row, peak []snapshot.Cost, limit int) {
 	for _, c := range d.inputs.Top(limit) {
 		s.Inputs = append(s.Inputs, report.Input{Group: r.Group, Name: r.Name, Instance: r.Instance, Detail: c.Name, Max: c.Max, CPU: c.CPU, Size: c.Size})
 	}
@@ -39,7 +39,7 @@ func (d *breakdown) appendTo(s *report.Snapshot, r *report.Row, peak []rules.Cos
 		functions = functions.Clone()
 	}
 	for _, c := range peak {
-		functions.Add(c, rules.Unbounded)
+		functions.Add(c, snapshot.Unbounded)
 	}
 	for _, c := range functions.Top(limit) {
 		s.Functions = append(s.Functions, report.Function{

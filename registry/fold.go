@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/clock"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/clock"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -63,7 +63,7 @@ func (h *history) newPeriod() period {
 }
 
 type treeSums struct {
-	rules.Sums
+	snapshot.Sums
 	overflow time.Duration // the work beneath it that did not fit in the tree
 }
 
@@ -125,15 +125,15 @@ func (r *Registry) fold(b *stacks.Batch) {
 	}
 }
 
-func sumsOf(t *stacks.Tally, rate clock.Rate) rules.Sums {
+func sumsOf(t *stacks.Tally, rate clock.Rate) snapshot.Sums {
 	ns := func(ticks int64) int64 { return int64(rate.Duration(ticks)) }
-	return rules.Sums{rules.Count: t.Count, rules.Self: ns(t.Self), rules.Total: ns(t.Self) + ns(t.Beneath), rules.Elapsed: ns(t.Elapsed), rules.Wait: ns(t.Wait)}
+	return snapshot.Sums{snapshot.Count: t.Count, snapshot.Self: ns(t.Self), snapshot.Total: ns(t.Self) + ns(t.Beneath), snapshot.Elapsed: ns(t.Elapsed), snapshot.Wait: ns(t.Wait)}
 }
 
 // withoutInclusive drops what an ancestor in the same row counts already.
-func withoutInclusive(s rules.Sums, drop bool) rules.Sums {
+func withoutInclusive(s snapshot.Sums, drop bool) snapshot.Sums {
 	if drop {
-		s[rules.Total], s[rules.Elapsed] = 0, 0
+		s[snapshot.Total], s[snapshot.Elapsed] = 0, 0
 	}
 	return s
 }
@@ -154,13 +154,13 @@ func (r *Registry) foldTallies(b *stacks.Batch) {
 			continue
 		}
 		s := sumsOf(t, b.Rate)
-		s[rules.Total] += beneath[n]
+		s[snapshot.Total] += beneath[n]
 		if n.Parent != nil {
-			beneath[n.Parent] += s[rules.Total]
+			beneath[n.Parent] += s[snapshot.Total]
 		}
 		if n.Kind == stacks.Total {
 			old := r.totals[n.Timer]
-			r.totals[n.Timer] = report.Total{Name: n.Timer.Info().Name, Count: old.Count + s[rules.Count], Duration: old.Duration + s.Time(rules.Elapsed)}
+			r.totals[n.Timer] = report.Total{Name: n.Timer.Info().Name, Count: old.Count + s[snapshot.Count], Duration: old.Duration + s.Time(snapshot.Elapsed)}
 			continue
 		}
 		for _, p := range r.periods {
@@ -170,13 +170,13 @@ func (r *Registry) foldTallies(b *stacks.Batch) {
 }
 
 // addTally adds a node's sums to the tree and to its timer.
-func (p *period) addTally(n *stacks.Node, s rules.Sums, overflow time.Duration, runsApart bool) {
+func (p *period) addTally(n *stacks.Node, s snapshot.Sums, overflow time.Duration, runsApart bool) {
 	if n.Kind == stacks.Path {
 		node := p.node(n)
 		node.Add(s)
 		node.overflow += overflow
 		if n.Nested {
-			node.Sums[rules.Elapsed] -= s[rules.Elapsed]
+			node.Sums[snapshot.Elapsed] -= s[snapshot.Elapsed]
 		}
 	}
 	switch {
@@ -194,11 +194,11 @@ func (r *Registry) foldRuns(b *stacks.Batch) {
 	var owed []map[*stacks.Run]int64 // work beneath the runs of each depth
 	add := func(run *stacks.Run, part figures) {
 		r.interval.vector(run.Timer).addRun(int(run.Number), part)
-		if parent := run.Parent; parent != nil && part.sums[rules.Total] != 0 {
+		if parent := run.Parent; parent != nil && part.sums[snapshot.Total] != 0 {
 			for len(owed) <= int(parent.Depth) {
 				owed = append(owed, map[*stacks.Run]int64{})
 			}
-			owed[parent.Depth][parent] += part.sums[rules.Total]
+			owed[parent.Depth][parent] += part.sums[snapshot.Total]
 		}
 	}
 	// With room made first, a million runs are not copied again and again.
@@ -217,7 +217,7 @@ func (r *Registry) foldRuns(b *stacks.Batch) {
 		for i := range chunk {
 			t := chunk[i].Tally()
 			s := sumsOf(&t, b.Rate)
-			add(chunk[i].Run, figures{s, rules.Slowest{Length: s.Time(rules.Elapsed), Detail: chunk[i].Detail}})
+			add(chunk[i].Run, figures{s, snapshot.Slowest{Length: s.Time(snapshot.Elapsed), Detail: chunk[i].Detail}})
 		}
 	}
 	for run, t := range b.Parts {
@@ -225,7 +225,7 @@ func (r *Registry) foldRuns(b *stacks.Batch) {
 	}
 	for depth := len(owed) - 1; depth >= 0; depth-- {
 		for run, work := range owed[depth] {
-			add(run, figures{sums: rules.Sums{rules.Total: work}})
+			add(run, figures{sums: snapshot.Sums{snapshot.Total: work}})
 		}
 	}
 }
@@ -234,7 +234,7 @@ func (r *Registry) foldRuns(b *stacks.Batch) {
 func (r *Registry) resetGroups(want func(string) bool) {
 	for t, v := range r.interval.vectors {
 		if want(t.Info().Group) {
-			r.recorder.Release(int(v.whole().sums[rules.Count]-v.plain.sums[rules.Count]), 0)
+			r.recorder.Release(int(v.whole().sums[snapshot.Count]-v.plain.sums[snapshot.Count]), 0)
 			t.Reset()
 			r.interval.partial = true
 			delete(r.interval.vectors, t)

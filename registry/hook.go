@@ -6,7 +6,7 @@ import (
 
 	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/output"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
 	"github.com/passtime/passtime/report"
 )
 

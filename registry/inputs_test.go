@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/puzpuzpuz/xsync/v3"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
 )
 
 // instances holds a group's legacy timers, one for each pass instance.

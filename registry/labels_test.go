@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )

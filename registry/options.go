@@ -4,7 +4,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
 )
 
 // Options says what a registry records. Clock and Limits are fixed once a span

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/passtime/passtime/internal/output"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -26,7 +26,7 @@ func openSpans(v view, b *stacks.Batch) (open []report.OpenSpan) {
 		info := o.Node.Timer.Info()
 		open = append(open, report.OpenSpan{
 			Goroutine: o.Goroutine, Lane: o.Lane, Depth: o.Depth, Group: info.Group, Name: info.Name,
-			Label: rules.Label(info.Title, instanceOf(o.Node.Timer, v), o.Run), Detail: o.Detail, Input: o.Input,
+			Label: snapshot.Label(info.Title, instanceOf(o.Node.Timer, v), o.Run), Detail: o.Detail, Input: o.Input,
 			Age: b.Rate.Duration(o.Age), Self: b.Rate.Duration(o.Self), Attached: o.Attached, Waiting: o.Waiting,
 		})
 	}

@@ -6,8 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/passtime/passtime/internal/faketime"
-	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/internal/record/clock/faketime"
+	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/npm"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"

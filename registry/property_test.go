@@ -14,8 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/goroutine"
 	"github.com/passtime/passtime/internal/read"
+	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/report"
 )
 

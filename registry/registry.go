@@ -8,8 +8,8 @@ import (
 	"go.uber.org/atomic"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/stack"
 )
 
@@ -51,7 +51,7 @@ func newRegistry() *Registry {
 		counters: xsync.NewMapOf[statKey, *Counter](), maxima: xsync.NewMapOf[statKey, *Maximum](),
 	}
 	r.init(r.recorder.ID())
-	r.pass = r.builtinGroup(rules.PassGroup, rules.GroupTitle(rules.PassGroup))
+	r.pass = r.builtinGroup(snapshot.PassGroup, snapshot.GroupTitle(snapshot.PassGroup))
 	r.recorder.SetOther(&r.pass.other.spans)
 	return r
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 	"github.com/passtime/passtime/stack"

@@ -4,14 +4,14 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // A placedCost is a cost of a node. inTree is that node, unless it is past the limit.
 type placedCost struct {
 	node, inTree *stacks.Node
-	rules.Cost
+	snapshot.Cost
 }
 
 // takeSamples returns what the process had used by the last of them, or 0. readMu is held.
@@ -42,7 +42,7 @@ func (r *Registry) takeSamples(reading internal.Reading) (processCPU time.Durati
 // addCosts adds samples to the rows without a number, and to the tree.
 func (p *period) addCosts(costs []placedCost, keep int) {
 	for _, c := range costs {
-		v, s := p.vector(c.node.Timer), rules.Sums{rules.User: int64(c.CPU), rules.Allocated: c.Allocated}
+		v, s := p.vector(c.node.Timer), snapshot.Sums{snapshot.User: int64(c.CPU), snapshot.Allocated: c.Allocated}
 		v.plain.sums.Add(s)
 		p.node(c.inTree).Add(s)
 		p.sampledCPU += c.CPU
@@ -83,16 +83,16 @@ func (r *Registry) place(costs []internal.PlacedCost) []placedCost {
 func (r *Registry) outsideNode(name string) *stacks.Node {
 	r.namesMu.Lock()
 	defer r.namesMu.Unlock()
-	g := r.builtinGroup(rules.OwnRuntimeGroup, "Outside any timer")
+	g := r.builtinGroup(snapshot.OwnRuntimeGroup, "Outside any timer")
 	t, _ := g.timers.LoadOrCompute(name, func() *Timer { return r.newTimer(stacks.Info{Group: g.name, Name: name, Title: name}) })
 	return r.recorder.RootOf(&t.spans)
 }
 
 // shownGroup returns a group's name in a snapshot.
 func (r *Registry) shownGroup(name string) string {
-	if name == rules.OwnRuntimeGroup {
-		if _, taken := r.groups.Load(rules.RuntimeGroup); !taken {
-			return rules.RuntimeGroup
+	if name == snapshot.OwnRuntimeGroup {
+		if _, taken := r.groups.Load(snapshot.RuntimeGroup); !taken {
+			return snapshot.RuntimeGroup
 		}
 	}
 	return name

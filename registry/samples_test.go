@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/clock"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/record/clock"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
@@ -27,7 +27,7 @@ func wholeProcess(t *testing.T) internal.Sampler {
 	}
 	return samplerFunc(func() *internal.Samples {
 		now := clock.ProcessCPU()
-		costs := []internal.PlacedCost{{Place: internal.Place{Outside: rules.NoTimer}, Cost: rules.Cost{Name: "f", CPU: now - from}}}
+		costs := []internal.PlacedCost{{Place: internal.Place{Outside: snapshot.NoTimer}, Cost: snapshot.Cost{Name: "f", CPU: now - from}}}
 		from = now
 		return &internal.Samples{Sampled: true, Costs: costs, ProcessCPU: now}
 	})

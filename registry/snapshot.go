@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -110,13 +110,13 @@ func (r *Registry) snapshot(p *period, v view, b *stacks.Batch, groups []string)
 		Cores: min(runtime.GOMAXPROCS(0), runtime.NumCPU()), Concurrent: p.concurrent, Sampled: p.sampled, PeakHeap: p.peakHeap,
 		Groups: r.readGroups(want), Tree: r.tree(p, v, want), InputLimit: limit,
 	}
-	peaks := map[*stacks.Timer][]rules.Cost{}
+	peaks := map[*stacks.Timer][]snapshot.Cost{}
 	for _, c := range p.peak {
 		peaks[c.node.Timer] = append(peaks[c.node.Timer], c.Cost)
 	}
 	// Merge puts everything in its documented order. It gets one row for each vector, since
 	// it would copy a million runs.
-	vectors, rows := map[rules.Key]*timerVector{}, 0
+	vectors, rows := map[snapshot.Key]*timerVector{}, 0
 	for t, vector := range p.vectors {
 		info := t.Info()
 		if !want(info.Group) {
@@ -133,7 +133,7 @@ func (r *Registry) snapshot(p *period, v view, b *stacks.Batch, groups []string)
 		}
 		vector.appendTo(s, &names, peaks[t], limit)
 		s.Rows = append(s.Rows, names)
-		vectors[rules.Key{Group: names.Group, Name: names.Name, Instance: names.Instance}] = vector
+		vectors[snapshot.Key{Group: names.Group, Name: names.Name, Instance: names.Instance}] = vector
 	}
 	if len(groups) == 0 {
 		r.addRest(s, p, v, b)
@@ -145,7 +145,7 @@ func (r *Registry) snapshot(p *period, v view, b *stacks.Batch, groups []string)
 	s.Rows = make([]report.Row, 0, rows)
 	for i := range timers {
 		t := &timers[i]
-		s.Rows = vectors[rules.Key{Group: t.Group, Name: t.Name, Instance: t.Instance}].appendRows(s.Rows, v, t)
+		s.Rows = vectors[snapshot.Key{Group: t.Group, Name: t.Name, Instance: t.Instance}].appendRows(s.Rows, v, t)
 	}
 	if len(s.Rows) == 0 {
 		s.Rows = nil
@@ -223,21 +223,21 @@ func (r *Registry) tree(p *period, v view, want func(string) bool) (out []report
 	for _, c := range p.peak {
 		peaks[c.inTree] += c.Peak
 	}
-	for depth, n := range rules.Preorder(root, func(n *stacks.Node) []*stacks.Node { return children[n] }) {
+	for depth, n := range snapshot.Preorder(root, func(n *stacks.Node) []*stacks.Node { return children[n] }) {
 		var s treeSums
 		if own := p.nodes[n]; own != nil && want(n.Group()) {
 			s = *own
-			s.Sums[rules.Peak] = peaks[n]
+			s.Sums[snapshot.Peak] = peaks[n]
 		}
 		if n != root {
 			info := n.Timer.Info()
 			node := report.Node{Depth: depth - 1, Group: r.shownGroup(info.Group), Name: info.Name, Instance: instanceOf(n.Timer, v)}
-			node.Label = rules.Label(info.Title, node.Instance, 0)
+			node.Label = snapshot.Label(info.Title, node.Instance, 0)
 			nodeFields.Set(&node, s.Sums)
 			out = append(out, node)
 		}
 		if s.overflow != 0 {
-			out = append(out, report.Node{Depth: depth, Name: rules.Other, Label: rules.Other, Self: s.overflow, Total: s.overflow})
+			out = append(out, report.Node{Depth: depth, Name: snapshot.Other, Label: snapshot.Other, Self: s.overflow, Total: s.overflow})
 		}
 	}
 	return out

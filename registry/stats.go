@@ -6,8 +6,8 @@ import (
 	"github.com/puzpuzpuz/xsync/v3"
 	"go.uber.org/atomic"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -55,7 +55,7 @@ func findStat[S statistic](r *Registry, all *xsync.MapOf[statKey, S], key statKe
 	}
 	if _, ok := all.Load(key); !ok && len(r.stats) >= r.recorder.Limits().Names {
 		r.recorder.Problem(stacks.LimitNames, nil)
-		key, description = statKey{rules.Other, rules.Other}, "Statistics past Limits.Names"
+		key, description = statKey{snapshot.Other, snapshot.Other}, "Statistics past Limits.Names"
 	}
 	s, ok := all.Load(key)
 	if !ok {

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )

@@ -5,8 +5,8 @@ import (
 
 	"github.com/puzpuzpuz/xsync/v3"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/stack"
 )
 
@@ -43,7 +43,7 @@ func (r *Registry) Group(name, title string) *Group {
 	}
 	if _, ok := r.groups.Load(name); !ok && !r.takeName() {
 		r.recorder.Problem(stacks.LimitNames, nil)
-		name, title = rules.Other, rules.Other
+		name, title = snapshot.Other, snapshot.Other
 	}
 	return r.builtinGroup(name, title)
 }
@@ -53,8 +53,8 @@ func (r *Registry) builtinGroup(name, title string) *Group {
 	g, ok := r.groups.Load(name)
 	if !ok {
 		g = &Group{registry: r, name: name, title: title, timers: xsync.NewMapOf[string, *Timer]()}
-		g.other = r.newTimer(stacks.Info{Group: name, Name: rules.Other, Title: rules.Other, CatchAll: true})
-		g.timers.Store(rules.Other, g.other)
+		g.other = r.newTimer(stacks.Info{Group: name, Name: snapshot.Other, Title: snapshot.Other, CatchAll: true})
+		g.timers.Store(snapshot.Other, g.other)
 		r.groups.Store(name, g)
 		r.groupOrder = append(r.groupOrder, g)
 	}

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
 var (
-	rowFields  = rules.FieldsOf[report.Row]()
-	nodeFields = rules.FieldsOf[report.Node]()
+	rowFields  = snapshot.FieldsOf[report.Row]()
+	nodeFields = snapshot.FieldsOf[report.Node]()
 )
 
 // A timerVector is all that one period has of one timer: the figures of its plain runs and, in
@@ -25,8 +25,8 @@ type timerVector struct {
 // figures are in nanoseconds, converted once, so that a number never changes as the clock's
 // rate is refined.
 type figures struct {
-	sums    rules.Sums
-	slowest rules.Slowest
+	sums    snapshot.Sums
+	slowest snapshot.Slowest
 }
 
 func (f *figures) add(o *figures) {
@@ -86,7 +86,7 @@ func (v *timerVector) appendRows(rows []report.Row, view view, names *report.Row
 	add := func(f *figures, run int) {
 		if *f != (figures{}) {
 			rows = append(rows, report.Row{
-				Group: names.Group, Name: names.Name, Label: rules.Label(names.Label, names.Instance, run),
+				Group: names.Group, Name: names.Name, Label: snapshot.Label(names.Label, names.Instance, run),
 				Instance: names.Instance, Run: run, Max: f.slowest.Length, Slowest: f.slowest.Detail,
 			})
 			rowFields.Set(&rows[len(rows)-1], f.sums)
@@ -96,7 +96,7 @@ func (v *timerVector) appendRows(rows []report.Row, view view, names *report.Row
 	if view == timersView {
 		plain, runs = v.whole(), nil
 	}
-	plain.sums[rules.Peak] = names.Peak
+	plain.sums[snapshot.Peak] = names.Peak
 	add(&plain, 0)
 	for i := range runs {
 		add(&runs[i].figures, runs[i].number)

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/clock/logscale"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/logscale"
 )
 
 // A Distribution says how long one timer's ended runs took, from start to end. Group,
@@ -52,7 +52,7 @@ func mergeDistributions(in []*Snapshot, order timerOrder, rows []Row) []Distribu
 		parts   []*Distribution
 		longest time.Duration
 	}
-	timers := map[rules.Key]*timer{}
+	timers := map[snapshot.Key]*timer{}
 	for _, s := range in {
 		for i := range s.Distributions {
 			d := &s.Distributions[i]

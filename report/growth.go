@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/clock/logscale"
+	"github.com/passtime/passtime/internal/snapshot/logscale"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/internal/clock/logscale"
+	"github.com/passtime/passtime/internal/snapshot/logscale"
 	"github.com/passtime/passtime/report"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // An Input is what one timer worked on. Group, Name and Instance identify the timer,
@@ -42,10 +42,14 @@ type Function struct {
 	Peak      int64 `json:"peak_bytes,omitempty"`
 }
 
-func (r *Row) key() rules.Key  { return rules.Key{Group: r.Group, Name: r.Name, Instance: r.Instance} }
-func (n *Node) key() rules.Key { return rules.Key{Group: n.Group, Name: n.Name, Instance: n.Instance} }
-func (d *Distribution) key() rules.Key {
-	return rules.Key{Group: d.Group, Name: d.Name, Instance: d.Instance}
+func (r *Row) key() snapshot.Key {
+	return snapshot.Key{Group: r.Group, Name: r.Name, Instance: r.Instance}
+}
+func (n *Node) key() snapshot.Key {
+	return snapshot.Key{Group: n.Group, Name: n.Name, Instance: n.Instance}
+}
+func (d *Distribution) key() snapshot.Key {
+	return snapshot.Key{Group: d.Group, Name: d.Name, Instance: d.Instance}
 }
 
 // A timerOrder holds the rank of each declared group. The others have 0, and come last.
@@ -59,7 +63,7 @@ func orderOf(groups []Group) timerOrder {
 	return order
 }
 
-func (order timerOrder) compare(a, b rules.Key) int {
+func (order timerOrder) compare(a, b snapshot.Key) int {
 	if a.Group == b.Group {
 		return a.Compare(b)
 	}
@@ -67,22 +71,22 @@ func (order timerOrder) compare(a, b rules.Key) int {
 }
 
 // addInputs adds the snapshot's inputs to lists, and returns those.
-func (s *Snapshot) addInputs(lists rules.Lists) rules.Lists {
+func (s *Snapshot) addInputs(lists snapshot.Lists) snapshot.Lists {
 	for _, in := range s.Inputs {
-		lists.Add(rules.Key{Group: in.Group, Name: in.Name, Instance: in.Instance}, rules.Cost{Name: in.Detail, Max: in.Max, CPU: in.CPU, Size: in.Size})
+		lists.Add(snapshot.Key{Group: in.Group, Name: in.Name, Instance: in.Instance}, snapshot.Cost{Name: in.Detail, Max: in.Max, CPU: in.CPU, Size: in.Size})
 	}
 	return lists
 }
 
 // addFunctions is addInputs for functions, with or without their parts of the peak.
-func (s *Snapshot) addFunctions(lists rules.Lists, withPeak bool) rules.Lists {
+func (s *Snapshot) addFunctions(lists snapshot.Lists, withPeak bool) snapshot.Lists {
 	for _, f := range s.Functions {
-		c := rules.Cost{Name: f.Function, Source: f.Source, CPU: f.CPU, Cumulative: f.Cumulative, Allocated: f.Allocated}
+		c := snapshot.Cost{Name: f.Function, Source: f.Source, CPU: f.CPU, Cumulative: f.Cumulative, Allocated: f.Allocated}
 		if withPeak {
 			c.Peak = f.Peak
 		}
-		if f.Peak == 0 || c != (rules.Cost{Name: c.Name, Source: c.Source}) {
-			lists.Add(rules.Key{Group: f.Group, Name: f.Name, Instance: f.Instance}, c)
+		if f.Peak == 0 || c != (snapshot.Cost{Name: c.Name, Source: c.Source}) {
+			lists.Add(snapshot.Key{Group: f.Group, Name: f.Name, Instance: f.Instance}, c)
 		}
 	}
 	return lists
@@ -90,12 +94,12 @@ func (s *Snapshot) addFunctions(lists rules.Lists, withPeak bool) rules.Lists {
 
 // mergeLists gives s the first few inputs and functions of each timer.
 func (s *Snapshot) mergeLists(in []*Snapshot, peak int, order timerOrder) {
-	inputs, functions := rules.Lists{}, rules.Lists{}
+	inputs, functions := snapshot.Lists{}, snapshot.Lists{}
 	for i, part := range in {
 		part.addInputs(inputs)
 		part.addFunctions(functions, i == peak)
 		if len(part.Inputs)+len(part.Functions) > 0 || part.InputLimit > 0 {
-			s.InputLimit = max(s.InputLimit, cmp.Or(max(0, part.InputLimit), rules.DefaultCosts))
+			s.InputLimit = max(s.InputLimit, cmp.Or(max(0, part.InputLimit), snapshot.DefaultCosts))
 		}
 	}
 	for _, k := range slices.SortedFunc(maps.Keys(inputs), order.compare) {
@@ -108,7 +112,7 @@ func (s *Snapshot) mergeLists(in []*Snapshot, peak int, order timerOrder) {
 			s.Functions = append(s.Functions, Function{k.Group, k.Name, k.Instance, c.Name, c.Source, c.CPU, c.Cumulative, c.Allocated, c.Peak})
 		}
 	}
-	if s.InputLimit == rules.DefaultCosts {
+	if s.InputLimit == snapshot.DefaultCosts {
 		s.InputLimit = 0
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // WriteJSON writes the whole snapshot as one line of JSON. Durations are whole
@@ -16,7 +16,7 @@ func WriteJSON(w io.Writer, s *Snapshot) error {
 	file := struct {
 		Version int `json:"version"`
 		Snapshot
-	}{rules.SnapshotVersion, *s.orEmpty()}
+	}{snapshot.SnapshotVersion, *s.orEmpty()}
 	rows := file.Rows
 	file.Rows = []Row{}
 	var buf bytes.Buffer

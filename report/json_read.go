@@ -8,8 +8,8 @@ import (
 	"io"
 	"regexp"
 
-	"github.com/passtime/passtime/internal/damage"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/read/damage"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // nextSnapshotRE finds where reading can go on after damage.
@@ -98,8 +98,8 @@ func decodeSnapshot(data []byte) (*Snapshot, error) {
 		return nil, errors.New(`not a passtime snapshot: it has no "version"`)
 	case *head.Version < 1:
 		return nil, fmt.Errorf("not a passtime snapshot: version %d does not exist", *head.Version)
-	case *head.Version > rules.SnapshotVersion:
-		return nil, fmt.Errorf("format version %d is newer than version %d, which this program reads: upgrade passtime", *head.Version, rules.SnapshotVersion)
+	case *head.Version > snapshot.SnapshotVersion:
+		return nil, fmt.Errorf("format version %d is newer than version %d, which this program reads: upgrade passtime", *head.Version, snapshot.SnapshotVersion)
 	}
 	s, err := damage.DecodeJSON(data, (*Snapshot).validate)
 	if err != nil {

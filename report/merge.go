@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // Merge returns a new snapshot that covers all of its arguments, which it
@@ -59,7 +59,7 @@ func mergeGroups(in []*Snapshot) []Group {
 			}
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b Group) int { return compareBools(a.Name != rules.PassGroup, b.Name != rules.PassGroup) })
+	slices.SortStableFunc(groups, func(a, b Group) int { return compareBools(a.Name != snapshot.PassGroup, b.Name != snapshot.PassGroup) })
 	return groups
 }
 
@@ -71,10 +71,10 @@ func mergeRows(in []*Snapshot, peak int, order timerOrder) []Row {
 		row       *Row
 	}
 	type timer struct {
-		key   rules.Key
+		key   snapshot.Key
 		parts []part
 	}
-	index, total := map[rules.Key]int{}, 0
+	index, total := map[snapshot.Key]int{}, 0
 	var timers []timer
 	for from, s := range in {
 		total = max(total, len(s.Rows))
@@ -115,7 +115,7 @@ func (r *Row) merge(o *Row, withPeak, timeless bool) {
 	if !withPeak {
 		r.Peak -= o.Peak
 	}
-	slowest := rules.Slowest{Length: r.Max, Detail: r.Slowest}
+	slowest := snapshot.Slowest{Length: r.Max, Detail: r.Slowest}
 	if timeless && o.Max == r.Max && o.Slowest != "" && o.Slowest < r.Slowest {
 		slowest.Detail = "" // the text decides, so that the order of such snapshots does not
 	}

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/layout"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 )
 
 const (
@@ -24,7 +26,7 @@ const (
 // writeParagraph writes a line as a paragraph, unless it is empty.
 func writeParagraph(b *bufio.Writer, line string) {
 	if line != "" {
-		b.WriteString(text.Wrap(line, lineWidth) + "\n\n")
+		b.WriteString(layout.Wrap(line, lineWidth) + "\n\n")
 	}
 }
 
@@ -37,11 +39,11 @@ func (v *viewer) writeNotes(b *bufio.Writer) {
 		remarks = slices.Insert(remarks, 0, v.precision())
 	}
 	for _, line := range remarks {
-		b.WriteString(text.Wrap(line, lineWidth) + "\n")
+		b.WriteString(layout.Wrap(line, lineWidth) + "\n")
 	}
 	// The schedule knows better than wall time, which depends on where the program calls Wait.
 	if (s.Concurrent || s.Sampled && s.ProcessCPU > 0) && s.Elapsed > 0 && len(s.Rows) > 0 && v.Schedule == nil {
-		work, what := v.sum.Time(rules.Self), "work"
+		work, what := v.sum.Time(snapshot.Self), "work"
 		if v.sum.CPU() > 0 {
 			work, what = v.sum.CPU(), "CPU time"
 		}
@@ -59,7 +61,7 @@ func (v *viewer) writeNotes(b *bufio.Writer) {
 		if input := cmp.Or(o.Detail, o.Input); input != "" {
 			name += " [" + input + "]"
 		}
-		return fmt.Sprintf("goroutine %d: %s, open for %s", o.Goroutine, text.Printable(name), text.Duration(o.Age))
+		return fmt.Sprintf("goroutine %d: %s, open for %s", o.Goroutine, clean.Printable(name), units.Duration(o.Age))
 	})
 	writeMissing(b, s.Problems)
 	writeList(b, "Problems", v.Problems(), func(line string) string { return line })
@@ -69,7 +71,7 @@ func (v *viewer) writeNotes(b *bufio.Writer) {
 func (v *viewer) precision() string {
 	line := "CPU time is sampled, so a row under 100ms is rough."
 	switch {
-	case v.sum[rules.Allocated] > 0:
+	case v.sum[snapshot.Allocated] > 0:
 		line += " Allocation is an estimate, and rough in a row under 2% of it."
 	case len(v.s.Functions) > 0:
 		line += " Allocation is unknown: it needs a garbage collection, and a runtime.MemProfileRate above 0."
@@ -79,7 +81,7 @@ func (v *viewer) precision() string {
 
 func (v *viewer) Problems() (lines []string) {
 	for _, p := range v.s.Problems {
-		if p.Kind != tracefmt.MissingRuns && p.Kind != rules.Outlived && p.Kind != rules.Children {
+		if p.Kind != tracefmt.MissingRuns && p.Kind != snapshot.Outlived && p.Kind != snapshot.Children {
 			lines = append(lines, p.String())
 		}
 	}
@@ -88,19 +90,19 @@ func (v *viewer) Problems() (lines []string) {
 
 func (v *viewer) Remarks() (lines []string) {
 	const worthSaying = 0.02
-	if all, parts := v.timeOf(rules.Children); all > 0 {
-		lines = append(lines, fmt.Sprintf("Child processes used %s of CPU time, which is in no row%s.", text.Duration(all), parts))
+	if all, parts := v.timeOf(snapshot.Children); all > 0 {
+		lines = append(lines, fmt.Sprintf("Child processes used %s of CPU time, which is in no row%s.", units.Duration(all), parts))
 	}
-	outlived, parts := v.timeOf(rules.Outlived)
+	outlived, parts := v.timeOf(snapshot.Outlived)
 	if outlived > 0 && float64(outlived) >= worthSaying*float64(v.sum.CPU()) {
 		lines = append(lines, fmt.Sprintf("%s is (unplaced) as it ran on goroutines whose span had ended, such as a pool's or an iterator's%s. Start a span, or Attach to one, around each of their jobs.",
-			text.Duration(outlived), parts))
+			units.Duration(outlived), parts))
 	}
 	if rest := v.unplaced.CPU() - outlived; rest >= enoughSamples*samplePeriod/10 && float64(rest) >= 5*worthSaying*float64(v.sum.CPU()) {
-		lines = append(lines, text.Duration(rest)+" is (unplaced) as no sample says whose it is. Threads that live only briefly, or that C code starts, are sampled too seldom.")
+		lines = append(lines, units.Duration(rest)+" is (unplaced) as no sample says whose it is. Threads that live only briefly, or that C code starts, are sampled too seldom.")
 	}
-	if bytes := v.unplaced[rules.Allocated]; bytes > 0 && float64(bytes) >= worthSaying*float64(v.sum[rules.Allocated]) {
-		lines = append(lines, text.Bytes(bytes)+" is (unplaced): its call stacks are shared by several passes, too deep for the profiler, or in code that no sample reached.")
+	if bytes := v.unplaced[snapshot.Allocated]; bytes > 0 && float64(bytes) >= worthSaying*float64(v.sum[snapshot.Allocated]) {
+		lines = append(lines, units.Bytes(bytes)+" is (unplaced): its call stacks are shared by several passes, too deep for the profiler, or in code that no sample reached.")
 	}
 	return lines
 }
@@ -121,7 +123,7 @@ func (v *viewer) timeOf(kind ProblemKind) (all time.Duration, parts string) {
 	slices.SortStableFunc(named, func(a, b Problem) int { return cmp.Compare(b.Duration, a.Duration) })
 	separator := ": "
 	for _, p := range named[:min(len(named), listed)] {
-		parts += separator + text.Duration(p.Duration) + " from " + text.Shorten(rules.Qualify(p.Group, p.Name), 30)
+		parts += separator + units.Duration(p.Duration) + " from " + layout.Shorten(snapshot.Qualify(p.Group, p.Name), 30)
 		separator = ", "
 	}
 	return all, parts
@@ -130,7 +132,7 @@ func (v *viewer) timeOf(kind ProblemKind) (all time.Duration, parts string) {
 // onCore returns the least time for which a timer's runs were on a core. Without its own CPU
 // time, all the waiting in the process may have been its own.
 func (v *viewer) onCore(r *Row) time.Duration {
-	s, all := v.s, v.sum.Time(rules.Self)
+	s, all := v.s, v.sum.Time(snapshot.Self)
 	switch {
 	case s.Sampled || v.sum.CPU() > 0:
 		return r.User + r.System
@@ -151,7 +153,7 @@ func (v *viewer) superlinear(d *Distribution) bool {
 	return r != nil && !d.crowded(r.Self, v.onCore(r))
 }
 
-func (v *viewer) Growth(k rules.Key) (finding string, exponent float64) {
+func (v *viewer) Growth(k snapshot.Key) (finding string, exponent float64) {
 	switch d := v.distributions[k]; {
 	case d == nil || pointsOf(d.Sizes) == nil:
 		return "Too few runs or sizes to tell how it grows.", 0
@@ -168,7 +170,7 @@ func (v *viewer) Growth(k rules.Key) (finding string, exponent float64) {
 // writeGrowth points out the costly timers that grow clearly faster than their inputs.
 func (v *viewer) writeGrowth(b *bufio.Writer) {
 	const largest = 3
-	by := rules.Metric("").Or(v.s.Sampled || v.sum.CPU() > 0)
+	by := snapshot.Metric("").Or(v.s.Sampled || v.sum.CPU() > 0)
 	cost := func(d *Distribution) int64 { return v.byTimer()[d.key()].sums().Cost(by) }
 	var costly []*Distribution
 	for i := range v.s.Distributions {
@@ -178,11 +180,11 @@ func (v *viewer) writeGrowth(b *bufio.Writer) {
 	}
 	slices.SortStableFunc(costly, func(a, b *Distribution) int { return cmp.Compare(cost(b), cost(a)) })
 	writeList(b, "Growing faster than their inputs", costly, func(d *Distribution) string {
-		line := fmt.Sprintf("%s takes about size^%.1f", rules.Qualify(d.Group, v.byTimer()[d.key()].label()), d.Growth)
+		line := fmt.Sprintf("%s takes about size^%.1f", snapshot.Qualify(d.Group, v.byTimer()[d.key()].label()), d.Growth)
 		sized := slices.DeleteFunc(slices.Clone(v.inputs[d.key()]), func(in Input) bool { return in.Size == 0 })
 		slices.SortStableFunc(sized, func(a, b Input) int { return cmp.Compare(b.Size, a.Size) })
 		for _, in := range sized[:min(len(sized), largest)] {
-			line += fmt.Sprintf("\n    size %d, %s: %s", in.Size, text.Duration(in.Max), text.Shorten(text.Printable(in.Detail), lineWidth-40))
+			line += fmt.Sprintf("\n    size %d, %s: %s", in.Size, units.Duration(in.Max), layout.Shorten(clean.Printable(in.Detail), lineWidth-40))
 		}
 		return line
 	})

@@ -7,27 +7,27 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // A section is the rows of one group, in the order that they are printed.
 type section struct {
 	title string
 	rows  []*Row
-	sum   rules.Sums
-	by    rules.Metric
+	sum   snapshot.Sums
+	by    snapshot.Metric
 }
 
 // sections sorts the rows into their groups, costliest first. A group that the
 // snapshot does not declare comes last, under its name.
-func sections(s *Snapshot, metric rules.Metric) []*section {
+func sections(s *Snapshot, metric snapshot.Metric) []*section {
 	var all []*section
 	byName := map[string]*section{}
 	declare := func(name, title string) *section {
 		sec := byName[name]
 		if sec == nil {
-			sec = &section{title: text.Printable(cmp.Or(title, name))}
+			sec = &section{title: clean.Printable(cmp.Or(title, name))}
 			byName[name] = sec
 			all = append(all, sec)
 		}
@@ -53,7 +53,7 @@ func (r *Row) label() string { return cmp.Or(r.Label, r.Name) }
 
 // sortRows sorts copies of the keys, which for a million rows is far kinder to the
 // cache than following the pointers.
-func sortRows(rows []*Row, by rules.Metric) {
+func sortRows(rows []*Row, by snapshot.Metric) {
 	type key struct {
 		cost  int64
 		self  time.Duration
@@ -63,7 +63,7 @@ func sortRows(rows []*Row, by rules.Metric) {
 	keys := make([]key, len(rows))
 	for i, r := range rows {
 		keys[i] = key{r.sums().Cost(by), r.Self, r.label(), r}
-		if r.Name == rules.Other {
+		if r.Name == snapshot.Other {
 			keys[i].cost = math.MinInt64
 		}
 	}

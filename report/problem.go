@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 )
 
 // A Problem is a misuse of the API, or a limit that was reached.
@@ -65,33 +66,33 @@ var explanations = map[ProblemKind]string{
 	"cpu-unmeasured":  "CPU time went unmeasured because another goroutine ended a span",
 	"limit-pinned":    "Limits.Pinned was reached; CPU time went unmeasured",
 
-	rules.ProfilerStopped: "the program stopped the CPU profiler, so the CPU time until it ran again is (unplaced)",
-	rules.ProfilerYielded: "the program writes a CPU profile itself, so the CPU figures are in that file: go tool pprof -tags shows them by pass",
-	rules.LabelsReplaced:  "the program replaced a span's profiler labels, as pprof.Do does, so CPU time went by call stack or is (unplaced)",
-	rules.HeapRateChanged: "the program changed runtime.MemProfileRate, so the bytes around that time are (unplaced)",
-	rules.Outlived:        "goroutines that it started ran on after it had ended, so their CPU time is (unplaced)",
-	rules.Children:        "child processes used CPU time that is in no row",
+	snapshot.ProfilerStopped: "the program stopped the CPU profiler, so the CPU time until it ran again is (unplaced)",
+	snapshot.ProfilerYielded: "the program writes a CPU profile itself, so the CPU figures are in that file: go tool pprof -tags shows them by pass",
+	snapshot.LabelsReplaced:  "the program replaced a span's profiler labels, as pprof.Do does, so CPU time went by call stack or is (unplaced)",
+	snapshot.HeapRateChanged: "the program changed runtime.MemProfileRate, so the bytes around that time are (unplaced)",
+	snapshot.Outlived:        "goroutines that it started ran on after it had ended, so their CPU time is (unplaced)",
+	snapshot.Children:        "child processes used CPU time that is in no row",
 
 	tracefmt.MissingRuns: "a run is only in its trace's totals, and in no row",
-	rules.NoCPU:          "a run is from an input without CPU time, unlike the others",
-	rules.Unsampled:      "a run is from an input without samples, unlike the others",
+	snapshot.NoCPU:       "a run is from an input without CPU time, unlike the others",
+	snapshot.Unsampled:   "a run is from an input without samples, unlike the others",
 }
 
 // String describes the problem in one line that is safe to print.
 func (p Problem) String() string {
 	s, known := explanations[p.Kind]
 	if !known {
-		s = text.Printable(string(p.Kind))
+		s = clean.Printable(string(p.Kind))
 	}
 	if p.Name != "" {
-		s = text.Printable(p.Name) + ": " + s
+		s = clean.Printable(p.Name) + ": " + s
 	}
 	times := "once"
 	if p.Count != 1 {
 		times = fmt.Sprint(p.Count, " times")
 	}
 	if p.Duration > 0 {
-		times += ", " + text.Duration(p.Duration)
+		times += ", " + units.Duration(p.Duration)
 	}
 	return s + " (" + times + ")"
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // A Snapshot is what one or more registries recorded over an interval.
@@ -137,14 +137,14 @@ type Node struct {
 }
 
 var (
-	rowFields  = rules.FieldsOf[Row]()
-	nodeFields = rules.FieldsOf[Node]()
+	rowFields  = snapshot.FieldsOf[Row]()
+	nodeFields = snapshot.FieldsOf[Node]()
 )
 
-func (r *Row) sums() rules.Sums  { return rowFields.Get(r) }
-func (n *Node) sums() rules.Sums { return nodeFields.Get(n) }
+func (r *Row) sums() snapshot.Sums  { return rowFields.Get(r) }
+func (n *Node) sums() snapshot.Sums { return nodeFields.Get(n) }
 
-func sumOf(rows []Row) (sum rules.Sums) {
+func sumOf(rows []Row) (sum snapshot.Sums) {
 	for i := range rows {
 		sum.Add(rows[i].sums())
 	}

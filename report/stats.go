@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
 )
 
 // WriteStats writes the statistics in the layout of LLVM's -stats. It writes
@@ -22,13 +22,13 @@ func WriteStats(w io.Writer, s *Snapshot) error {
 	var valueWidth, groupWidth int
 	for _, st := range stats {
 		valueWidth = max(valueWidth, len(strconv.FormatInt(st.Value, 10)))
-		groupWidth = max(groupWidth, len([]rune(text.Printable(st.Group))))
+		groupWidth = max(groupWidth, len([]rune(clean.Printable(st.Group))))
 	}
 	b := bufio.NewWriter(w)
 	writeBanner(b, strings.Repeat(" ", 26)+"... Statistics Collected ...")
 	b.WriteByte('\n')
 	for _, st := range stats {
-		fmt.Fprintf(b, "%*d %-*s - %s\n", valueWidth, st.Value, groupWidth, text.Printable(st.Group), text.Printable(st.Description))
+		fmt.Fprintf(b, "%*d %-*s - %s\n", valueWidth, st.Value, groupWidth, clean.Printable(st.Group), clean.Printable(st.Description))
 	}
 	b.WriteByte('\n')
 	return b.Flush()

@@ -10,10 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/schedule"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/view"
+	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/layout"
+	"github.com/passtime/passtime/internal/render/phrase"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // A summary fits on one screen.
@@ -65,9 +68,9 @@ func (r *summaryRow) saving() time.Duration {
 
 // summaryRows returns those of all groups, with the ones that matter most first.
 func (v *viewer) summaryRows() (rows []summaryRow) {
-	index := map[rules.Key]int{}
+	index := map[snapshot.Key]int{}
 	for _, r := range v.costliestTimers() {
-		k := rules.Key{Group: r.Group, Name: r.Name}
+		k := snapshot.Key{Group: r.Group, Name: r.Name}
 		if _, ok := index[k]; !ok {
 			index[k] = len(rows)
 		}
@@ -96,10 +99,10 @@ const unrecorded = -1
 
 // matters reports whether a row is worth a line of its own.
 func (v *viewer) matters(r *summaryRow) bool {
-	over := func(by rules.Metric, percent int64) bool {
+	over := func(by snapshot.Metric, percent int64) bool {
 		return r.Sums.Cost(by) > 0 && float64(r.Sums.Cost(by)) >= float64(percent)*float64(v.sum.Cost(by))/100
 	}
-	return r.Name != rules.Other && (over(v.by, 1) || over(rules.PeakMemory, 10) || v.fix() != nil && 200*r.saving() >= v.Schedule.Elapsed)
+	return r.Name != snapshot.Other && (over(v.by, 1) || over(snapshot.PeakMemory, 10) || v.fix() != nil && 200*r.saving() >= v.Schedule.Elapsed)
 }
 
 // writePasses writes a table of at most n rows, and one line for the rest.
@@ -108,9 +111,9 @@ func (v *viewer) writePasses(b *bufio.Writer, all []summaryRow, n int) {
 		return
 	}
 	// The verdict may name the holder of the peak, so that keeps its place.
-	var holder rules.Key
+	var holder snapshot.Key
 	if v.holder() != "" && n > 1 {
-		holder = v.leader(rules.PeakMemory).key()
+		holder = v.leader(snapshot.PeakMemory).key()
 		n--
 	}
 	var (
@@ -132,7 +135,7 @@ func (v *viewer) writePasses(b *bufio.Writer, all []summaryRow, n int) {
 		return c.AddsUp && (v.fix() == nil || c.Heading != "wait")
 	})
 	last, input := v.inputColumn(&view.Table{Len: len(shown), Line: func(i int) view.Line { return shown[i].Line }})
-	t := text.NewTable("lr" + strings.Repeat("r", len(columns)) + "l")
+	t := layout.NewTable("lr" + strings.Repeat("r", len(columns)) + "l")
 	t.Width = summaryWidth
 	add := func(name, saving, input string, cell func(textColumn) string) {
 		cells := []string{name}
@@ -154,12 +157,12 @@ func (v *viewer) writePasses(b *bufio.Writer, all []summaryRow, n int) {
 		r := &shown[i]
 		saving, on := "-", input(&r.Line)
 		if s := r.scheduled; s != nil {
-			saving = text.Duration(r.saving())
+			saving = units.Duration(r.saving())
 			if 10*s.DetailOnPath >= s.OnPath && s.Detail != "" {
 				on = s.Detail
 			}
 		}
-		add(rules.Qualify(r.Group, r.Label), saving, text.Printable(on), func(c textColumn) string {
+		add(snapshot.Qualify(r.Group, r.Label), saving, clean.Printable(on), func(c textColumn) string {
 			if r.Run == unrecorded {
 				return "-"
 			}
@@ -167,8 +170,8 @@ func (v *viewer) writePasses(b *bufio.Writer, all []summaryRow, n int) {
 		})
 	}
 	if len(shown) < len(all) {
-		label := text.Others(len(all) - len(shown))
-		if slices.ContainsFunc(all, func(r summaryRow) bool { return r.Name == rules.Other }) {
+		label := phrase.Others(len(all) - len(shown))
+		if slices.ContainsFunc(all, func(r summaryRow) bool { return r.Name == snapshot.Other }) {
 			label = "(the rest)"
 		}
 		add(label, "", "", func(c textColumn) string { return c.cell(&rest) })
@@ -186,35 +189,35 @@ func (v *viewer) writeTopOfSchedule(b *bufio.Writer, steps, waits int) {
 	longest := slices.DeleteFunc(s.LongestSteps(steps), func(i int) bool { return 1000*s.Path[i].Duration < s.Elapsed })
 	if len(longest) > 0 {
 		b.WriteString(v.bold("Longest steps of the critical path") + "\n")
-		t := text.NewTable("rrl")
+		t := layout.NewTable("rrl")
 		t.Width = summaryWidth
 		for _, i := range longest {
 			step := &s.Path[i]
-			t.Add(text.Duration(step.Duration), text.Share(step.Duration, s.Elapsed), strings.TrimSpace(text.Shorten(step.Label(), passWidth)+"  "+text.Printable(step.Detail)))
+			t.Add(units.Duration(step.Duration), units.Share(step.Duration, s.Elapsed), strings.TrimSpace(layout.Shorten(step.Label(), passWidth)+"  "+clean.Printable(step.Detail)))
 		}
 		t.Write(b)
 	}
 	largest := slices.DeleteFunc(slices.Clone(s.Waits[:min(waits, len(s.Waits))]), func(w schedule.Wait) bool { return 100*w.Blocked < s.Elapsed })
 	if len(largest) > 0 {
 		b.WriteString(v.bold("Largest waits") + ", summed over goroutines\n")
-		t := text.NewTable("rl")
+		t := layout.NewTable("rl")
 		t.Width = summaryWidth
 		for _, w := range largest {
 			const room, shortest = summaryWidth - len("  12345s  "), 12
 			width := passWidth
-			for width > shortest && text.Width(w.Describe(width)) > room {
+			for width > shortest && layout.Width(w.Describe(width)) > room {
 				width--
 			}
-			t.Add(text.Duration(w.Blocked), w.Describe(width))
+			t.Add(units.Duration(w.Blocked), w.Describe(width))
 		}
 		t.Write(b)
 	}
 	if len(s.Forecast) > 0 {
 		var parts []string
 		for _, f := range s.Forecast {
-			parts = append(parts, fmt.Sprintf("%d: %s", f.Cores, text.Duration(f.Elapsed)))
+			parts = append(parts, fmt.Sprintf("%d: %s", f.Cores, units.Duration(f.Elapsed)))
 		}
-		b.WriteString(v.bold("On cores") + " " + text.Shorten(strings.Join(parts, "  "), summaryWidth-len("On cores ")) + "\n")
+		b.WriteString(v.bold("On cores") + " " + layout.Shorten(strings.Join(parts, "  "), summaryWidth-len("On cores ")) + "\n")
 	}
 	b.WriteByte('\n')
 }
@@ -235,7 +238,7 @@ func (v *viewer) writeWarnings(b *bufio.Writer, n int) {
 	}
 	lines = slices.DeleteFunc(append(lines, v.Remarks()...), func(line string) bool { return line == "" })
 	for _, line := range lines[:min(n, len(lines))] {
-		b.WriteString(text.Warning(text.Wrap(text.Shorten(line, 5*summaryWidth/2), summaryWidth), v.Color) + "\n")
+		b.WriteString(layout.Warning(layout.Wrap(layout.Shorten(line, 5*summaryWidth/2), summaryWidth), v.Color) + "\n")
 	}
 }
 
@@ -251,5 +254,5 @@ func (v *viewer) writeMore(b *bufio.Writer) {
 	case v.Schedule == nil && !v.Scheduled && v.Command == nil && v.s.Cores > 0:
 		b.WriteString("What a fix would save is not known: record with -time-schedule=F, or use passtime run.\n")
 	}
-	b.WriteString(text.Shorten("More: "+cmp.Or(text.Printable(v.More), "-time-format=table"), summaryWidth) + "\n")
+	b.WriteString(layout.Shorten("More: "+cmp.Or(clean.Printable(v.More), "-time-format=table"), summaryWidth) + "\n")
 }

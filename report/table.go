@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/view"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/layout"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // WriteTable writes a verdict, and then one table for each group that has rows. Groups and
@@ -46,7 +48,7 @@ func (v *viewer) WriteGroups(b *bufio.Writer) {
 
 // outside reports whether the section has only the rows that are no timer's.
 func (sec *section) outside() bool {
-	return !slices.ContainsFunc(sec.rows, func(r *Row) bool { return !rules.IsOutside(r.Group, r.Name) })
+	return !slices.ContainsFunc(sec.rows, func(r *Row) bool { return !snapshot.IsOutside(r.Group, r.Name) })
 }
 
 // A textColumn is empty in the line of sums unless it adds up.
@@ -57,7 +59,7 @@ type textColumn struct {
 }
 
 // textColumns returns the columns that are wanted, with the share of whole after that of the metric.
-func textColumns(all []view.Column, by rules.Metric, whole rules.Sums, wanted func(*view.Column) bool) (columns []textColumn) {
+func textColumns(all []view.Column, by snapshot.Metric, whole snapshot.Sums, wanted func(*view.Column) bool) (columns []textColumn) {
 	for i := range all {
 		c := &all[i]
 		if c.Metric != by && !wanted(c) {
@@ -65,7 +67,7 @@ func textColumns(all []view.Column, by rules.Metric, whole rules.Sums, wanted fu
 		}
 		columns = append(columns, textColumn{c.Heading, c.Cell, c.AddsUp})
 		if c.Metric == by {
-			columns = append(columns, textColumn{c.Heading + "%", func(l *view.Line) string { return text.Share(l.Sums.Cost(by), whole.Cost(by)) }, true})
+			columns = append(columns, textColumn{c.Heading + "%", func(l *view.Line) string { return units.Share(l.Sums.Cost(by), whole.Cost(by)) }, true})
 		}
 	}
 	return columns
@@ -74,8 +76,8 @@ func textColumns(all []view.Column, by rules.Metric, whole rules.Sums, wanted fu
 // inputColumn returns the heading for the one input that is named beside each line, and that input.
 func (v *viewer) inputColumn(t *view.Table) (heading string, input func(*view.Line) string) {
 	// In a parallel program, the longest run is often only the one that waited longest for a core.
-	byCPU := v.s.Sampled && v.by != rules.Wall
-	for i := 0; i < t.Len && !byCPU && v.by != rules.Wall; i++ {
+	byCPU := v.s.Sampled && v.by != snapshot.Wall
+	for i := 0; i < t.Len && !byCPU && v.by != snapshot.Wall; i++ {
 		byCPU = t.Line(i).Costliest != ""
 	}
 	heading = "slowest"
@@ -104,8 +106,8 @@ func (v *viewer) writeSection(b *bufio.Writer, sec *section) {
 		last = ""
 	}
 	var running []view.Line
-	layout := text.Layout{Align: "l" + strings.Repeat("r", len(columns)) + "l", Width: lineWidth}
-	layout.Write(b, t.Len+2, func(at int, cells []string) {
+	grid := layout.Layout{Align: "l" + strings.Repeat("r", len(columns)) + "l", Width: lineWidth}
+	grid.Write(b, t.Len+2, func(at int, cells []string) {
 		clear(cells)
 		switch at {
 		case 0:
@@ -123,7 +125,7 @@ func (v *viewer) writeSection(b *bufio.Writer, sec *section) {
 			}
 		default:
 			l := t.Line(at - 1)
-			cells[0], cells[len(cells)-1] = text.Printable(l.Label), text.Printable(input(&l))
+			cells[0], cells[len(cells)-1] = clean.Printable(l.Label), clean.Printable(input(&l))
 			for i, c := range columns {
 				cells[i+1] = c.cell(&l)
 			}
@@ -135,9 +137,9 @@ func (v *viewer) writeSection(b *bufio.Writer, sec *section) {
 	for _, l := range running {
 		on := ""
 		if l.RunningInput != "" {
-			on = " on " + text.Shorten(text.Printable(l.RunningInput), lineWidth/3)
+			on = " on " + layout.Shorten(clean.Printable(l.RunningInput), lineWidth/3)
 		}
-		fmt.Fprintf(b, "  %s is still running%s, for %s: longer than any run that ended.\n", text.Shorten(text.Printable(l.Label), lineWidth/4), on, text.Duration(l.Running))
+		fmt.Fprintf(b, "  %s is still running%s, for %s: longer than any run that ended.\n", layout.Shorten(clean.Printable(l.Label), lineWidth/4), on, units.Duration(l.Running))
 	}
 }
 
@@ -156,13 +158,13 @@ func (v *viewer) writeFunctions(b *bufio.Writer) {
 	if len(v.functions) == 0 {
 		return
 	}
-	rows := slices.DeleteFunc(v.costliestTimers(), func(r *Row) bool { return rules.IsOutside(r.Group, r.Name) || v.functions[r.key()] == nil })
+	rows := slices.DeleteFunc(v.costliestTimers(), func(r *Row) bool { return snapshot.IsOutside(r.Group, r.Name) || v.functions[r.key()] == nil })
 	if len(rows) == 0 {
 		return
 	}
 	t := view.NewFunctionTable(v.by, v.s.PeakHeap > 0, lineWidth)
 	for _, r := range rows[:min(len(rows), mostRows)] {
-		t.AddTimer(rules.Qualify(r.Group, r.label()), r.sums())
+		t.AddTimer(snapshot.Qualify(r.Group, r.label()), r.sums())
 		t.AddFunctions(v.functions.First(r.key(), mostFunctions, v.by), r.sums(), "  ")
 	}
 	b.WriteString(v.bold("Hottest functions") + "\n")

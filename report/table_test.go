@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/view"
+	"github.com/passtime/passtime/internal/render/layout"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -85,7 +85,7 @@ func TestVerdictOnBytesNamesTheAllocator(t *testing.T) {
 		report.Function{Group: "pass", Name: "blocks", Function: "main.spin", CPU: 500 * ms},
 		report.Function{Group: "pass", Name: "blocks", Function: "main.grow", Allocated: 4e9})
 	got := render(t, func(w io.Writer, s *report.Snapshot) error {
-		return view.Of(s, view.Options{Metric: rules.Memory}).WriteTable(w)
+		return view.Of(s, view.Options{Metric: snapshot.Memory}).WriteTable(w)
 	}, s)
 	if want := "Of the passes, blocks allocates the most: 5.00GB (100.0%). Its main allocator is main.grow.\n"; !strings.Contains(got, want) {
 		t.Errorf("no %q in:\n%s", want, got)
@@ -102,12 +102,12 @@ func TestSampledTree(t *testing.T) {
 }
 
 func TestRanking(t *testing.T) {
-	by := func(metric rules.Metric) writer {
+	by := func(metric snapshot.Metric) writer {
 		return func(w io.Writer, s *report.Snapshot) error {
 			return view.Of(s, view.Options{Metric: metric}).WriteTable(w)
 		}
 	}
-	for name, write := range map[string]writer{"llvm": report.WriteText, "json": report.WriteJSON, "wall": by(rules.Wall), "memory": by(rules.Memory)} {
+	for name, write := range map[string]writer{"llvm": report.WriteText, "json": report.WriteJSON, "wall": by(snapshot.Wall), "memory": by(snapshot.Memory)} {
 		if got := render(t, write, sampled()); strings.Index(got, "blocks") > strings.Index(got, "computes") {
 			t.Errorf("%s:\n%s", name, got)
 		}
@@ -179,12 +179,12 @@ func TestTableFitsAndAligns(t *testing.T) {
 		s.Inputs[0].Detail, s.Rows[0].Slowest = strings.Repeat("出力", 90), "x"
 		lines := strings.Split(render(t, report.WriteTable, s), "\n")
 		for _, line := range lines {
-			if text.Width(line) > 120 {
-				t.Errorf("%d columns: %s", text.Width(line), line)
+			if layout.Width(line) > 120 {
+				t.Errorf("%d columns: %s", layout.Width(line), line)
 			}
 		}
 		lines = lines[slices.Index(lines, "Passes"):]
-		column := func(line, cell string) int { return text.Width(line[:strings.LastIndex(line, cell)]) + len(cell) }
+		column := func(line, cell string) int { return layout.Width(line[:strings.LastIndex(line, cell)]) + len(cell) }
 		if end := column(lines[1], "max"); column(lines[2], "800ms") != end || column(lines[3], "2.00s") != end {
 			t.Errorf("not aligned:\n%s", strings.Join(lines, "\n"))
 		}

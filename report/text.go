@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/view"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // WriteText writes one table for each group that has rows, in the layout of
@@ -19,7 +19,7 @@ func WriteText(w io.Writer, s *Snapshot) error { return newViewer(s, view.Option
 
 func (v *viewer) WriteText(w io.Writer) error {
 	b := bufio.NewWriter(w)
-	for _, sec := range sections(v.s, rules.Wall) {
+	for _, sec := range sections(v.s, snapshot.Wall) {
 		writeLLVMTable(b, sec)
 	}
 	writeParagraph(b, v.Caution())
@@ -79,7 +79,7 @@ func writeLLVMTable(b *bufio.Writer, sec *section) {
 		b.WriteByte('\n')
 	}
 	for _, r := range sec.rows {
-		line(r, text.Printable(r.label()))
+		line(r, clean.Printable(r.label()))
 	}
 	line(&sum, "Total")
 	b.WriteByte('\n')

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passtime/passtime/internal/tracefmt"
-	"github.com/passtime/passtime/internal/view"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 )
 
 // WriteTrace writes the timeline as Chrome trace JSON, in the shape of LLVM's

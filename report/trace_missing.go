@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/render/layout"
+	"github.com/passtime/passtime/internal/render/phrase"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 )
 
 // writeMissing says how many runs another tool's traces left out.
@@ -32,14 +34,14 @@ func writeMissing(b *bufio.Writer, problems []Problem) {
 	slices.SortStableFunc(missing, func(a, b Problem) int { return cmp.Compare(b.Duration, a.Duration) })
 	fmt.Fprintf(b, "Missing: %d run(s) are only in the traces' totals, as they were too short or too many to keep.\n", runs)
 	b.WriteString("No count, mean or percentile includes them, and their time went to the spans around them, if any.\n")
-	t := text.NewTable("lrr")
+	t := layout.NewTable("lrr")
 	t.Add("name", "runs", "time")
 	for _, p := range missing[:min(len(missing), listed)] {
-		t.Add(rules.Qualify(p.Group, text.Shorten(p.Name, nameWidth)), strconv.FormatInt(p.Count, 10), text.Duration(p.Duration))
+		t.Add(snapshot.Qualify(p.Group, layout.Shorten(p.Name, nameWidth)), strconv.FormatInt(p.Count, 10), units.Duration(p.Duration))
 		runs -= p.Count
 	}
 	if len(missing) > listed { // their times may overlap, and cannot be added
-		t.Add(text.Others(len(missing)-listed), strconv.FormatInt(runs, 10))
+		t.Add(phrase.Others(len(missing)-listed), strconv.FormatInt(runs, 10))
 	}
 	t.Write(b)
 	b.WriteByte('\n')

@@ -3,8 +3,8 @@ package report
 import (
 	"slices"
 
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 )
 
 // pieceSize is the most bytes of a snapshot's JSON in one event.
@@ -38,7 +38,7 @@ func (w *pieceWriter) Write(p []byte) (int, error) {
 		n := min(len(rest), pieceSize+1-len(w.held))
 		w.held, rest = append(w.held, rest[:n]...), rest[n:]
 		if len(w.held) > pieceSize {
-			piece := text.Cut(string(w.held), pieceSize)
+			piece := clean.Cut(string(w.held), pieceSize)
 			w.emit(piece, "}}")
 			w.held = slices.Delete(w.held, 0, len(piece))
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 	"github.com/passtime/passtime/report"
 )
 

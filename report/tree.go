@@ -9,9 +9,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/view"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/layout"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // maxIndent keeps the output of a very deep tree in proportion to its nodes.
@@ -33,11 +35,11 @@ func (v *viewer) WriteTree(w io.Writer) error {
 	return b.Flush()
 }
 
-func writeNodes(b *bufio.Writer, s *Snapshot, metric rules.Metric) {
+func writeNodes(b *bufio.Writer, s *Snapshot, metric snapshot.Metric) {
 	var f forest
 	f.add(s.Tree, true)
 	// beneath holds the sums of each subtree. Its Self is the work in it.
-	beneath := map[*branch]*rules.Sums{}
+	beneath := map[*branch]*snapshot.Sums{}
 	for _, br := range slices.Backward(f.sorted(func(_, _ *branch) int { return 0 })) {
 		beneath[br] = new(br.node.sums())
 		for _, child := range br.children {
@@ -47,14 +49,14 @@ func writeNodes(b *bufio.Writer, s *Snapshot, metric rules.Metric) {
 	all := beneath[&f.root]
 	by := metric.Or(s.Sampled || all.CPU() > 0)
 	cost := func(br *branch) int64 {
-		if by == rules.Wall && br != &f.root {
+		if by == snapshot.Wall && br != &f.root {
 			return int64(br.node.Total)
 		}
 		return beneath[br].Cost(by)
 	}
 	branches := f.sorted(func(x, y *branch) int {
 		a, b := &x.node, &y.node
-		if c := cmp.Or(compareBools(a.Name == rules.Other, b.Name == rules.Other), cmp.Compare(cost(y), cost(x)), cmp.Compare(b.Total, a.Total)); c != 0 {
+		if c := cmp.Or(compareBools(a.Name == snapshot.Other, b.Name == snapshot.Other), cmp.Compare(cost(y), cost(x)), cmp.Compare(b.Total, a.Total)); c != 0 {
 			return c
 		}
 		return cmp.Or(strings.Compare(a.Label, b.Label), a.key().Compare(b.key()))
@@ -65,26 +67,26 @@ func writeNodes(b *bufio.Writer, s *Snapshot, metric rules.Metric) {
 		cell    func(*branch) string
 	}
 	var columns []column
-	add := func(heading string, metric rules.Metric, cell func(*branch) string) {
+	add := func(heading string, metric snapshot.Metric, cell func(*branch) string) {
 		columns = append(columns, column{heading, cell})
 		if metric == by {
-			columns = append(columns, column{heading + "%", func(br *branch) string { return text.Share(cost(br), cost(&f.root)) }})
+			columns = append(columns, column{heading + "%", func(br *branch) string { return units.Share(cost(br), cost(&f.root)) }})
 		}
 	}
-	if all.CPU() > 0 || by == rules.CPU {
-		add("cpu", rules.CPU, func(br *branch) string { return text.Duration(beneath[br].CPU()) })
-		add("self cpu", "", func(br *branch) string { return text.Duration(br.node.User + br.node.System) })
+	if all.CPU() > 0 || by == snapshot.CPU {
+		add("cpu", snapshot.CPU, func(br *branch) string { return units.Duration(beneath[br].CPU()) })
+		add("self cpu", "", func(br *branch) string { return units.Duration(br.node.User + br.node.System) })
 	}
-	if all[rules.Allocated] > 0 || by == rules.Memory {
-		add("alloc", rules.Memory, func(br *branch) string { return text.Bytes(beneath[br][rules.Allocated]) })
+	if all[snapshot.Allocated] > 0 || by == snapshot.Memory {
+		add("alloc", snapshot.Memory, func(br *branch) string { return units.Bytes(beneath[br][snapshot.Allocated]) })
 	}
-	if all[rules.Peak] > 0 || by == rules.PeakMemory {
-		add("peak", rules.PeakMemory, func(br *branch) string { return text.Bytes(beneath[br][rules.Peak]) })
+	if all[snapshot.Peak] > 0 || by == snapshot.PeakMemory {
+		add("peak", snapshot.PeakMemory, func(br *branch) string { return units.Bytes(beneath[br][snapshot.Peak]) })
 	}
-	add("work", rules.Wall, func(br *branch) string { return text.Duration(br.node.Total) })
-	add("self", "", func(br *branch) string { return text.Duration(br.node.Self) })
-	add("elapsed", "", func(br *branch) string { return text.Duration(br.node.Elapsed) })
-	add("wait", "", func(br *branch) string { return text.Duration(br.node.Wait) })
+	add("work", snapshot.Wall, func(br *branch) string { return units.Duration(br.node.Total) })
+	add("self", "", func(br *branch) string { return units.Duration(br.node.Self) })
+	add("elapsed", "", func(br *branch) string { return units.Duration(br.node.Elapsed) })
+	add("wait", "", func(br *branch) string { return units.Duration(br.node.Wait) })
 	add("count", "", func(br *branch) string { return strconv.FormatInt(br.node.Count, 10) })
 	add("name", "", func(br *branch) string {
 		n := &br.node
@@ -92,10 +94,10 @@ func writeNodes(b *bufio.Writer, s *Snapshot, metric rules.Metric) {
 		if n.Depth > maxIndent {
 			indent += fmt.Sprintf("[%d] ", n.Depth)
 		}
-		return indent + text.Printable(cmp.Or(n.Label, n.Name))
+		return indent + clean.Printable(cmp.Or(n.Label, n.Name))
 	})
 	// The root's line is the headings.
-	text.Layout{Align: strings.Repeat("r", len(columns)-1) + "l"}.Write(b, len(branches), func(line int, cells []string) {
+	layout.Layout{Align: strings.Repeat("r", len(columns)-1) + "l"}.Write(b, len(branches), func(line int, cells []string) {
 		for i, c := range columns {
 			cells[i] = c.heading
 			if line > 0 {
@@ -118,7 +120,7 @@ type branch struct {
 
 type branchKey struct {
 	parent *branch
-	timer  rules.Key
+	timer  snapshot.Key
 }
 
 // add adds a tree, with or without its parts of the peak.
@@ -150,7 +152,7 @@ func (f *forest) add(tree []Node, withPeak bool) {
 // sorted returns the root and then the others in preorder, with siblings in the given order.
 func (f *forest) sorted(compare func(a, b *branch) int) []*branch {
 	all := make([]*branch, 0, len(f.index)+1)
-	for _, br := range rules.Preorder(&f.root, func(br *branch) []*branch {
+	for _, br := range snapshot.Preorder(&f.root, func(br *branch) []*branch {
 		slices.SortFunc(br.children, compare)
 		return br.children
 	}) {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/view"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 func init() {
@@ -17,31 +17,31 @@ func init() {
 type viewer struct {
 	view.Options
 	s             *Snapshot
-	sum, unplaced rules.Sums
-	by            rules.Metric
-	inputs        map[rules.Key][]Input
-	functions     rules.Lists
-	distributions map[rules.Key]*Distribution
+	sum, unplaced snapshot.Sums
+	by            snapshot.Metric
+	inputs        map[snapshot.Key][]Input
+	functions     snapshot.Lists
+	distributions map[snapshot.Key]*Distribution
 	open          map[rowLabel]*openRun
-	timers        map[rules.Key]*Row // made by byTimer
+	timers        map[snapshot.Key]*Row // made by byTimer
 }
 
 func newViewer(s *Snapshot, opts view.Options) *viewer {
 	s = s.orEmpty()
 	v := &viewer{
-		Options: opts, s: s, sum: sumOf(s.Rows), open: openRuns(s), functions: s.addFunctions(rules.Lists{}, true),
-		inputs: map[rules.Key][]Input{}, distributions: map[rules.Key]*Distribution{},
+		Options: opts, s: s, sum: sumOf(s.Rows), open: openRuns(s), functions: s.addFunctions(snapshot.Lists{}, true),
+		inputs: map[snapshot.Key][]Input{}, distributions: map[snapshot.Key]*Distribution{},
 	}
 	v.by = opts.Metric.Or(s.Sampled || v.sum.CPU() > 0)
 	for _, in := range s.Inputs {
-		k := rules.Key{Group: in.Group, Name: in.Name, Instance: in.Instance}
+		k := snapshot.Key{Group: in.Group, Name: in.Name, Instance: in.Instance}
 		v.inputs[k] = append(v.inputs[k], in)
 	}
 	for i := range s.Distributions {
 		v.distributions[s.Distributions[i].key()] = &s.Distributions[i]
 	}
 	for i := range s.Rows {
-		if r := &s.Rows[i]; r.Name == rules.Unplaced && rules.IsOutside(r.Group, r.Name) {
+		if r := &s.Rows[i]; r.Name == snapshot.Unplaced && snapshot.IsOutside(r.Group, r.Name) {
 			v.unplaced.Add(r.sums())
 		}
 	}
@@ -49,11 +49,11 @@ func newViewer(s *Snapshot, opts view.Options) *viewer {
 }
 
 // byTimer returns a row for each timer, over all its runs.
-func (v *viewer) byTimer() map[rules.Key]*Row {
+func (v *viewer) byTimer() map[snapshot.Key]*Row {
 	if v.timers != nil {
 		return v.timers
 	}
-	v.timers = map[rules.Key]*Row{}
+	v.timers = map[snapshot.Key]*Row{}
 	for i := range v.s.Rows {
 		r := &v.s.Rows[i]
 		sum := v.timers[r.key()]
@@ -77,7 +77,7 @@ func (v *viewer) Table() *view.Table {
 	return v.table(rows, v.sum)
 }
 
-func (v *viewer) table(rows []*Row, sum rules.Sums) *view.Table {
+func (v *viewer) table(rows []*Row, sum snapshot.Sums) *view.Table {
 	percentiles := slices.ContainsFunc(rows, func(r *Row) bool { return v.distribution(r) != nil })
 	return &view.Table{Len: len(rows), Line: func(i int) view.Line { return v.line(rows[i]) }, Columns: view.Columns(sum, v.s.Sampled, percentiles)}
 }
@@ -145,7 +145,7 @@ func openRuns(s *Snapshot) map[rowLabel]*openRun {
 	for _, p := range s.Processes {
 		var input string
 		for _, o := range p.Open {
-			input = rules.OpenInput(input, o.Detail, o.Input, o.Depth == 0 || o.Attached)
+			input = snapshot.OpenInput(input, o.Detail, o.Input, o.Depth == 0 || o.Attached)
 			key := rowLabel{o.Group, cmp.Or(o.Label, o.Name)}
 			if runs[key] == nil {
 				runs[key] = new(openRun)

@@ -1,6 +1,6 @@
 package stack
 
-import "github.com/passtime/passtime/internal/stacks"
+import "github.com/passtime/passtime/internal/record/stacks"
 
 // A Span is one run of a timer, one scope on the timeline, or one goroutine's
 // share of either. It is a small value, to be copied freely, and any goroutine

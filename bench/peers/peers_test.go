@@ -14,7 +14,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 	oteltrace "go.opentelemetry.io/otel/trace"
 
-	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/npm"
 	"github.com/passtime/passtime/registry"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/passtime/passtime/internal/analyze/diff"
 	"github.com/passtime/passtime/internal/analyze/symbols"
 	"github.com/passtime/passtime/internal/read"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/write/htmlreport/diffpage"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/htmlreport/diffpage"
 )
 
 const diffIntro = `Usage: passtime diff [flags] OLD NEW
@@ -113,7 +113,7 @@ func runDiff(args []string, c console) int {
 			comparison.Notes = slices.Concat(before.faults, after.faults, comparison.Notes)
 			return diffpage.Write(w, comparison, before.String(), after.String(), shown.limit(0))
 		}
-		if _, err := fmt.Fprintf(w, "old: %s\nnew: %s\n\n", text.Printable(before.String()), text.Printable(after.String())); err != nil {
+		if _, err := fmt.Fprintf(w, "old: %s\nnew: %s\n\n", clean.Printable(before.String()), clean.Printable(after.String())); err != nil {
 			return err
 		}
 		return comparison.Write(w, shown.limit(0))

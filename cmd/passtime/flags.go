@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // The values of -by.
@@ -35,12 +35,12 @@ func (s *selection) register(flags *flag.FlagSet, topUsage string) {
 		s.filter, err = regexp.Compile(expr)
 		return err
 	})
-	s.metric.allowed = rules.Metrics
+	s.metric.allowed = snapshot.Metrics
 	flags.Var(&s.metric, "metric", "the `number` to go by: cpu, wall, memory for the bytes allocated, or peak for those held when the heap was largest (default cpu if it was measured, or else wall)")
 }
 
 // wanted returns -metric, which may be empty.
-func (s *selection) wanted() rules.Metric { return rules.Metric(s.metric.value) }
+func (s *selection) wanted() snapshot.Metric { return snapshot.Metric(s.metric.value) }
 
 // limit returns -top, or otherwise if that is not set.
 func (s *selection) limit(otherwise int) int {

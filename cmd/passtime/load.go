@@ -12,7 +12,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/read"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
 )
 
 // A tally counts files by what became of them.
@@ -44,7 +44,7 @@ func (c console) load(files []read.File, opts read.Options, use func(read.File, 
 			c.logf("%s: %v", r.File.Name(), r.Err)
 			t.broken++
 			if t.broken <= mostFaults {
-				t.faults = append(t.faults, text.Printable(fmt.Sprintf("%s is broken, and some or all of it is missing here: %v", r.File.Name(), r.Err)))
+				t.faults = append(t.faults, clean.Printable(fmt.Sprintf("%s is broken, and some or all of it is missing here: %v", r.File.Name(), r.Err)))
 			}
 		case len(r.Parts) == 0 && !r.Repeats:
 			t.skipped++

@@ -21,8 +21,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/passtime/passtime/internal/flags"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/config"
+	"github.com/passtime/passtime/internal/render/clean"
 )
 
 const (
@@ -56,7 +56,7 @@ type console struct {
 }
 
 func main() {
-	flags.Reset() // PASSTIME is for the programs that this one runs and reads
+	config.Reset() // PASSTIME is for the programs that this one runs and reads
 	os.Exit(run(os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
 }
 
@@ -87,7 +87,7 @@ func run(args []string, c console) int {
 // logf prints one line on standard error, whatever a file's name or content put
 // into the arguments.
 func (c console) logf(format string, args ...any) {
-	_, _ = io.WriteString(c.stderr, "passtime: "+text.Printable(fmt.Sprintf(format, args...))+"\n")
+	_, _ = io.WriteString(c.stderr, "passtime: "+clean.Printable(fmt.Sprintf(format, args...))+"\n")
 }
 
 func (c console) help(message string) int {

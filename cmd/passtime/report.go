@@ -15,9 +15,9 @@ import (
 	"github.com/passtime/passtime/internal/analyze/symbols"
 	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/read"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/write"
+	"github.com/passtime/passtime/internal/render/phrase"
+	"github.com/passtime/passtime/internal/render/write"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -56,7 +56,7 @@ type reportCommand struct {
 func (r *reportCommand) registerAll(flags *flag.FlagSet, format string) {
 	names := write.Names(func(*write.Format) bool { return true })
 	r.formatName = &choice{format, names}
-	flags.Var(r.formatName, "format", "the `format`: "+text.Either(names))
+	flags.Var(r.formatName, "format", "the `format`: "+phrase.Either(names))
 	r.by = newChoice(flags, "by", "the `key` of a line: pass; detail, for each pass's costliest inputs; or function, for where its samples fell", byPass, byDetail, byFunction)
 	r.register(flags, "show the `n` costliest passes of each group; with -by, the inputs or functions of each pass (there 10 by default)")
 }
@@ -98,7 +98,7 @@ func (r *reportCommand) read(inputs []read.File, c console) (*analyze.Summary, t
 	found := false
 	needs := r.format.Needs
 	needs.Details = needs.Details || r.by.value == byDetail
-	needs.TopDetails, needs.Filter = r.limit(cmp.Or(r.format.List, rules.DefaultCosts)), r.filter
+	needs.TopDetails, needs.Filter = r.limit(cmp.Or(r.format.List, snapshot.DefaultCosts)), r.filter
 	sum := analyze.Sum{Needs: needs}
 	files := c.load(inputs, read.Options{Needs: needs}, func(_ read.File, s *analyze.Summary) {
 		sum.Add(s)
@@ -193,7 +193,7 @@ func (r *reportCommand) deliver(s *analyze.Summary, standard io.Writer, c consol
 }
 
 func (r *reportCommand) write(w io.Writer, s *analyze.Summary) error {
-	s.Shown = r.limit(cmp.Or(r.format.List, rules.DefaultCosts))
+	s.Shown = r.limit(cmp.Or(r.format.List, snapshot.DefaultCosts))
 	if r.by.value == byDetail || r.format.Needs.Details {
 		s.TopDetails(s.Shown)
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/internal/faketime"
+	"github.com/passtime/passtime/internal/record/clock/faketime"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )

@@ -14,9 +14,9 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/read"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/view"
-	"github.com/passtime/passtime/internal/write"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/report"
 )
 
@@ -138,7 +138,7 @@ func (r *reportCommand) reportMedian(runs []finished, keep string, standard io.W
 		r.more = "passtime report " + shellWords([]string{filepath.Join(keep, filepath.Base(median.dir))})
 	}
 	if len(runs) > 1 {
-		median.Among = fmt.Sprintf("That is the median of %d runs, which took %s to %s.", len(runs), text.Duration(runs[0].Elapsed), text.Duration(runs[len(runs)-1].Elapsed))
+		median.Among = fmt.Sprintf("That is the median of %d runs, which took %s to %s.", len(runs), units.Duration(runs[0].Elapsed), units.Duration(runs[len(runs)-1].Elapsed))
 	}
 	s, _ := r.read(read.List([]string{median.dir}, nil), c) // it has named any broken file
 	if s == nil {

@@ -15,10 +15,10 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/flags"
-	"github.com/passtime/passtime/internal/flush"
-	"github.com/passtime/passtime/internal/view"
-	"github.com/passtime/passtime/internal/write"
+	"github.com/passtime/passtime/internal/config"
+	"github.com/passtime/passtime/internal/output/flush"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/report"
 )
 
@@ -110,8 +110,8 @@ func await(cmd *exec.Cmd, signals <-chan os.Signal) (interrupted bool) {
 // recordingFlags returns PASSTIME for the command. Of two flags the later wins, so the user's own
 // come after the one that they may change, and before those that they may not.
 func recordingFlags(own, dir string) string {
-	user, _ := flags.SplitEnv(own) // it has warned at start-up of what is wrong
-	return flags.JoinEnv(slices.Concat([]string{"-time-on-interrupt=" + string(flags.OnlyFlush)}, user, []string{
+	user, _ := config.SplitEnv(own) // it has warned at start-up of what is wrong
+	return config.JoinEnv(slices.Concat([]string{"-time-on-interrupt=" + string(config.OnlyFlush)}, user, []string{
 		"-time-profile", "-time-format=json", "-info-output-file=" + filepath.Join(dir, "times.json"), "-time-schedule=" + dir + string(filepath.Separator),
 	})...)
 }
@@ -122,7 +122,7 @@ func withActionGraph(command []string, path string) []string {
 	if strings.TrimSuffix(filepath.Base(command[0]), ".exe") != "go" {
 		return args
 	}
-	at := flags.GoFlagsAt(args, "build", "install", "test", "vet")
+	at := config.GoFlagsAt(args, "build", "install", "test", "vet")
 	if at < 0 || slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "debug-actiongraph") }) {
 		return args
 	}

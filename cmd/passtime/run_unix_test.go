@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/layout"
 )
 
 // TestTool is the program that the others run, and does what its first argument says.
@@ -81,7 +81,7 @@ func TestRunLeavesTheCommandItsOwn(t *testing.T) {
 func TestSummaryFitsOneScreen(t *testing.T) {
 	o := invoke("", append([]string{"run", "--"}, tool(t, "flood")...)...)
 	lines := strings.Split(strings.TrimSuffix(o.stderr, "\n"), "\n")
-	if o.status != 0 || len(lines) < 15 || len(lines) > 35 || slices.ContainsFunc(lines, func(line string) bool { return text.Width(line) > 100 }) {
+	if o.status != 0 || len(lines) < 15 || len(lines) > 35 || slices.ContainsFunc(lines, func(line string) bool { return layout.Width(line) > 100 }) {
 		t.Errorf("status %d, and %d lines:\n%s", o.status, len(lines), o.stderr)
 	}
 }

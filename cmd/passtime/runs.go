@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/read"
-	"github.com/passtime/passtime/internal/schedule"
 	"github.com/passtime/passtime/report"
 )
 

@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/faketime"
-	"github.com/passtime/passtime/internal/flags"
-	"github.com/passtime/passtime/internal/flush"
+	"github.com/passtime/passtime/internal/config"
 	"github.com/passtime/passtime/internal/output"
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/output/flush"
+	"github.com/passtime/passtime/internal/record/clock/faketime"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 	"github.com/passtime/passtime/legacy"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
@@ -204,7 +204,7 @@ func TestOpenSpanCountsOnce(t *testing.T) {
 		return func(stdout io.Writer) func(*report.Snapshot) {
 			var o flush.Series
 			return func(s *report.Snapshot) {
-				if err := o.Write(flags.Values{Trace: true, TraceFile: output.NewPath(file)}, s, limit, stdout, io.Discard); err != nil {
+				if err := o.Write(config.Values{Trace: true, TraceFile: output.NewPath(file)}, s, limit, stdout, io.Discard); err != nil {
 					t.Fatal(err)
 				}
 			}

@@ -15,8 +15,8 @@ import (
 
 	"github.com/passtime/passtime/contrib/analyzers"
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/flags"
-	"github.com/passtime/passtime/internal/flush"
+	"github.com/passtime/passtime/internal/config"
+	"github.com/passtime/passtime/internal/output/flush"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
@@ -38,7 +38,7 @@ const vetExamples = `  passtime vet ./...
 `
 
 type vetCommand struct {
-	timing      flags.Values
+	timing      config.Values
 	analyzers   []*analysis.Analyzer
 	concurrency int
 	tags        string
@@ -49,7 +49,7 @@ type vetCommand struct {
 
 func runVet(args []string, stdout, stderr io.Writer) int {
 	c := console{stdout: stdout, stderr: stderr}
-	v := vetCommand{timing: flags.Defaults()}
+	v := vetCommand{timing: config.Defaults()}
 	v.timing.TimePasses, v.timing.Format = true, "table" // the layout that names the slowest package
 	// The library has already warned of anything wrong with it, at start-up.
 	v.timing.ParseEnv(os.Getenv("PASSTIME"))
@@ -80,12 +80,12 @@ func (v *vetCommand) run(patterns []string, c console) (status int) {
 	t := &v.timing
 	reg := registry.New(registry.Options{PerRun: t.PerRun, Trace: t.Trace, Granularity: t.Granularity, Labels: t.Labels})
 	private := internal.Open(reg)
-	var probes flags.Probes
+	var probes config.Probes
 	if err := probes.Update(private, t); err != nil {
 		c.logf("%v", err)
 		return exitFailure
 	}
-	defer probes.Update(private, new(flags.Values)) //nolint:errcheck // nothing is started
+	defer probes.Update(private, new(config.Values)) //nolint:errcheck // nothing is started
 	drain := func() (*report.Snapshot, error) {
 		err := probes.SyncSchedule(c.stderr)
 		return private.Read(internal.Flush), err
@@ -96,7 +96,7 @@ func (v *vetCommand) run(patterns []string, c console) (status int) {
 	}
 	flush.OnInterrupt(func() { _ = write(drain()) }) // it has printed any error
 	defer flush.OnInterrupt(nil)
-	_ = flags.Update(func(own *flags.Values) error { own.OnInterrupt = t.OnInterrupt; return nil })
+	_ = config.Update(func(own *config.Values) error { own.OnInterrupt = t.OnInterrupt; return nil })
 
 	load := reg.Start("load").Detail(cmp.Or(strings.Join(patterns, " "), "."))
 	pkgs, err := v.load(patterns)

@@ -9,8 +9,9 @@ import (
 	"golang.org/x/tools/go/analysis/checker"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/clock"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/record/clock"
+	"github.com/passtime/passtime/internal/render/layout"
+	"github.com/passtime/passtime/internal/render/units"
 	"github.com/passtime/passtime/report"
 )
 
@@ -41,10 +42,10 @@ func writeComparison(w io.Writer, s *report.Snapshot, graph *checker.Graph, used
 			self, cpu = self+r.Self, cpu+analyze.Rows.Get(&r).CPU()
 		}
 	}
-	table := text.NewTable("lr")
+	table := layout.NewTable("lr")
 	add := func(label string, d time.Duration) {
 		if d > 0 { // the rest were not measured
-			table.Add(label, text.Duration(d))
+			table.Add(label, units.Duration(d))
 		}
 	}
 	add("elapsed", used.elapsed)

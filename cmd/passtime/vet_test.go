@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/tools/go/analysis/suite/vet"
 
-	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/report"
 )
 

@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/passtime/passtime/internal/flush"
+	"github.com/passtime/passtime/internal/output/flush"
 )
 
 // A toolchain is the one that the go command uses in the current folder.

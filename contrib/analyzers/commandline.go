@@ -8,19 +8,19 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/passtime/passtime/internal/flags"
+	"github.com/passtime/passtime/internal/config"
 )
 
 // timingFlags returns the flags that Main adds: all whose names the program and
 // its analyzers leave free.
 func timingFlags(options *Options, list []*analysis.Analyzer) *flag.FlagSet {
 	all, free := new(flag.FlagSet), new(flag.FlagSet)
-	flags.Register(all)
+	config.Register(all)
 	all.IntVar(&options.Concurrency, "time-concurrency", 0, "while timing, run `n` analyzers at once; 0 is one for each core, and -1 is no limit")
 
 	all.VisitAll(func(f *flag.Flag) {
 		// A program that has called passtime.RegisterFlags has not taken the names.
-		if defined := flag.Lookup(f.Name); defined != nil && !flags.Owns(defined) {
+		if defined := flag.Lookup(f.Name); defined != nil && !config.Owns(defined) {
 			return
 		}
 		// multichecker names a flag after each analyzer. singlechecker adopts its flags.
@@ -47,7 +47,7 @@ type commandLine struct {
 func parseCommandLine(fs *flag.FlagSet, args []string) (commandLine, error) {
 	var line commandLine
 	for ; len(args) > 0 && args[0] != "--"; args = args[1:] {
-		name, value, hasValue := flags.Cut(args[0])
+		name, value, hasValue := config.Cut(args[0])
 		f := fs.Lookup(name)
 		if f == nil {
 			line.rest = append(line.rest, args[0])
@@ -77,7 +77,7 @@ func (c commandLine) cutGoVet() (before, after []string, ok bool) {
 		return nil, nil, false
 	}
 	args := c.rest[1:]
-	at := flags.GoFlagsAt(args, "vet")
+	at := config.GoFlagsAt(args, "vet")
 	if at < 0 {
 		return nil, nil, false
 	}
@@ -97,7 +97,7 @@ func (c commandLine) isUnit() bool {
 // usesStdout reports whether the driver prints something there for a program to read.
 func (c commandLine) usesStdout() bool {
 	return c.isUnit() || slices.ContainsFunc(c.rest, func(arg string) bool {
-		name, value, _ := flags.Cut(arg)
+		name, value, _ := config.Cut(arg)
 		return (name == "json" || name == "diff") && value != "false"
 	})
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 	"weak"
 
-	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/registry"
 )
 

@@ -18,7 +18,7 @@ import (
 	"golang.org/x/tools/go/analysis/suite/vet"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/passtime/passtime/internal/faketime"
+	"github.com/passtime/passtime/internal/record/clock/faketime"
 	"github.com/passtime/passtime/registry"
 )
 

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	_ "github.com/passtime/passtime" // reads PASSTIME
-	"github.com/passtime/passtime/internal/flags"
-	"github.com/passtime/passtime/internal/flush"
+	"github.com/passtime/passtime/internal/config"
 	"github.com/passtime/passtime/internal/output"
+	"github.com/passtime/passtime/internal/output/flush"
 	"github.com/passtime/passtime/registry"
 )
 
@@ -51,7 +51,7 @@ func drive(driver func(), list []*analysis.Analyzer) (status int) {
 		warn(err)
 		return 2
 	}
-	v := flags.Current()
+	v := config.Current()
 	wanted := v.Wanted()
 	dir := os.Getenv(spoolVariable)
 	_ = os.Unsetenv(spoolVariable) // a tool that an analyzer starts is not our child

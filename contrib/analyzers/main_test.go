@@ -20,7 +20,7 @@ import (
 	"golang.org/x/tools/go/analysis/unitchecker"
 
 	"github.com/passtime/passtime"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -121,14 +121,14 @@ func (w *workspace) take(reports int, want map[string]int64) *report.Snapshot {
 	must(w.t, err)
 	got := map[string]int64{}
 	for _, r := range s.Rows {
-		if !rules.IsOutside(r.Group, r.Name) {
+		if !snapshot.IsOutside(r.Group, r.Name) {
 			got[r.Name] += r.Count
 		}
 		if r.Max > 0 && !strings.HasPrefix(r.Slowest, "example.test/mod/") {
 			w.t.Errorf("%s was slowest on %q", r.Name, r.Slowest)
 		}
 	}
-	s.Problems = slices.DeleteFunc(s.Problems, func(p report.Problem) bool { return p.Kind == rules.Children }) // go list is one
+	s.Problems = slices.DeleteFunc(s.Problems, func(p report.Problem) bool { return p.Kind == snapshot.Children }) // go list is one
 	if n := strings.Count(string(data), "\n"); n != reports || !maps.Equal(got, want) || len(s.Problems) > 0 {
 		w.t.Errorf("got %d reports of %v with problems %v, want %d of %v", n, got, s.Problems, reports, want)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/report"
 )
 

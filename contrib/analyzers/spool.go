@@ -15,7 +15,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/flags"
+	"github.com/passtime/passtime/internal/config"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
@@ -90,7 +90,7 @@ func (s *spool) write() (err error) {
 			return err
 		}
 	}
-	probes := flags.CurrentProbes()
+	probes := config.CurrentProbes()
 	_ = probes.SyncSchedule(os.Stderr) // it has printed any error, and the times are still worth having
 	// Any drain may be the last, so it must know all that was allocated.
 	if err := report.WriteJSON(s.file, internal.Open(s.reg).Read(internal.Flush)); err != nil || probes.Profile() == nil {

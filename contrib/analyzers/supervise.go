@@ -10,16 +10,16 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/passtime/passtime/internal/flags"
-	"github.com/passtime/passtime/internal/flush"
+	"github.com/passtime/passtime/internal/config"
 	"github.com/passtime/passtime/internal/output"
+	"github.com/passtime/passtime/internal/output/flush"
 )
 
 // supervise runs the tool or go vet as a child, writes one report from what its
 // processes saved, and returns the child's exit status.
-func supervise(line commandLine, v flags.Values) (status int) {
+func supervise(line commandLine, v config.Values) (status int) {
 	// This process has nothing to sample, and must outlive a signal to write the report.
-	flags.Reset()
+	config.Reset()
 	self, err := os.Executable()
 	if err != nil {
 		warn(fmt.Errorf("finding this program to run it again: %w", err))
@@ -108,7 +108,7 @@ func await(cmd *exec.Cmd, signals <-chan os.Signal) int {
 // redirect keeps the report out of the driver's own output, and out of the source
 // folder in which a build system starts the tool. It only warns, because the
 // values may come from PASSTIME, which must never fail a build.
-func redirect(v flags.Values, line commandLine) flags.Values {
+func redirect(v config.Values, line commandLine) config.Values {
 	objection := func(path string) error {
 		switch {
 		case path == "-" && line.usesStdout():

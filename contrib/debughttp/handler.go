@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/write"
+	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )

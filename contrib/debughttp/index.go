@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/write"
+	"github.com/passtime/passtime/internal/render/write"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 //go:embed index.html
@@ -24,23 +24,23 @@ var index = sync.OnceValue(func() *template.Template {
 type entry struct{ Name, About, Link, Interval, Lifetime string }
 
 // writeIndex lists the pages, with links that have an interval and a metric.
-func (h handler) writeIndex(w io.Writer, seconds string, metric rules.Metric) error {
+func (h handler) writeIndex(w io.Writer, seconds string, metric snapshot.Metric) error {
 	content := struct {
 		Notes, Metrics []string
 		Seconds        string
 		MaxSeconds     int
-		Metric         rules.Metric
+		Metric         snapshot.Metric
 		Entries        []entry
-	}{Metrics: rules.Metrics, Seconds: cmp.Or(seconds, "10"), MaxSeconds: maxSeconds, Metric: metric}
+	}{Metrics: snapshot.Metrics, Seconds: cmp.Or(seconds, "10"), MaxSeconds: maxSeconds, Metric: metric}
 	if !h.registry.Enabled() {
 		content.Notes = []string{offNote}
 	}
 	// No link may lead to a page that can only refuse.
 	sampled := internal.Open(h.registry).Recorder().Sampled()
 	if !sampled {
-		content.Metrics = []string{string(rules.Wall)}
+		content.Metrics = []string{string(snapshot.Wall)}
 	}
-	if !sampled && metric != "" && metric != rules.Wall {
+	if !sampled && metric != "" && metric != snapshot.Wall {
 		content.Notes = append(content.Notes, "Only wall time is measured. For "+string(metric)+", "+how+".")
 		metric, content.Metric = "", ""
 	}

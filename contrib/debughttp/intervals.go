@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -45,10 +45,10 @@ func (all *intervals) join(r internal.Registry, length time.Duration) (w interna
 	}
 }
 
-func longestRuns(s *report.Snapshot) map[rules.Key]time.Duration {
-	longest := map[rules.Key]time.Duration{}
+func longestRuns(s *report.Snapshot) map[snapshot.Key]time.Duration {
+	longest := map[snapshot.Key]time.Duration{}
 	for _, r := range s.Rows {
-		longest[rules.Key{Group: r.Group, Name: r.Name, Instance: r.Instance}] = r.Max
+		longest[snapshot.Key{Group: r.Group, Name: r.Name, Instance: r.Instance}] = r.Max
 	}
 	return longest
 }

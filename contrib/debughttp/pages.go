@@ -3,7 +3,7 @@ package debughttp
 import (
 	"slices"
 
-	"github.com/passtime/passtime/internal/write"
+	"github.com/passtime/passtime/internal/render/write"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 
 	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/write"
+	"github.com/passtime/passtime/internal/render/phrase"
+	"github.com/passtime/passtime/internal/render/write"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -26,12 +26,12 @@ const (
 type view struct {
 	page
 	period
-	metric rules.Metric
+	metric snapshot.Metric
 	by     string
 }
 
 func parseView(p page, query url.Values) (v view, err error) {
-	v = view{page: p, metric: rules.Metric(query.Get("metric")), by: cmp.Or(query.Get("by"), byPass)}
+	v = view{page: p, metric: snapshot.Metric(query.Get("metric")), by: cmp.Or(query.Get("by"), byPass)}
 	v.period, err = parsePeriod(query)
 	if err != nil {
 		return v, err
@@ -39,12 +39,12 @@ func parseView(p page, query url.Values) (v view, err error) {
 	switch {
 	case v.period != period{} && !p.Summed():
 		return v, fmt.Errorf("the page %s takes neither seconds nor lifetime", p.Page)
-	case v.metric != "" && !slices.Contains(rules.Metrics, string(v.metric)):
-		return v, fmt.Errorf("metric=%q is not %s", v.metric, text.Either(rules.Metrics))
+	case v.metric != "" && !slices.Contains(snapshot.Metrics, string(v.metric)):
+		return v, fmt.Errorf("metric=%q is not %s", v.metric, phrase.Either(snapshot.Metrics))
 	case v.by != byPass && v.by != byDetail && v.by != byFunction:
 		return v, fmt.Errorf("by=%q is not pass, detail or function", v.by)
 	case p.writer(v.by) == nil:
-		return v, fmt.Errorf("by=%s needs the page %s", v.by, text.Either(pageNames(v.by)))
+		return v, fmt.Errorf("by=%s needs the page %s", v.by, phrase.Either(pageNames(v.by)))
 	case v.by == byDetail && v.metric.InBytes():
 		return v, fmt.Errorf("by=detail cannot go by metric=%s: bytes are known for passes and functions, not for inputs", v.metric)
 	}
@@ -79,7 +79,7 @@ func (v *view) check(s *report.Snapshot) error {
 }
 
 func (v *view) summary(s *report.Snapshot, notes []string) *analyze.Summary {
-	summary := &analyze.Summary{Snapshot: s, Shown: cmp.Or(s.InputLimit, rules.DefaultCosts), Notes: notes}
+	summary := &analyze.Summary{Snapshot: s, Shown: cmp.Or(s.InputLimit, snapshot.DefaultCosts), Notes: notes}
 	summary.Metric, summary.More, summary.Scheduled = v.metric, "the pages table and html", true // which a server has no use for
 	return summary
 }

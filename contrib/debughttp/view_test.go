@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/goroutine"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/record/goroutine"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/registry"
 )
 
@@ -45,8 +45,8 @@ func (p *profiled) sample(name, detail string, wall, cpu time.Duration, bytes in
 	defer p.Start(name).Detail(detail).End()
 	p.advance(wall)
 	at := internal.Place{Node: internal.Open(p.Registry).Recorder().OwnerOf(goroutine.CurrentLabels(), goroutine.Now()).Node}
-	p.samples.Costs = append(p.samples.Costs, internal.PlacedCost{Place: at, Cost: rules.Cost{Name: "main." + name, CPU: cpu, Allocated: bytes}})
-	p.samples.Inputs = append(p.samples.Inputs, internal.PlacedCost{Place: at, Cost: rules.Cost{Name: detail, CPU: cpu}})
+	p.samples.Costs = append(p.samples.Costs, internal.PlacedCost{Place: at, Cost: snapshot.Cost{Name: "main." + name, CPU: cpu, Allocated: bytes}})
+	p.samples.Inputs = append(p.samples.Inputs, internal.PlacedCost{Place: at, Cost: snapshot.Cost{Name: detail, CPU: cpu}})
 }
 
 func TestMetricAndBy(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
 
 	"github.com/passtime/passtime/contrib/otel"
-	"github.com/passtime/passtime/internal/faketime"
+	"github.com/passtime/passtime/internal/record/clock/faketime"
 	"github.com/passtime/passtime/legacy"
 	"github.com/passtime/passtime/profile"
 	"github.com/passtime/passtime/registry"

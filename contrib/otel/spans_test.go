@@ -16,7 +16,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/passtime/passtime/contrib/otel"
-	"github.com/passtime/passtime/internal/faketime"
+	"github.com/passtime/passtime/internal/record/clock/faketime"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )

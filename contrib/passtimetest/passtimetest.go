@@ -8,8 +8,8 @@ import (
 
 	_ "github.com/passtime/passtime" // reads PASSTIME
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/registry"
 )
 
@@ -42,7 +42,7 @@ func Report(b *testing.B) {
 
 // unit replaces what has a meaning in one: benchstat splits a unit at each of these, and rescales its parts.
 func unit(group, name string) string {
-	if group != rules.PassGroup {
+	if group != snapshot.PassGroup {
 		name = group + "." + name
 	}
 	return strings.Map(func(r rune) rune {
@@ -50,5 +50,5 @@ func unit(group, name string) string {
 			return '_'
 		}
 		return r
-	}, text.Printable(name)) + "-ns/op"
+	}, clean.Printable(name)) + "-ns/op"
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime"
-	"github.com/passtime/passtime/internal/faketime"
+	"github.com/passtime/passtime/internal/record/clock/faketime"
 	"github.com/passtime/passtime/registry"
 )
 

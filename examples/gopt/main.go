@@ -27,7 +27,7 @@ import (
 	"strings"
 
 	"github.com/passtime/passtime"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
 	"github.com/passtime/passtime/npm"
 	"github.com/passtime/passtime/npm/pipeline"
 	"github.com/passtime/passtime/registry"
@@ -76,7 +76,7 @@ func gopt() (status int) {
 			err = context.Cause(ctx)
 		}
 		for line := range strings.SplitSeq(err.Error(), "\n") {
-			fmt.Fprintln(os.Stderr, "gopt:", text.Printable(strings.TrimSpace(line)))
+			fmt.Fprintln(os.Stderr, "gopt:", clean.Printable(strings.TrimSpace(line)))
 		}
 		return exitFailure
 	}
@@ -132,7 +132,7 @@ func (o *options) check() error {
 	}
 	for _, pattern := range o.patterns {
 		if strings.HasPrefix(pattern, "-") {
-			return fmt.Errorf("flag %s must come before the packages", text.Printable(pattern))
+			return fmt.Errorf("flag %s must come before the packages", clean.Printable(pattern))
 		}
 	}
 	return nil

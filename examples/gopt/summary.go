@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/passtime/passtime"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
 	"github.com/passtime/passtime/npm"
 	"github.com/passtime/passtime/registry"
 )
@@ -37,7 +37,7 @@ func (f *fact) add(n int) {
 // writeSummary prints what the passes found, leaving out what they found none of.
 func writeSummary(w io.Writer, m *module, mostVisited []npm.Visits) error {
 	b := bufio.NewWriter(w)
-	line := func(n int64, what string) { fmt.Fprintf(b, "%8d %s\n", n, text.Printable(what)) }
+	line := func(n int64, what string) { fmt.Fprintf(b, "%8d %s\n", n, clean.Printable(what)) }
 	line(int64(m.packages), "packages")
 	line(int64(len(m.functions)), "functions")
 	for _, f := range slices.SortedFunc(slices.Values(facts), func(a, b *fact) int {

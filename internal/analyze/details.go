@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // A DetailSum adds up what each timer spent on each detail. A build of Go's standard library has two
@@ -16,7 +16,7 @@ import (
 type DetailSum struct {
 	texts   []string
 	numbers map[string]int32
-	timers  map[rules.Key]*detailList
+	timers  map[snapshot.Key]*detailList
 }
 
 type detailList struct {
@@ -36,7 +36,7 @@ func (s *DetailSum) Add(d *timeline.Detail) {
 }
 
 // AddRun adds a run with nothing inside it.
-func (s *DetailSum) AddRun(timer rules.Key, detail []byte, length time.Duration) {
+func (s *DetailSum) AddRun(timer snapshot.Key, detail []byte, length time.Duration) {
 	n, ok := s.numbers[string(detail)] // which copies nothing
 	if !ok {
 		n = s.number(string(detail))
@@ -48,7 +48,7 @@ func (s *DetailSum) number(text string) int32 {
 	n, ok := s.numbers[text]
 	if !ok {
 		if s.numbers == nil {
-			s.numbers, s.timers = map[string]int32{}, map[rules.Key]*detailList{}
+			s.numbers, s.timers = map[string]int32{}, map[snapshot.Key]*detailList{}
 		}
 		n, s.texts = int32(len(s.texts)), append(s.texts, text)
 		s.numbers[text] = n
@@ -56,7 +56,7 @@ func (s *DetailSum) number(text string) int32 {
 	return n
 }
 
-func (s *DetailSum) add(timer rules.Key, e detailEntry) {
+func (s *DetailSum) add(timer snapshot.Key, e detailEntry) {
 	l := s.timers[timer]
 	if l == nil {
 		l = new(detailList)
@@ -99,7 +99,7 @@ func (s *DetailSum) Respell(respell func(string) string) {
 // Fill sets the details of a summary, by timer and with the costliest of each first. It leaves
 // out as many as needs allows, but none of a timer whose snapshot lists inputs of its own.
 func (s *DetailSum) Fill(sum *Summary, needs Needs) {
-	whole := map[rules.Key]bool{}
+	whole := map[snapshot.Key]bool{}
 	for i := range sum.Snapshot.Inputs {
 		whole[inputTimer(&sum.Snapshot.Inputs[i])] = true
 	}
@@ -113,7 +113,7 @@ func (s *DetailSum) Fill(sum *Summary, needs Needs) {
 		sum.known.raise(knownDetails{group: len(ranked)})
 	}
 	sum.Details = nil
-	for _, timer := range slices.SortedFunc(maps.Keys(s.timers), rules.Key.Compare) {
+	for _, timer := range slices.SortedFunc(maps.Keys(s.timers), snapshot.Key.Compare) {
 		l := s.timers[timer]
 		l.join()
 		slices.SortFunc(l.entries, func(a, b detailEntry) int {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -12,19 +12,19 @@ import (
 type TimerFunctions struct {
 	// Row sums the timer's instances and runs. It has no Label.
 	Row       *report.Row
-	Functions []rules.Cost
+	Functions []snapshot.Cost
 }
 
-func functionCost(f *report.Function) rules.Cost {
-	return rules.Cost{Name: f.Function, Source: f.Source, CPU: f.CPU, Cumulative: f.Cumulative, Allocated: f.Allocated, Peak: f.Peak}
+func functionCost(f *report.Function) snapshot.Cost {
+	return snapshot.Cost{Name: f.Function, Source: f.Source, CPU: f.CPU, Cumulative: f.Cumulative, Allocated: f.Allocated, Peak: f.Peak}
 }
 
 // KnownFunctions returns all the functions of each timer, over its instances.
-func (s *Summary) KnownFunctions() rules.Lists {
-	lists := rules.Lists{}
+func (s *Summary) KnownFunctions() snapshot.Lists {
+	lists := snapshot.Lists{}
 	for i := range s.Snapshot.Functions {
 		f := &s.Snapshot.Functions[i]
-		lists.Add(rules.Key{Group: f.Group, Name: f.Name}, functionCost(f))
+		lists.Add(snapshot.Key{Group: f.Group, Name: f.Name}, functionCost(f))
 	}
 	return lists
 }
@@ -32,16 +32,16 @@ func (s *Summary) KnownFunctions() rules.Lists {
 // Functions returns the first [Summary.Shown] functions of each timer that has any,
 // costliest timer first, and those over all timers.
 // Functions have no wall time, so by that metric only the timers are ranked.
-func (s *Summary) Functions() (timers []TimerFunctions, overall []rules.Cost) {
-	lists, n := s.KnownFunctions(), cmp.Or(s.Shown, rules.DefaultCosts)
+func (s *Summary) Functions() (timers []TimerFunctions, overall []snapshot.Cost) {
+	lists, n := s.KnownFunctions(), cmp.Or(s.Shown, snapshot.DefaultCosts)
 	for _, r := range s.Timers() {
 		if own := lists.First(TimerOf(r), n, s.Metric); own != nil {
 			timers = append(timers, TimerFunctions{r, own})
 		}
 	}
-	var all rules.Costs
+	var all snapshot.Costs
 	for i := range s.Snapshot.Functions {
-		all.Add(functionCost(&s.Snapshot.Functions[i]), rules.Unbounded)
+		all.Add(functionCost(&s.Snapshot.Functions[i]), snapshot.Unbounded)
 	}
 	return timers, all.First(n, s.Metric)
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -67,7 +67,7 @@ type OverallInput struct {
 	Detail string        `json:"detail"`
 	Time   time.Duration `json:"time_ns"`
 	// Key is of the timer that has the largest Part of that time.
-	rules.Key
+	snapshot.Key
 	Part time.Duration `json:"part_ns"`
 }
 
@@ -76,14 +76,14 @@ type OverallInput struct {
 // allocation, so by that metric only the timers are ranked.
 func (s *Summary) Inputs() *Inputs {
 	if s.inputs == nil {
-		s.inputs = s.FirstInputs(cmp.Or(s.Shown, rules.DefaultCosts))
+		s.inputs = s.FirstInputs(cmp.Or(s.Shown, snapshot.DefaultCosts))
 	}
 	return s.inputs
 }
 
 // FirstInputs is Inputs for lists of length n.
 func (s *Summary) FirstInputs(n int) *Inputs {
-	all := &Inputs{ByCPU: s.Ranking() != rules.Wall && s.InputsHaveCPU()}
+	all := &Inputs{ByCPU: s.Ranking() != snapshot.Wall && s.InputsHaveCPU()}
 	inputsOf, sums, groups := s.KnownInputs(), overall{}, map[string]overall{}
 	several := slices.ContainsFunc(s.Snapshot.Rows, func(r report.Row) bool { return r.Group != s.Snapshot.Rows[0].Group })
 	for _, r := range s.Timers() {
@@ -132,23 +132,23 @@ func (s *Summary) InputsHaveCPU() bool {
 // KnownInputs returns a function that gives all the known inputs of one of the
 // [Summary.Timers], in no order.
 func (s *Summary) KnownInputs() func(*report.Row) TimerInputs {
-	details, kept, open := map[rules.Key][]timeline.Detail{}, rules.Lists{}, rules.Lists{}
+	details, kept, open := map[snapshot.Key][]timeline.Detail{}, snapshot.Lists{}, snapshot.Lists{}
 	for own := range runsOf(s.Details, detailTimer) {
 		details[own[0].Key] = own
 	}
 	for _, in := range s.Snapshot.Inputs {
-		kept.Add(rules.Key{Group: in.Group, Name: in.Name}, rules.Cost{Name: in.Detail, CPU: in.CPU, Max: in.Max, Size: in.Size})
+		kept.Add(snapshot.Key{Group: in.Group, Name: in.Name}, snapshot.Cost{Name: in.Detail, CPU: in.CPU, Max: in.Max, Size: in.Size})
 	}
 	for _, p := range s.Snapshot.Processes {
 		for o, input := range OpenInputs(p.Open) {
 			if input != "" {
-				open.Add(rules.Key{Group: o.Group, Name: o.Name}, rules.Cost{Name: input, Max: o.Age})
+				open.Add(snapshot.Key{Group: o.Group, Name: o.Name}, snapshot.Cost{Name: input, Max: o.Age})
 			}
 		}
 	}
 	return func(r *report.Row) TimerInputs {
 		timer := TimerOf(r)
-		inputs := join(r, details[timer], kept.First(timer, rules.Unbounded, ""), open.First(timer, rules.Unbounded, ""))
+		inputs := join(r, details[timer], kept.First(timer, snapshot.Unbounded, ""), open.First(timer, snapshot.Unbounded, ""))
 		t := TimerInputs{Row: r, Inputs: inputs, TopFew: len(details[timer]) == 0}
 		if !t.TopFew && kept[timer] != nil {
 			t.Unlisted = r.Count
@@ -166,7 +166,7 @@ func OpenInputs(open []report.OpenSpan) iter.Seq2[*report.OpenSpan, string] {
 		var input string
 		for i := range open {
 			o := &open[i]
-			input = rules.OpenInput(input, o.Detail, o.Input, o.Depth == 0 || o.Attached)
+			input = snapshot.OpenInput(input, o.Detail, o.Input, o.Depth == 0 || o.Attached)
 			if !yield(o, input) {
 				return
 			}
@@ -183,9 +183,9 @@ func (s *Summary) Timers() []*report.Row {
 }
 
 // join returns all that is known of a timer's inputs.
-func join(r *report.Row, details []timeline.Detail, kept, open []rules.Cost) []Input {
+func join(r *report.Row, details []timeline.Detail, kept, open []snapshot.Cost) []Input {
 	if len(details)+len(kept) == 0 && r.Slowest != "" { // all that an older snapshot has
-		kept = []rules.Cost{{Name: r.Slowest, Max: r.Max}}
+		kept = []snapshot.Cost{{Name: r.Slowest, Max: r.Max}}
 	}
 	inputs, index := make([]Input, 0, len(details)+len(kept)), map[string]int{}
 	for _, k := range kept {

@@ -3,7 +3,7 @@ package analyze
 import (
 	"slices"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -40,9 +40,9 @@ func (m *measures) mark(s *report.Snapshot) {
 	if matters(m.noProcessCPU) {
 		s.ProcessCPU = 0
 	}
-	m.unsampled.Kind, m.noCPU.Kind = rules.Unsampled, rules.NoCPU
+	m.unsampled.Kind, m.noCPU.Kind = snapshot.Unsampled, snapshot.NoCPU
 	var found []report.Problem
-	if matters(m.noCPU) && (s.Sampled || Measured(s.Rows, rules.CPU)) {
+	if matters(m.noCPU) && (s.Sampled || Measured(s.Rows, snapshot.CPU)) {
 		found = append(found, m.noCPU)
 	}
 	if matters(m.unsampled) && s.Sampled {
@@ -55,5 +55,5 @@ func (m *measures) mark(s *report.Snapshot) {
 
 // PartlyTimed reports whether some of the inputs had CPU time, and others none.
 func (s *Summary) PartlyTimed() bool {
-	return slices.ContainsFunc(s.Snapshot.Problems, func(p report.Problem) bool { return p.Kind == rules.NoCPU })
+	return slices.ContainsFunc(s.Snapshot.Problems, func(p report.Problem) bool { return p.Kind == snapshot.NoCPU })
 }

@@ -3,21 +3,21 @@ package analyze
 import (
 	"errors"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/view"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
 // Ranking returns what the summary is ranked by: its Metric, or else CPU time if there
 // is any, or else wall time.
-func (s *Summary) Ranking() rules.Metric { return s.rankingOf(s.Snapshot.Rows) }
+func (s *Summary) Ranking() snapshot.Metric { return s.rankingOf(s.Snapshot.Rows) }
 
-func (s *Summary) rankingOf(rows []report.Row) rules.Metric {
-	return s.Metric.Or(s.Snapshot.Sampled || Measured(rows, rules.CPU))
+func (s *Summary) rankingOf(rows []report.Row) snapshot.Metric {
+	return s.Metric.Or(s.Snapshot.Sampled || Measured(rows, snapshot.CPU))
 }
 
 // Measured reports whether any row has some of a metric.
-func Measured(rows []report.Row, m rules.Metric) bool {
+func Measured(rows []report.Row, m snapshot.Metric) bool {
 	for i := range rows {
 		if Rows.Get(&rows[i]).Cost(m) > 0 {
 			return true
@@ -27,13 +27,13 @@ func Measured(rows []report.Row, m rules.Metric) bool {
 }
 
 // CheckMetric says how to record a metric that s lacks.
-func CheckMetric(s *report.Snapshot, m rules.Metric) error {
+func CheckMetric(s *report.Snapshot, m snapshot.Metric) error {
 	switch {
-	case m == "" || m == rules.Wall || m == rules.CPU && s.Sampled || m == rules.Memory && s.PeakHeap > 0 || Measured(s.Rows, m):
+	case m == "" || m == snapshot.Wall || m == snapshot.CPU && s.Sampled || m == snapshot.Memory && s.PeakHeap > 0 || Measured(s.Rows, m):
 		return nil
-	case m == rules.CPU:
+	case m == snapshot.CPU:
 		return errors.New("-metric=cpu needs CPU time, and no input has any: record with -time-profile or -time-cpu")
-	case m == rules.PeakMemory:
+	case m == snapshot.PeakMemory:
 		return errors.New("-metric=peak needs the peak heap, and no input has one: record with -time-profile")
 	}
 	return errors.New("-metric=memory needs allocation, and no input has any: record with -time-profile")

@@ -1,20 +1,20 @@
 package analyze
 
 import (
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
 // The quantities of rows and of nodes.
 var (
-	Rows  = rules.FieldsOf[report.Row]()
-	Nodes = rules.FieldsOf[report.Node]()
+	Rows  = snapshot.FieldsOf[report.Row]()
+	Nodes = snapshot.FieldsOf[report.Node]()
 )
 
 // AddRow adds r to sum, which keeps the longer of their longest runs.
 func AddRow(sum, r *report.Row) {
 	Rows.Add(sum, Rows.Get(r))
-	slowest := rules.Slowest{Length: sum.Max, Detail: sum.Slowest}
+	slowest := snapshot.Slowest{Length: sum.Max, Detail: sum.Slowest}
 	slowest.Observe(r.Max, r.Slowest)
 	sum.Max, sum.Slowest = slowest.Length, slowest.Detail
 }
@@ -26,7 +26,7 @@ func Tree(s *report.Snapshot) []report.Node {
 		return s.Tree
 	}
 	var roots []report.Node
-	index := map[rules.Key]int{}
+	index := map[snapshot.Key]int{}
 	for i := range s.Rows {
 		r := &s.Rows[i]
 		at, ok := index[keyOf(r)]
@@ -44,18 +44,18 @@ func Tree(s *report.Snapshot) []report.Node {
 	return roots
 }
 
-func keyOf(r *report.Row) rules.Key {
-	return rules.Key{Group: r.Group, Name: r.Name, Instance: r.Instance}
+func keyOf(r *report.Row) snapshot.Key {
+	return snapshot.Key{Group: r.Group, Name: r.Name, Instance: r.Instance}
 }
 
-func inputTimer(in *report.Input) rules.Key {
-	return rules.Key{Group: in.Group, Name: in.Name, Instance: in.Instance}
+func inputTimer(in *report.Input) snapshot.Key {
+	return snapshot.Key{Group: in.Group, Name: in.Name, Instance: in.Instance}
 }
 
-func functionTimer(f *report.Function) rules.Key {
-	return rules.Key{Group: f.Group, Name: f.Name, Instance: f.Instance}
+func functionTimer(f *report.Function) snapshot.Key {
+	return snapshot.Key{Group: f.Group, Name: f.Name, Instance: f.Instance}
 }
 
-func distributionTimer(d *report.Distribution) rules.Key {
-	return rules.Key{Group: d.Group, Name: d.Name, Instance: d.Instance}
+func distributionTimer(d *report.Distribution) snapshot.Key {
+	return snapshot.Key{Group: d.Group, Name: d.Name, Instance: d.Instance}
 }

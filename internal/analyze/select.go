@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/render/phrase"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 	"github.com/passtime/passtime/report"
 )
 
@@ -47,7 +47,7 @@ func (s *Summary) Filter(re *regexp.Regexp) {
 			if !children.kept {
 				continue
 			}
-			Nodes.Set(&n, rules.Sums{rules.Count: n.Count, rules.Elapsed: int64(n.Elapsed)})
+			Nodes.Set(&n, snapshot.Sums{snapshot.Count: n.Count, snapshot.Elapsed: int64(n.Elapsed)})
 		}
 		n.Total = n.Self + children.total
 		below[n.Depth] = subtree{true, below[n.Depth].total + n.Total}
@@ -64,9 +64,9 @@ func (s *Summary) keepRows(rows []report.Row, whole bool) {
 	if len(rows) < len(snap.Rows) && !whole {
 		snap.ProcessCPU = 0
 	}
-	kept := map[rules.Key]bool{}
+	kept := map[snapshot.Key]bool{}
 	for i := range rows {
-		kept[keyOf(&rows[i])] = !whole || rows[i].Name != rules.Other
+		kept[keyOf(&rows[i])] = !whole || rows[i].Name != snapshot.Other
 	}
 	snap.Rows = rows
 	snap.Inputs = slices.DeleteFunc(snap.Inputs, func(in report.Input) bool { return !kept[inputTimer(&in)] })
@@ -94,7 +94,7 @@ func (s *Summary) TopDetails(n int) {
 	s.Details, s.Snapshot.Inputs = firstOfEach(s.Details, detailTimer, n), firstOfEach(s.Snapshot.Inputs, inputTimer, n)
 }
 
-func detailTimer(d *timeline.Detail) rules.Key { return d.Key }
+func detailTimer(d *timeline.Detail) snapshot.Key { return d.Key }
 
 // runsOf yields the stretches of items that have one key.
 func runsOf[T any, K comparable](items []T, key func(*T) K) iter.Seq[[]T] {
@@ -117,7 +117,7 @@ func firstOfEach[T any, K comparable](items []T, key func(*T) K, n int) (kept []
 	return kept
 }
 
-func topRows(group []report.Row, n int, by rules.Metric, fold bool) []report.Row {
+func topRows(group []report.Row, n int, by snapshot.Metric, fold bool) []report.Row {
 	if len(group) <= n {
 		return group
 	}
@@ -130,7 +130,7 @@ func topRows(group []report.Row, n int, by rules.Metric, fold bool) []report.Row
 	if !fold {
 		return rows[:n]
 	}
-	rest := report.Row{Group: rows[0].Group, Name: rules.Other, Label: text.Others(len(rows) - n)}
+	rest := report.Row{Group: rows[0].Group, Name: snapshot.Other, Label: phrase.Others(len(rows) - n)}
 	for _, r := range rows[n:] {
 		AddRow(&rest, &r)
 	}
@@ -139,7 +139,7 @@ func topRows(group []report.Row, n int, by rules.Metric, fold bool) []report.Row
 }
 
 // topNodes appends what is kept of siblings, a list of whole subtrees.
-func topNodes(out, siblings []report.Node, n int, by rules.Metric) []report.Node {
+func topNodes(out, siblings []report.Node, n int, by snapshot.Metric) []report.Node {
 	type subtree struct {
 		nodes []report.Node
 		sum   report.Node // its root, with the own quantities of all
@@ -165,7 +165,7 @@ func topNodes(out, siblings []report.Node, n int, by rules.Metric) []report.Node
 	if len(subtrees) <= n {
 		return out
 	}
-	rest := report.Node{Depth: siblings[0].Depth, Group: subtrees[n].sum.Group, Name: rules.Other, Label: text.Others(len(subtrees) - n)}
+	rest := report.Node{Depth: siblings[0].Depth, Group: subtrees[n].sum.Group, Name: snapshot.Other, Label: phrase.Others(len(subtrees) - n)}
 	for _, sub := range subtrees[n:] {
 		Nodes.Add(&rest, Nodes.Get(&sub.sum))
 	}

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/schedule"
-	"github.com/passtime/passtime/internal/view"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -65,7 +65,7 @@ type Sum struct {
 	// whole holds what Merge would only copy again and again.
 	whole    report.Snapshot
 	levels   []time.Duration
-	alone    map[rules.Key]time.Duration
+	alone    map[snapshot.Key]time.Duration
 	details  DetailSum
 	known    knownDetails
 	printed  map[string]int
@@ -79,7 +79,7 @@ type Sum struct {
 // Add adds s, which the caller must not use afterwards.
 func (t *Sum) Add(s *Summary) {
 	if t.alone == nil {
-		t.alone, t.printed = map[rules.Key]time.Duration{}, map[string]int{}
+		t.alone, t.printed = map[snapshot.Key]time.Duration{}, map[string]int{}
 	}
 	for group, n := range s.Printed {
 		t.printed[group] += n
@@ -91,7 +91,7 @@ func (t *Sum) Add(s *Summary) {
 	}
 	if snap := s.Snapshot; snap != nil {
 		if len(snap.Inputs)+len(snap.Functions) > 0 || snap.InputLimit > 0 {
-			t.limit = max(t.limit, cmp.Or(snap.InputLimit, rules.DefaultCosts))
+			t.limit = max(t.limit, cmp.Or(snap.InputLimit, snapshot.DefaultCosts))
 		}
 		t.measures.add(snap)
 		t.whole.Processes, snap.Processes = append(t.whole.Processes, snap.Processes...), nil
@@ -150,7 +150,7 @@ func (t *Sum) Summary() *Summary {
 
 	s := &Summary{Snapshot: snap, Concurrency: timeline.Concurrency{Levels: t.levels}, Printed: t.printed}
 	s.Schedule, s.Command = t.schedule, t.command
-	for _, timer := range slices.SortedFunc(maps.Keys(t.alone), rules.Key.Compare) {
+	for _, timer := range slices.SortedFunc(maps.Keys(t.alone), snapshot.Key.Compare) {
 		s.Concurrency.Alone = append(s.Concurrency.Alone, timeline.Alone{Key: timer, Time: t.alone[timer]})
 	}
 	s.known = maps.Clone(t.known)
@@ -161,7 +161,7 @@ func (t *Sum) Summary() *Summary {
 // Check reports a sum that has overflowed.
 func (s *Summary) Check() error {
 	snap := s.Snapshot
-	var all rules.Sums
+	var all snapshot.Sums
 	least := min(snap.Elapsed, snap.ProcessCPU)
 	for i := range snap.Rows {
 		own := Rows.Get(&snap.Rows[i])
@@ -188,7 +188,7 @@ func overflowed(d report.Distribution) bool {
 }
 
 // TimerOf identifies a row's timer, over all its instances and runs.
-func TimerOf(r *report.Row) rules.Key { return rules.Key{Group: r.Group, Name: r.Name} }
+func TimerOf(r *report.Row) snapshot.Key { return snapshot.Key{Group: r.Group, Name: r.Name} }
 
 // ByTimer adds up the rows that have the same key.
 func ByTimer[K comparable](rows []report.Row, key func(*report.Row) K) map[K]*report.Row {

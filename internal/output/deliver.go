@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
 )
 
 // Program returns the name of the running program.
@@ -72,4 +72,4 @@ func (h *holdingWriter) flush() error {
 }
 
 // Warn prints an error on one line.
-func Warn(stderr io.Writer, err error) { _, _ = fmt.Fprintln(stderr, text.Printable(err.Error())) }
+func Warn(stderr io.Writer, err error) { _, _ = fmt.Fprintln(stderr, clean.Printable(err.Error())) }

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 )
 
 // isStream reports whether path is a device or a pipe, which cannot be replaced.

@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 	"github.com/passtime/passtime/report"
 )
 

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/damage"
+	"github.com/passtime/passtime/internal/read/damage"
 	"github.com/passtime/passtime/internal/read/gotrace"
 	"github.com/passtime/passtime/internal/read/scan"
 )

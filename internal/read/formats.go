@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/passtime/passtime/internal/read/gotrace"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/phrase"
 )
 
 // A format is one kind of input. A file may hold any mixture of them, so each
@@ -45,7 +45,7 @@ func Formats() (names []string) {
 }
 
 // Known is [Formats] as a phrase.
-func Known() string { return text.Either(Formats()) }
+func Known() string { return phrase.Either(Formats()) }
 
 // A lineParser reads a format that is text.
 type lineParser interface {

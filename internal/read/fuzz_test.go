@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/passtime/passtime/internal/write"
+	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/report"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/read/gocompile"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/phrase"
 )
 
 // A goParser reads one of the Go compiler's two reports.
@@ -141,6 +141,6 @@ func (seen Replays) check(r *Result) {
 	}
 	if len(repeated) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("the timings of %s, such as %s, are exactly those earlier in %s: the go command replayed them from its cache. Build with -a",
-			text.Plural(len(repeated), "package"), repeated[0].pkg, seen[repeated[0]]))
+			phrase.Plural(len(repeated), "package"), repeated[0].pkg, seen[repeated[0]]))
 	}
 }

@@ -2,7 +2,7 @@ package read
 
 import (
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/damage"
+	"github.com/passtime/passtime/internal/read/damage"
 	"github.com/passtime/passtime/internal/read/llvmtext"
 	"github.com/passtime/passtime/internal/read/mlir"
 	"github.com/passtime/passtime/internal/read/scan"

@@ -14,7 +14,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 )
 
 // Stdin is the path that stands for standard input.

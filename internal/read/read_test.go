@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/write"
+	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/report"
 )
 

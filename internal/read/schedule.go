@@ -7,10 +7,10 @@ import (
 	"regexp"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/damage"
 	"github.com/passtime/passtime/internal/read/actiongraph"
+	"github.com/passtime/passtime/internal/read/damage"
 	"github.com/passtime/passtime/internal/read/gotrace"
-	"github.com/passtime/passtime/internal/view"
+	"github.com/passtime/passtime/internal/render/view"
 )
 
 // uniqueRE matches what passtime adds to a program's name, for a file in a folder.

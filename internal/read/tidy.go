@@ -12,7 +12,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/damage"
+	"github.com/passtime/passtime/internal/read/damage"
 	"github.com/passtime/passtime/internal/read/llvmtext"
 	"github.com/passtime/passtime/report"
 )

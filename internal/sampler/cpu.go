@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/clock"
-	"github.com/passtime/passtime/internal/goroutine"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/clock"
+	"github.com/passtime/passtime/internal/record/goroutine"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -103,7 +103,7 @@ func (c *cpuReader) interrupted() <-chan struct{} {
 
 // recover follows a stop by the program, which has a moment to start a profile of its own.
 func (c *cpuReader) recover() {
-	c.left.sampled, c.left.problems = true, []string{rules.ProfilerStopped}
+	c.left.sampled, c.left.problems = true, []string{snapshot.ProfilerStopped}
 	c.left.samples = append(c.left.samples, c.current.take()...)
 	c.current, c.retry = nil, time.After(2*period)
 }
@@ -149,7 +149,7 @@ func (c *cpuReader) take(reading internal.Reading, r *stacks.Recorder) window {
 	c.taken = now
 	switch {
 	case c.yielded:
-		w.problems = append(w.problems, rules.ProfilerYielded)
+		w.problems = append(w.problems, snapshot.ProfilerYielded)
 	case c.busy:
 		w.problems = append(w.problems, string(report.ProfilerBusy))
 	}

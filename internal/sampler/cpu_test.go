@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/clock"
-	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/internal/record/clock"
+	"github.com/passtime/passtime/internal/record/goroutine"
 )
 
 // A fakeProfiler holds some samples back until it stops, as the runtime does.

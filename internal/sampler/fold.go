@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // A pendingInput is the CPU time of a span whose input may yet be named, as EndWith does.
@@ -57,7 +57,7 @@ func (s *Sampler) addOwned(t *tally, samples []ownedSample) {
 	for _, sample := range samples {
 		at := s.placeOf(&sample)
 		if sample.Ended && at == unplaced {
-			t.problem(rules.Outlived, sample.Node.Timer, sample.cpu)
+			t.problem(snapshot.Outlived, sample.Node.Timer, sample.cpu)
 		}
 		own := sample.stack.function()
 		t.cost(at, own).CPU += sample.cpu
@@ -115,7 +115,7 @@ func (s *Sampler) addHeap(t *tally, r heapReading, sampled bool) {
 		return
 	}
 	if r.rateChanged {
-		t.problem(rules.HeapRateChanged, nil, 0)
+		t.problem(snapshot.HeapRateChanged, nil, 0)
 	}
 	t.cost(unplaced, unsampled).Allocated += r.unsampled
 	for _, a := range r.allocated {

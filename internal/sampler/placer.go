@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
 )
 
 // A placer finds the timer that a call stack ran for, when it has no labels. It has two kinds of

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
 )
 
 // A program is made up of call stacks such as "main:3 parse:10", from the outside in.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/internal/record/goroutine"
 )
 
 // A portableProfiler uses only the exported API. Its samples have no time, so it cannot tell

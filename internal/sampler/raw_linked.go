@@ -9,7 +9,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/passtime/passtime/internal/goroutine"
+	"github.com/passtime/passtime/internal/record/goroutine"
 )
 
 // The runtime keeps this available on purpose.

@@ -10,9 +10,9 @@ import (
 	"go.uber.org/atomic"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/goroutine"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/goroutine"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // Options says what to sample besides CPU time.
@@ -147,10 +147,10 @@ func (s *Sampler) sample(reading internal.Reading) *internal.Samples {
 		t.problem(kind, nil, 0)
 	}
 	if evidence.LabelsLost {
-		t.problem(rules.LabelsReplaced, nil, 0)
+		t.problem(snapshot.LabelsReplaced, nil, 0)
 	}
 	for timer, used := range evidence.Children {
-		t.problem(rules.Children, timer, used)
+		t.problem(snapshot.Children, timer, used)
 	}
 	for _, x := range evidence.Extents {
 		s.placer.addExtent(x.Node, s.symbols.stack(x.Start), s.symbols.stack(x.End), x.Typical)

@@ -121,9 +121,9 @@ func kindOf(name, file string) functionKind {
 		return programs
 	case hasPrefix(own, "/internal/sampler."):
 		return samplers
-	case hasPrefix(own, "/internal/stacks.Span.Wait", "/internal/stacks.Span.EndWith", "/stack.", "/npm", "/legacy.", "/contrib/analyzers."):
+	case hasPrefix(own, "/internal/record/stacks.Span.Wait", "/internal/record/stacks.Span.EndWith", "/stack.", "/npm", "/legacy.", "/contrib/analyzers."):
 		return wrappers
-	case hasPrefix(own, ".", "/registry.", "/internal/stacks.", "/internal/flush."):
+	case hasPrefix(own, ".", "/registry.", "/internal/record/stacks.", "/internal/output/flush."):
 		return recorders
 	}
 	return programs

@@ -4,14 +4,14 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/stacks"
+	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 var (
-	noTimer   = internal.Place{Outside: rules.NoTimer}
-	collector = internal.Place{Outside: rules.Collector}
-	unplaced  = internal.Place{Outside: rules.Unplaced}
+	noTimer   = internal.Place{Outside: snapshot.NoTimer}
+	collector = internal.Place{Outside: snapshot.Collector}
+	unplaced  = internal.Place{Outside: snapshot.Unplaced}
 )
 
 // unsampled stands for the function in a figure that no sample covers.
@@ -25,7 +25,7 @@ type tally struct {
 	problems            map[stacks.Problem]time.Duration
 }
 
-type sums map[placedName]*rules.Cost
+type sums map[placedName]*snapshot.Cost
 
 type placedName struct {
 	internal.Place
@@ -36,16 +36,16 @@ func newTally(withFunctions bool) *tally {
 	return &tally{withFunctions: withFunctions, costs: sums{}, inputs: sums{}, peak: sums{}, problems: map[stacks.Problem]time.Duration{}}
 }
 
-func (s sums) of(at internal.Place, name, source string) *rules.Cost {
+func (s sums) of(at internal.Place, name, source string) *snapshot.Cost {
 	key := placedName{at, name}
 	if s[key] == nil {
-		s[key] = &rules.Cost{Name: name, Source: source}
+		s[key] = &snapshot.Cost{Name: name, Source: source}
 	}
 	return s[key]
 }
 
 // cost returns that of a function at a place, to be added to.
-func (t *tally) cost(at internal.Place, f *function) *rules.Cost {
+func (t *tally) cost(at internal.Place, f *function) *snapshot.Cost {
 	if !t.withFunctions {
 		return t.costs.of(at, "", "")
 	}
@@ -58,7 +58,7 @@ func (t *tally) problem(kind string, timer *stacks.Timer, d time.Duration) {
 
 func (s sums) list() (list []internal.PlacedCost) {
 	for key, c := range s {
-		if *c != (rules.Cost{Name: c.Name, Source: c.Source}) {
+		if *c != (snapshot.Cost{Name: c.Name, Source: c.Source}) {
 			list = append(list, internal.PlacedCost{Place: key.Place, Cost: *c})
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"runtime"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
 	"github.com/passtime/passtime/npm"
 	"github.com/passtime/passtime/registry"
 )
@@ -144,7 +144,7 @@ type runError struct {
 }
 
 func (e *runError) Error() string {
-	return fmt.Sprintf("%s %s on %s: %v", e.kind, text.Printable(e.name), text.Printable(e.unit), e.err)
+	return fmt.Sprintf("%s %s on %s: %v", e.kind, clean.Printable(e.name), clean.Printable(e.unit), e.err)
 }
 
 func (e *runError) Unwrap() error { return e.err }

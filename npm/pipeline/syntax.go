@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
 )
 
 // maxDepth bounds the nesting of parentheses and aliases together, and so the
@@ -28,7 +28,7 @@ func (e *ParseError) Error() string {
 	if e == nil {
 		return "<nil>"
 	}
-	return fmt.Sprintf("column %d: %s", e.Column, text.Printable(fmt.Sprint(e.Err)))
+	return fmt.Sprintf("column %d: %s", e.Column, clean.Printable(fmt.Sprint(e.Err)))
 }
 
 // Unwrap returns Err.
@@ -48,8 +48,8 @@ func (e *ParseError) Excerpt() string {
 	const margin = 60
 	chars := []rune(e.Text)
 	at := max(0, min(e.Column-1, len(chars)))
-	before := text.Printable(string(chars[max(0, at-margin):at]))
-	after := text.Printable(string(chars[at:min(at+margin, len(chars))]))
+	before := clean.Printable(string(chars[max(0, at-margin):at]))
+	after := clean.Printable(string(chars[at:min(at+margin, len(chars))]))
 	if at > margin {
 		before = "..." + before
 	}

@@ -7,15 +7,15 @@ import (
 	"slices"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
 // Options says what [Builds] compares.
 type Options struct {
 	// Metric may be empty, for CPU time if every run has it, and otherwise wall time.
-	Metric rules.Metric
+	Metric snapshot.Metric
 	// Filter, unless it is nil, matches the names of the timers.
 	Filter *regexp.Regexp
 	// Inputs is how many changes of inputs to keep. With 0 they are not compared.
@@ -31,7 +31,7 @@ var sideNames = [2]string{"old", "new"}
 // Builds compares two builds, given a summary of each of their runs. Each has at least one.
 func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error) {
 	sides := [2][]*analyze.Summary{before, after}
-	if opts.Metric == rules.PeakMemory && opts.Per != "" {
+	if opts.Metric == snapshot.PeakMemory && opts.Per != "" {
 		return nil, errors.New("-per does not apply to -metric=peak, which is no sum")
 	}
 	metric, notes, err := choose(sides, opts.Metric)
@@ -43,7 +43,7 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 		return nil, err
 	}
 	if opts.Per != "" {
-		notes = append(notes, "Each figure is for one run of "+text.Printable(opts.Per)+".")
+		notes = append(notes, "Each figure is for one run of "+clean.Printable(opts.Per)+".")
 	}
 	var builds [2]build
 	for i, runs := range sides {
@@ -57,7 +57,7 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 		notes = append(notes, "One side is text, so both are compared as text shows them: by label, to 100µs a row, and without counts.")
 	}
 	// What fell in no timer has no wall time, and is not new for having been sampled.
-	withRuntime := metric != rules.Wall && builds[0].hasRuntime() && builds[1].hasRuntime()
+	withRuntime := metric != snapshot.Wall && builds[0].hasRuntime() && builds[1].hasRuntime()
 	for _, b := range builds {
 		for i := range b.runs {
 			b.runs[i] = slices.DeleteFunc(b.runs[i], func(r report.Row) bool { return !opts.matches(r.Name) || !withRuntime && isRuntime(r) })
@@ -82,7 +82,7 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 
 func (o *Options) matches(name string) bool { return o.Filter == nil || o.Filter.MatchString(name) }
 
-func isRuntime(r report.Row) bool { return rules.IsOutside(r.Group, r.Name) }
+func isRuntime(r report.Row) bool { return snapshot.IsOutside(r.Group, r.Name) }
 
 // divisorsOf returns the count of a timer in each run, unless its name is empty.
 func divisorsOf(sides [2][]*analyze.Summary, name string) (per divisors, err error) {
@@ -111,14 +111,14 @@ func (b *build) hasRuntime() bool {
 
 // choose resolves the metric. Part of a build without CPU time would hide from the
 // gate, so that is the default only if all of both builds has it.
-func choose(sides [2][]*analyze.Summary, wanted rules.Metric) (_ rules.Metric, notes []string, _ error) {
+func choose(sides [2][]*analyze.Summary, wanted snapshot.Metric) (_ snapshot.Metric, notes []string, _ error) {
 	some, all := false, true
 	for i, runs := range sides {
 		for _, s := range runs {
 			if err := analyze.CheckMetric(s.Snapshot, wanted); err != nil {
 				return "", nil, fmt.Errorf("on the %s side, %w", sideNames[i], err)
 			}
-			has := analyze.CheckMetric(s.Snapshot, rules.CPU) == nil
+			has := analyze.CheckMetric(s.Snapshot, snapshot.CPU) == nil
 			some, all = some || has, all && has && !s.PartlyTimed()
 		}
 	}
@@ -126,15 +126,15 @@ func choose(sides [2][]*analyze.Summary, wanted rules.Metric) (_ rules.Metric, n
 	case wanted != "":
 		return wanted, nil, nil
 	case all:
-		return rules.CPU, nil, nil
+		return snapshot.CPU, nil, nil
 	case some:
 		notes = []string{"Only some of the inputs have CPU time, so this compares wall time."}
 	}
-	return rules.Wall, notes, nil
+	return snapshot.Wall, notes, nil
 }
 
 // cautions says why a side's numbers may mislead.
-func cautions(sides [2][]*analyze.Summary, metric rules.Metric) (notes []string) {
+func cautions(sides [2][]*analyze.Summary, metric snapshot.Metric) (notes []string) {
 	var sampled [2]bool
 	for i, runs := range sides {
 		caution := ""
@@ -149,11 +149,11 @@ func cautions(sides [2][]*analyze.Summary, metric rules.Metric) (notes []string)
 		}
 	}
 	switch {
-	case metric == rules.Memory:
+	case metric == snapshot.Memory:
 		notes = append(notes, "Allocation is an estimate, and rough in a row under 2% of it.")
-	case metric == rules.PeakMemory:
+	case metric == snapshot.PeakMemory:
 		notes = append(notes, "The peak is the largest live heap that a collection found, so it moves with when they came.")
-	case metric == rules.Wall:
+	case metric == snapshot.Wall:
 	case sampled[0] != sampled[1]:
 		notes = append(notes, "Only one side's CPU time is sampled. Samples also count the goroutines that a pass starts, so that side may look slower.")
 	case sampled[0]:

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/perf/benchmath"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -29,7 +29,7 @@ const (
 
 // A Comparison is the difference between two sets of runs.
 type Comparison struct {
-	Metric           rules.Metric
+	Metric           snapshot.Metric
 	OldRuns, NewRuns int
 	// Tested says that there were enough runs to allow for noise at all.
 	Tested bool
@@ -63,7 +63,7 @@ type Change struct {
 	Group, Name string
 	Detail      string
 	// Metric says whether its costs are bytes or nanoseconds.
-	Metric   rules.Metric
+	Metric   snapshot.Metric
 	Old, New Side
 	// Least is the part of Delta that noise cannot explain, or all of it if the
 	// comparison is not Tested. The table and the gate both go by it.
@@ -93,7 +93,7 @@ type Side struct {
 func (c *Change) Delta() int64 { return c.New.Cost - c.Old.Cost }
 
 type key struct {
-	rules.Key
+	snapshot.Key
 	total bool
 }
 
@@ -124,7 +124,7 @@ func (s *series) sort() {
 
 // Compare compares two builds, given the rows of each of their runs. Each has at
 // least one run.
-func Compare(before, after [][]report.Row, metric rules.Metric) *Comparison {
+func Compare(before, after [][]report.Row, metric snapshot.Metric) *Comparison {
 	return compareRows(before, after, metric, divisors{})
 }
 
@@ -138,7 +138,7 @@ func (d divisors) of(side, run int) float64 {
 	return d[side][run]
 }
 
-func compareRows(before, after [][]report.Row, metric rules.Metric, per divisors) *Comparison {
+func compareRows(before, after [][]report.Row, metric snapshot.Metric, per divisors) *Comparison {
 	var all []*series
 	index := map[key]*series{}
 	find := func(k key, label string) *series {
@@ -153,8 +153,8 @@ func compareRows(before, after [][]report.Row, metric rules.Metric, per divisors
 			by := per.of(side, run)
 			for _, r := range rows {
 				// LLVM's text leaves the first instance without a number.
-				own := find(key{Key: rules.Key{Group: r.Group, Name: r.Name, Instance: max(1, r.Instance)}}, rules.Label(r.Name, r.Instance, 0))
-				for _, s := range [...]*series{own, find(key{rules.Key{Group: r.Group}, true}, "Total")} {
+				own := find(key{Key: snapshot.Key{Group: r.Group, Name: r.Name, Instance: max(1, r.Instance)}}, snapshot.Label(r.Name, r.Instance, 0))
+				for _, s := range [...]*series{own, find(key{snapshot.Key{Group: r.Group}, true}, "Total")} {
 					s.present[side] = true
 					s.cost[side][run] += float64(analyze.Rows.Get(&r).Cost(metric)) / by
 					s.wall[side][run] += float64(r.Self) / by
@@ -217,7 +217,7 @@ func testable(n, m int) bool {
 func (s *series) size() float64 { return median(s.cost[0]) + median(s.cost[1]) }
 
 // compare needs each side's figures in rising order.
-func (s *series) compare(metric rules.Metric, tested, large bool) Change {
+func (s *series) compare(metric snapshot.Metric, tested, large bool) Change {
 	c := Change{Group: s.Group, Name: s.label, Metric: metric, Old: s.side(0), New: s.side(1)}
 	c.Least = c.Delta()
 	if !tested {

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -17,7 +17,9 @@ func row(name string, count int64, self time.Duration) report.Row {
 	return report.Row{Group: "pass", Name: name, Count: count, Self: self * time.Millisecond}
 }
 
-func compareWall(before, after [][]report.Row) *Comparison { return Compare(before, after, rules.Wall) }
+func compareWall(before, after [][]report.Row) *Comparison {
+	return Compare(before, after, snapshot.Wall)
+}
 
 func TestWrite(t *testing.T) {
 	c := compareWall(

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // compareElapsed compares what the user waits for, which no row need show: a build whose tasks run
@@ -25,7 +25,7 @@ func (c *Comparison) compareElapsed(sides [2][]*analyze.Summary, per divisors) {
 		}
 	}
 	s.sort()
-	elapsed := s.compare(rules.Wall, c.Tested, true)
+	elapsed := s.compare(snapshot.Wall, c.Tested, true)
 	c.Elapsed = &elapsed
 	if delta := elapsed.Delta(); !elapsed.Noise && 20*abs(delta) >= elapsed.Old.Cost {
 		c.Why = explain(medians(sides, per), &elapsed)
@@ -46,12 +46,12 @@ type times [kindsOfTime][2]time.Duration
 func (t *times) delta(kind int) time.Duration { return t[kind][1] - t[kind][0] }
 
 // medians goes by the schedules if every run has one, and otherwise by the rows.
-func medians(sides [2][]*analyze.Summary, per divisors) map[rules.Key]*times {
+func medians(sides [2][]*analyze.Summary, per divisors) map[snapshot.Key]*times {
 	scheduled := !slices.ContainsFunc(slices.Concat(sides[:]...), func(s *analyze.Summary) bool { return s.Schedule == nil })
-	all := map[rules.Key]*[kindsOfTime][2][]float64{}
+	all := map[snapshot.Key]*[kindsOfTime][2][]float64{}
 	for side, runs := range sides {
 		for run, s := range runs {
-			add := func(k rules.Key, figures ...time.Duration) {
+			add := func(k snapshot.Key, figures ...time.Duration) {
 				if all[k] == nil {
 					all[k] = new([kindsOfTime][2][]float64)
 					for kind := range all[k] {
@@ -72,7 +72,7 @@ func medians(sides [2][]*analyze.Summary, per divisors) map[rules.Key]*times {
 			}
 		}
 	}
-	out := map[rules.Key]*times{}
+	out := map[snapshot.Key]*times{}
 	for k, runs := range all {
 		out[k] = new(times)
 		for kind := range runs {
@@ -85,16 +85,16 @@ func medians(sides [2][]*analyze.Summary, per divisors) map[rules.Key]*times {
 }
 
 // explain returns a sentence on the timer that accounts for most of a change, or "".
-func explain(all map[rules.Key]*times, elapsed *Change) string {
+func explain(all map[snapshot.Key]*times, elapsed *Change) string {
 	change, sign, more := time.Duration(abs(elapsed.Delta())), time.Duration(1), "longer"
 	if elapsed.Delta() < 0 {
 		sign, more = -1, "less"
 	}
 	most := func(measure func(*times) time.Duration) (name string, t *times) {
 		t = new(times)
-		for _, k := range slices.SortedFunc(maps.Keys(all), rules.Key.Compare) {
+		for _, k := range slices.SortedFunc(maps.Keys(all), snapshot.Key.Compare) {
 			if measure(all[k]) > measure(t) {
-				name, t = rules.Qualify(k.Group, k.Name), all[k]
+				name, t = snapshot.Qualify(k.Group, k.Name), all[k]
 			}
 		}
 		return name, t
@@ -109,23 +109,23 @@ func explain(all map[rules.Key]*times, elapsed *Change) string {
 
 	if name, t := most(func(t *times) time.Duration { return sign * t.delta(onPath) }); 4*sign*t.delta(onPath) >= change {
 		onIt := sign * t.delta(onPath)
-		switch line := fmt.Sprintf("%s is on the critical path for %s %s", name, text.Duration(onIt), more); {
+		switch line := fmt.Sprintf("%s is on the critical path for %s %s", name, units.Duration(onIt), more); {
 		case 2*sign*t.delta(running) >= onIt:
-			return fmt.Sprintf("%s, as it runs for %s %s.", line, text.Duration(sign*t.delta(running)), more)
+			return fmt.Sprintf("%s, as it runs for %s %s.", line, units.Duration(sign*t.delta(running)), more)
 		case 2*sign*t.delta(waiting) >= onIt:
-			return fmt.Sprintf("%s, as it waits for %s %s.", line, text.Duration(sign*t.delta(waiting)), more)
+			return fmt.Sprintf("%s, as it waits for %s %s.", line, units.Duration(sign*t.delta(waiting)), more)
 		default:
 			return fmt.Sprintf("%s, with about the same work: %s.", line, parallelism)
 		}
 	}
 	if name, t := most(func(t *times) time.Duration { return sign * t.delta(running) }); 2*sign*t.delta(running) >= change {
-		return fmt.Sprintf("%s runs for %s %s.", name, text.Duration(sign*t.delta(running)), more)
+		return fmt.Sprintf("%s runs for %s %s.", name, units.Duration(sign*t.delta(running)), more)
 	}
 	if name, _ := most(func(t *times) time.Duration { return t[running][1] }); name != "" && float64(sign)*(atOnce[0]-atOnce[1]) > 0.1*max(atOnce[0], atOnce[1]) && max(atOnce[0], atOnce[1]) > 1.1 {
 		return fmt.Sprintf("No pass's own time explains it: %s, and %s has most of the work.", parallelism, name)
 	}
 	if name, t := most(func(t *times) time.Duration { return sign * t.delta(waiting) }); 2*sign*t.delta(waiting) >= change {
-		return fmt.Sprintf("%s waits for %s %s.", name, text.Duration(sign*t.delta(waiting)), more)
+		return fmt.Sprintf("%s waits for %s %s.", name, units.Duration(sign*t.delta(waiting)), more)
 	}
 	return ""
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // A Gate says which slowdowns fail a build.
@@ -64,7 +64,7 @@ func (c *Comparison) DifferentWork() (factor float64) {
 			most, factor = cost, ch.New.Count/ch.Old.Count
 		}
 	}
-	if c.Metric == rules.PeakMemory || factor == 0 || max(factor, 1/factor) < plainly {
+	if c.Metric == snapshot.PeakMemory || factor == 0 || max(factor, 1/factor) < plainly {
 		return 0
 	}
 	for _, ch := range c.Changes {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // InputChanges pairs the inputs of two builds by timer and detail, or their functions by name.
@@ -45,9 +45,9 @@ func (f Figure) of(in *analyze.Input) time.Duration {
 	return in.Max
 }
 
-func figureOf(runs []*analyze.Summary, metric rules.Metric) Figure {
+func figureOf(runs []*analyze.Summary, metric snapshot.Metric) Figure {
 	switch {
-	case metric == rules.CPU && !slices.ContainsFunc(runs, func(s *analyze.Summary) bool { return !s.InputsHaveCPU() }):
+	case metric == snapshot.CPU && !slices.ContainsFunc(runs, func(s *analyze.Summary) bool { return !s.InputsHaveCPU() }):
 		return CPU
 	case !slices.ContainsFunc(runs, func(s *analyze.Summary) bool { return len(s.Details) == 0 }):
 		return Self
@@ -80,10 +80,10 @@ func (l *listing) rank(limit int) {
 }
 
 // listings returns a function that lists a timer's inputs in one run.
-func listings(s *analyze.Summary, f Figure) func(rules.Key) listing {
+func listings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
 	rows, missing, inputsOf := analyze.ByTimer(s.Snapshot.Rows, analyze.TimerOf), s.MissingRuns(), s.KnownInputs()
 	ranked := len(s.Snapshot.Inputs) > 0 && (f == CPU) == s.InputsHaveCPU()
-	return func(timer rules.Key) listing {
+	return func(timer snapshot.Key) listing {
 		row := rows[timer]
 		if row == nil { // text has labels for names, so the timer may yet be there
 			return listing{complete: missing[timer] == 0 && len(s.Printed) == 0}
@@ -105,23 +105,23 @@ func listings(s *analyze.Summary, f Figure) func(rules.Key) listing {
 		if f == Self {
 			l.complete, l.bound = runs >= row.Count && missing[timer] == 0, 0
 		} else if ranked && len(l.inputs) > 0 {
-			l.rank(cmp.Or(s.Snapshot.InputLimit, rules.DefaultCosts))
+			l.rank(cmp.Or(s.Snapshot.InputLimit, snapshot.DefaultCosts))
 		}
 		return l
 	}
 }
 
 // functionListings is listings for functions.
-func functionListings(s *analyze.Summary, f Figure) func(rules.Key) listing {
+func functionListings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
 	lists := s.KnownFunctions()
-	return func(timer rules.Key) listing {
+	return func(timer snapshot.Key) listing {
 		l := listing{inputs: map[string]listed{}}
-		for _, c := range lists.First(timer, rules.Unbounded, "") {
+		for _, c := range lists.First(timer, snapshot.Unbounded, "") {
 			if cost := map[Figure]int64{CPU: int64(c.CPU), Allocated: c.Allocated, Peak: c.Peak}[f]; cost > 0 {
 				l.inputs[c.Name] = listed{cost: cost}
 			}
 		}
-		l.rank(cmp.Or(s.Snapshot.InputLimit, rules.DefaultCosts))
+		l.rank(cmp.Or(s.Snapshot.InputLimit, snapshot.DefaultCosts))
 		l.complete = l.bound == 0
 		return l
 	}
@@ -130,17 +130,17 @@ func functionListings(s *analyze.Summary, f Figure) func(rules.Key) listing {
 // compareInputs goes timer by timer, as a build may have millions of pairs.
 func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options, per divisors) *InputChanges {
 	out := &InputChanges{Figure: figureOf(slices.Concat(sides[:]...), c.Metric)}
-	listingsOf, metric := listings, rules.Wall
+	listingsOf, metric := listings, snapshot.Wall
 	if opts.Functions {
 		listingsOf, out.Functions = functionListings, true
-		out.Figure = cmp.Or(map[rules.Metric]Figure{rules.Memory: Allocated, rules.PeakMemory: Peak}[c.Metric], CPU)
+		out.Figure = cmp.Or(map[snapshot.Metric]Figure{snapshot.Memory: Allocated, snapshot.PeakMemory: Peak}[c.Metric], CPU)
 		if c.Metric.InBytes() {
 			metric = c.Metric
 		}
 	}
 	var (
-		list   [2][]func(rules.Key) listing
-		timers = map[rules.Key]bool{}
+		list   [2][]func(snapshot.Key) listing
+		timers = map[snapshot.Key]bool{}
 		known  [2]bool
 	)
 	for side, runs := range sides {
@@ -181,7 +181,7 @@ func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options, per
 
 // compareListed compares one input, with s for room. It is unknown on a side unless most of
 // the runs there know it: one that leads a list now and then was merely preempted.
-func (s *series) compareListed(runs [2][]listing, detail string, metric rules.Metric, tested bool, per divisors) Change {
+func (s *series) compareListed(runs [2][]listing, detail string, metric snapshot.Metric, tested bool, per divisors) Change {
 	var unknown, unbounded [2]bool
 	for side := range runs {
 		s.present[side] = false

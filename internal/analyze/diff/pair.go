@@ -6,19 +6,20 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/llvm"
 	"github.com/passtime/passtime/report"
 )
 
-// A layout is how the rows of a build were written down. The zero value is empty.
-type layout struct {
+// A printedForm is how the rows of a build were written down. The zero value is empty.
+type printedForm struct {
 	titles map[string]string // by group
 	tables map[string]int    // by title, how many were read from LLVM's layout
 }
 
 // add takes the groups of a part of the build, and how many tables of each were text.
-func (l *layout) add(groups []report.Group, printed map[string]int) {
+func (l *printedForm) add(groups []report.Group, printed map[string]int) {
 	if l.titles == nil {
 		l.titles, l.tables = map[string]string{}, map[string]int{}
 	}
@@ -30,7 +31,7 @@ func (l *layout) add(groups []report.Group, printed map[string]int) {
 	}
 }
 
-func (l *layout) title(group string) string {
+func (l *printedForm) title(group string) string {
 	if title, ok := l.titles[group]; ok {
 		return title
 	}
@@ -40,7 +41,7 @@ func (l *layout) title(group string) string {
 // A build is the rows of each of its runs, and their layout.
 type build struct {
 	runs [][]report.Row
-	layout
+	printedForm
 }
 
 // pairBuilds makes the rows of two builds comparable where just one of them was read
@@ -90,7 +91,7 @@ func pair(exact, printed *build) bool {
 		for run := range exactSums {
 			for l, e := range exactSums[run].lines {
 				t, hasCPU := printedSums[run].lines[l], e.User+e.System > 0
-				manager := l.title == rules.GroupTitle(rules.PassGroup) && rules.IsManager(l.label)
+				manager := l.title == snapshot.GroupTitle(snapshot.PassGroup) && llvm.IsManager(l.label)
 				switch {
 				case t == nil:
 					// The reader of text leaves managers out. In a table with no time at all, it
@@ -115,7 +116,7 @@ func pair(exact, printed *build) bool {
 // split returns a row's line, if its table is text in the printed build alone.
 func (p *pairing) split(b *build, r *report.Row) (line, bool) {
 	title := b.title(r.Group)
-	label, number := rules.CutNumber(strings.TrimSpace(text.Printable(cmp.Or(r.Label, r.Name))))
+	label, number := llvm.CutNumber(strings.TrimSpace(clean.Printable(cmp.Or(r.Label, r.Name))))
 	return line{title, label, number}, p.printed.tables[title] > 0 && p.exact.tables[title] == 0
 }
 
@@ -174,7 +175,7 @@ func (s *sum) add(r *report.Row, reports int64) {
 		reports = min(reports, r.Count)
 	}
 	if reports > 1 {
-		s.slack += time.Duration(reports+1) * rules.Rounding
+		s.slack += time.Duration(reports+1) * llvm.Rounding
 	}
 }
 
@@ -208,6 +209,6 @@ func round(d time.Duration) time.Duration {
 
 // printedTitle returns a title as it is read back from text.
 func printedTitle(title string) string {
-	title, _ = rules.CutDots(strings.TrimSpace(text.Printable(title)))
+	title, _ = llvm.CutDots(strings.TrimSpace(clean.Printable(title)))
 	return title
 }

@@ -10,8 +10,11 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/layout"
+	"github.com/passtime/passtime/internal/render/phrase"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // Long names are shortened, so that a line is near lineWidth.
@@ -33,15 +36,15 @@ func (c *Comparison) Write(w io.Writer, top int) error {
 			align[i] = 'l'
 		}
 	}
-	t := text.NewTable(string(align))
+	t := layout.NewTable(string(align))
 	add := func(cell func(Column) string) {
 		cells := make([]string, len(columns))
 		for i, col := range columns {
 			cells[i] = cell(col)
 			if c.Inputs != nil && i == 0 {
-				cells[i] = text.Shorten(cells[i], nameWidth)
+				cells[i] = layout.Shorten(cells[i], nameWidth)
 			} else if c.Inputs != nil {
-				cells[i] = text.Shorten(cells[i], detailWidth)
+				cells[i] = layout.Shorten(cells[i], detailWidth)
 			}
 		}
 		t.Add(cells...)
@@ -57,7 +60,7 @@ func (c *Comparison) Write(w io.Writer, top int) error {
 	}
 	lines(changes)
 	if more > 0 {
-		t.Add(text.Others(more))
+		t.Add(phrase.Others(more))
 	}
 	if c.Inputs == nil {
 		lines(c.Totals)
@@ -67,7 +70,7 @@ func (c *Comparison) Write(w io.Writer, top int) error {
 	t.Write(b)
 	b.WriteString("\n")
 	for _, note := range c.AllNotes() {
-		b.WriteString(text.Wrap(note, lineWidth) + "\n")
+		b.WriteString(layout.Wrap(note, lineWidth) + "\n")
 	}
 	return b.Flush()
 }
@@ -82,7 +85,7 @@ type Column struct {
 
 // Columns returns those of the inputs, if they were compared, and otherwise of the timers.
 func (c *Comparison) Columns() []Column {
-	figure := map[rules.Metric]string{rules.CPU: "cpu", rules.Wall: "self", rules.Memory: "alloc", rules.PeakMemory: "peak"}[c.Metric]
+	figure := map[snapshot.Metric]string{snapshot.CPU: "cpu", snapshot.Wall: "self", snapshot.Memory: "alloc", snapshot.PeakMemory: "peak"}[c.Metric]
 	if c.Inputs != nil {
 		figure = string(c.Inputs.Figure)
 	}
@@ -96,10 +99,10 @@ func (c *Comparison) Columns() []Column {
 	if c.Tested {
 		columns = append(columns, Column{"at least", (*Change).least, false})
 	}
-	if c.Inputs == nil && c.Metric != rules.Wall {
+	if c.Inputs == nil && c.Metric != snapshot.Wall {
 		columns = append(columns,
-			Column{"old wall", func(ch *Change) string { return text.Duration(ch.Old.Wall) }, false},
-			Column{"new wall", func(ch *Change) string { return text.Duration(ch.New.Wall) }, false})
+			Column{"old wall", func(ch *Change) string { return units.Duration(ch.Old.Wall) }, false},
+			Column{"new wall", func(ch *Change) string { return units.Duration(ch.New.Wall) }, false})
 	}
 	if c.Inputs == nil || c.Inputs.Figure == Self {
 		columns = append(columns, Column{"count", (*Change).counts, false})
@@ -109,7 +112,7 @@ func (c *Comparison) Columns() []Column {
 		if c.Inputs.Functions {
 			heading = "function"
 		}
-		columns = append(columns, Column{heading, func(ch *Change) string { return text.Printable(ch.Detail) }, true})
+		columns = append(columns, Column{heading, func(ch *Change) string { return clean.Printable(ch.Detail) }, true})
 	}
 	return columns
 }
@@ -150,7 +153,7 @@ func (c *Change) String() string {
 	return fmt.Sprintf("%s: %s -> %s (%s)", c.label(), c.cost(&c.Old), c.cost(&c.New), change)
 }
 
-func (c *Change) label() string { return rules.Qualify(c.Group, c.Name) }
+func (c *Change) label() string { return snapshot.Qualify(c.Group, c.Name) }
 
 func (c *Change) delta() string {
 	switch {
@@ -228,9 +231,9 @@ func (c *Change) cost(s *Side) string {
 
 func (c *Change) amount(n int64) string {
 	if c.Metric.InBytes() {
-		return text.Bytes(n)
+		return units.Bytes(n)
 	}
-	return text.Duration(time.Duration(n))
+	return units.Duration(time.Duration(n))
 }
 
 func (c *Change) unknown() bool { return c.Old.Unknown || c.New.Unknown }

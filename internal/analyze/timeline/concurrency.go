@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // Concurrency says how far the lanes of each process worked at the same time.
@@ -20,7 +20,7 @@ type Concurrency struct {
 // Alone is the part of a timer's self time during which nothing else in its
 // process was working. More cores would not have shortened it.
 type Alone struct {
-	rules.Key
+	snapshot.Key
 	Time time.Duration `json:"alone_ns"`
 }
 

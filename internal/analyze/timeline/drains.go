@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -13,13 +13,13 @@ import (
 // The zero value is empty.
 type Drains struct {
 	since map[string]time.Duration // by process id
-	names map[rules.Key]string     // by group and title
+	names map[snapshot.Key]string  // by group and title
 }
 
 // Add takes note of a snapshot.
 func (d *Drains) Add(s *report.Snapshot) {
 	if d.since == nil {
-		d.since, d.names = map[string]time.Duration{}, map[rules.Key]string{}
+		d.since, d.names = map[string]time.Duration{}, map[snapshot.Key]string{}
 	}
 	for i := range s.Processes {
 		if p := &s.Processes[i]; p.ID != "" {
@@ -34,8 +34,8 @@ func (d *Drains) Add(s *report.Snapshot) {
 	}
 	for i := range s.Rows {
 		if r := &s.Rows[i]; r.Instance > 0 {
-			if title := strings.TrimSuffix(r.Label, rules.Label("", r.Instance, r.Run)); title != r.Name {
-				d.names[rules.Key{Group: r.Group, Name: title}] = r.Name
+			if title := strings.TrimSuffix(r.Label, snapshot.Label("", r.Instance, r.Run)); title != r.Name {
+				d.names[snapshot.Key{Group: r.Group, Name: title}] = r.Name
 			}
 		}
 	}
@@ -52,7 +52,7 @@ func (d *Drains) Rename(r *Result) {
 	if len(d.names) == 0 {
 		return
 	}
-	rename := func(t *rules.Key) {
+	rename := func(t *snapshot.Key) {
 		if name, ok := d.names[*t]; ok {
 			t.Name = name
 		}
@@ -104,13 +104,13 @@ func origins(events []report.Event) (parents []Parent) {
 // FromEvents returns the timeline of a snapshot's process.
 func FromEvents(events []report.Event) *Trace {
 	t := &Trace{Spans: make([]Span, 0, len(events))}
-	timers, lanes := map[rules.Key]int32{}, map[int]int32{}
+	timers, lanes := map[snapshot.Key]int32{}, map[int]int32{}
 	for i, e := range events {
 		kind := slices.Index(eventKinds[:], e.Kind)
 		if kind < 0 {
 			kind = int(Scope) // a kind from a later release takes no time
 		}
-		timer := rules.Key{Group: e.Group, Name: e.Name}
+		timer := snapshot.Key{Group: e.Group, Name: e.Name}
 		if _, ok := timers[timer]; !ok {
 			timers[timer] = int32(len(t.Timers))
 			t.Timers = append(t.Timers, timer)

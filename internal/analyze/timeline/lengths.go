@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/clock/logscale"
+	"github.com/passtime/passtime/internal/snapshot/logscale"
 	"github.com/passtime/passtime/report"
 )
 

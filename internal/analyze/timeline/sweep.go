@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/clock/logscale"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/logscale"
 	"github.com/passtime/passtime/report"
 )
 
@@ -56,7 +56,7 @@ type Process struct {
 
 // A Detail is the time that one timer spent on one input.
 type Detail struct {
-	rules.Key
+	snapshot.Key
 	Detail string        `json:"detail"`
 	Count  int64         `json:"count"`
 	Self   time.Duration `json:"self_ns"`

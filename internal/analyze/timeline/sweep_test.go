@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -65,7 +65,7 @@ func TestWaitAndScope(t *testing.T) {
 func TestDetailsCountRecursionOnce(t *testing.T) {
 	events := []report.Event{run(1, "A", 0, 100), run(1, "A", 10, 50), run(1, "A", 20, 30)}
 	events[0].Detail, events[1].Detail, events[2].Detail = "f", "g", "f"
-	a := rules.Key{Group: "pass", Name: "A"}
+	a := snapshot.Key{Group: "pass", Name: "A"}
 	if got, want := analyze(t, events...).Details, []Detail{{a, "f", 2, 70, 100}, {a, "g", 1, 30, 40}}; !slices.Equal(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
@@ -151,7 +151,7 @@ func TestLimits(t *testing.T) {
 
 func TestFlatHasNoLimitOnPaths(t *testing.T) {
 	const names = 1001 // as many outer timers, and inner ones that each run inside each
-	trace := &Trace{Timers: make([]rules.Key, 2*names), Lanes: []int32{0}, Spans: make([]Span, 0, names*(names+1))}
+	trace := &Trace{Timers: make([]snapshot.Key, 2*names), Lanes: []int32{0}, Spans: make([]Span, 0, names*(names+1))}
 	for outer := range int32(names) {
 		start := time.Duration(outer * names)
 		trace.Spans = append(trace.Spans, Span{Start: start, End: start + names, Timer: names + outer})

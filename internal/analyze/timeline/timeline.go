@@ -18,14 +18,14 @@ import (
 	"sort"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
 // A Trace is the input of the analysis. Its spans hold no pointers, so that
 // millions of them cost the garbage collector nothing.
 type Trace struct {
-	Timers []rules.Key
+	Timers []snapshot.Key
 	// Lanes holds the number of each lane's process.
 	Lanes []int32
 	Spans []Span

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -107,13 +107,13 @@ func (t *tree) sum() {
 }
 
 // flatten returns the nodes in preorder, with siblings in order of appearance.
-func (t *tree) flatten(timers []rules.Key) []report.Node {
+func (t *tree) flatten(timers []snapshot.Key) []report.Node {
 	children := make([][]int32, len(t.nodes))
 	for i := int32(root + 1); int(i) < len(t.nodes); i++ {
 		children[t.nodes[i].parent] = append(children[t.nodes[i].parent], i)
 	}
 	out := make([]report.Node, 0, len(t.nodes)-1)
-	for depth, i := range rules.Preorder(root, func(i int32) []int32 { return children[i] }) {
+	for depth, i := range snapshot.Preorder(root, func(i int32) []int32 { return children[i] }) {
 		if n := &t.nodes[i]; i != root {
 			timer := timers[n.timer]
 			out = append(out, report.Node{

@@ -17,7 +17,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/clock"
+	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/report"
 )
 

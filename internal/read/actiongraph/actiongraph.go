@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -165,7 +165,7 @@ func runsOf(actions []*Action, start time.Time) (runs []report.Event, lanes int)
 		free[lane] = a.TimeDone
 		if !a.cached() {
 			runs = append(runs, report.Event{
-				Kind: report.EventRun, Lane: lane + 1, Group: rules.PassGroup, Name: a.Mode, Detail: a.Package, Start: a.TimeStart.Sub(start), Duration: a.TimeDone.Sub(a.TimeStart),
+				Kind: report.EventRun, Lane: lane + 1, Group: snapshot.PassGroup, Name: a.Mode, Detail: a.Package, Start: a.TimeStart.Sub(start), Duration: a.TimeDone.Sub(a.TimeStart),
 			})
 		}
 	}
@@ -174,7 +174,7 @@ func runsOf(actions []*Action, start time.Time) (runs []report.Event, lanes int)
 
 func snapshotOf(actions []*Action, start time.Time, s *schedule.Schedule) *report.Snapshot {
 	out := &report.Snapshot{
-		Start: start.UTC(), Elapsed: s.Elapsed, Concurrent: s.Cores > 1, Groups: []report.Group{{Name: rules.PassGroup, Title: "Actions of the go command"}},
+		Start: start.UTC(), Elapsed: s.Elapsed, Concurrent: s.Cores > 1, Groups: []report.Group{{Name: snapshot.PassGroup, Title: "Actions of the go command"}},
 		Processes: []report.Process{{Name: "go", Start: start.UTC(), Taken: s.Elapsed}},
 	}
 	for _, a := range actions {
@@ -183,11 +183,11 @@ func snapshotOf(actions []*Action, start time.Time, s *schedule.Schedule) *repor
 		}
 		length := a.TimeDone.Sub(a.TimeStart)
 		out.Rows = append(out.Rows, report.Row{
-			Group: rules.PassGroup, Name: a.Mode, Label: a.Mode, Count: 1, Self: length, Total: length, Elapsed: length, Max: length, Slowest: a.Package,
+			Group: snapshot.PassGroup, Name: a.Mode, Label: a.Mode, Count: 1, Self: length, Total: length, Elapsed: length, Max: length, Slowest: a.Package,
 		})
-		out.Distributions = append(out.Distributions, report.Distribution{Group: rules.PassGroup, Name: a.Mode, Buckets: [][2]int64{{int64(length), 1}}})
+		out.Distributions = append(out.Distributions, report.Distribution{Group: snapshot.PassGroup, Name: a.Mode, Buckets: [][2]int64{{int64(length), 1}}})
 		if a.Package != "" {
-			out.Inputs = append(out.Inputs, report.Input{Group: rules.PassGroup, Name: a.Mode, Detail: a.Package, Max: length})
+			out.Inputs = append(out.Inputs, report.Input{Group: snapshot.PassGroup, Name: a.Mode, Detail: a.Package, Max: length})
 		}
 	}
 	return report.Merge(out)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -117,7 +117,7 @@ func (r *Reader) resolve(p *producer) (warnings []string) {
 	}
 	t := &r.trace
 	labels := make([]resolved, len(r.labels))
-	timers := make(map[rules.Key]int32, len(r.labels)/2)
+	timers := make(map[snapshot.Key]int32, len(r.labels)/2)
 	kept := 0
 	for i := range t.Spans {
 		s := &t.Spans[i]
@@ -162,7 +162,7 @@ func (r *Reader) snapshot(result *timeline.Result, file string) *report.Snapshot
 	for i := range s.Rows {
 		if g := s.Rows[i].Group; !declared[g] {
 			declared[g] = true
-			s.Groups = append(s.Groups, report.Group{Name: g, Title: rules.GroupTitle(g)})
+			s.Groups = append(s.Groups, report.Group{Name: g, Title: snapshot.GroupTitle(g)})
 		}
 	}
 

@@ -5,11 +5,11 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 func plainMeaning(l label) meaning {
-	return meaning{timer: rules.Key{Group: rules.PassGroup, Name: cmp.Or(l.name, "(unnamed)")}}
+	return meaning{timer: snapshot.Key{Group: snapshot.PassGroup, Name: cmp.Or(l.name, "(unnamed)")}}
 }
 
 const goAction = "Executing action ("

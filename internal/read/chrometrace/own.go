@@ -12,8 +12,8 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 	"github.com/passtime/passtime/report"
 )
 
@@ -72,7 +72,7 @@ func (c *carried) addPiece(e *event, tree bool) error {
 // cut short has lost its "producer", and is known by its categories.
 func (r *Reader) fromPasstime(cut bool) bool {
 	telling := func(l label) bool {
-		return l.category == rules.PassGroup || strings.HasSuffix(l.category, tracefmt.AttachSuffix) || l == label{tracefmt.Wait, timeline.WaitName}
+		return l.category == snapshot.PassGroup || strings.HasSuffix(l.category, tracefmt.AttachSuffix) || l == label{tracefmt.Wait, timeline.WaitName}
 	}
 	return r.carried.version > 0 || r.producer == "passtime" || cut && (r.ownTotals || slices.ContainsFunc(r.labels, telling))
 }
@@ -82,9 +82,9 @@ func (c *carried) meaning(l label) meaning {
 	marksRuns := c.version > 1
 	switch {
 	case l.category == tracefmt.Scope:
-		return meaning{timer: rules.Key{Name: l.name}, kind: timeline.Scope}
+		return meaning{timer: snapshot.Key{Name: l.name}, kind: timeline.Scope}
 	case l.category == tracefmt.Wait && (marksRuns || l.name == timeline.WaitName):
-		return meaning{timer: rules.Key{Name: l.name}, kind: timeline.Wait}
+		return meaning{timer: snapshot.Key{Name: l.name}, kind: timeline.Wait}
 	}
 	var m meaning
 	group, attached := strings.CutSuffix(l.category, tracefmt.AttachSuffix)
@@ -93,7 +93,7 @@ func (c *carried) meaning(l label) meaning {
 	} else if marksRuns {
 		group = strings.TrimSuffix(group, tracefmt.RunSuffix)
 	}
-	m.timer = rules.Key{Group: cmp.Or(group, rules.PassGroup), Name: l.name}
+	m.timer = snapshot.Key{Group: cmp.Or(group, snapshot.PassGroup), Name: l.name}
 	return m
 }
 
@@ -105,7 +105,7 @@ func checkGroups(s *report.Snapshot, fromEvents []report.Row) (warnings []string
 		extra[fromEvents[i].Group] += fromEvents[i].Count
 	}
 	for i := range s.Rows {
-		extra[cmp.Or(s.Rows[i].Group, rules.PassGroup)] -= s.Rows[i].Count
+		extra[cmp.Or(s.Rows[i].Group, snapshot.PassGroup)] -= s.Rows[i].Count
 	}
 	for i := range fromEvents {
 		if g := fromEvents[i].Group; extra[g] > 0 {

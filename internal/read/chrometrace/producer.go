@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -109,7 +109,7 @@ func producerOf(labels []label) *producer {
 
 // A meaning is what a producer intends by a category and a name.
 type meaning struct {
-	timer  rules.Key
+	timer  snapshot.Key
 	kind   timeline.Kind
 	detail string
 	// workIfAlone is for a wait, and warning says how the timer may mislead.

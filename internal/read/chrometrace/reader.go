@@ -13,7 +13,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
 	"github.com/passtime/passtime/internal/read/scan"
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 )
 
 // maxText leaves room to copy every name into the details once more.

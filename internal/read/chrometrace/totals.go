@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/tracefmt"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 	"github.com/passtime/passtime/report"
 )
 
@@ -80,7 +80,7 @@ func (r *Reader) missing(result *timeline.Result) (problems []report.Problem) {
 		i, ok := index[t.Name]
 		if !ok {
 			i, index[t.Name] = len(gaps), len(gaps)
-			gaps = append(gaps, gap{Problem: report.Problem{Kind: tracefmt.MissingRuns, Group: rules.PassGroup, Name: t.Name}})
+			gaps = append(gaps, gap{Problem: report.Problem{Kind: tracefmt.MissingRuns, Group: snapshot.PassGroup, Name: t.Name}})
 		}
 		gaps[i].Count, gaps[i].Duration = gaps[i].Count+t.Count, gaps[i].Duration+t.Duration
 	}

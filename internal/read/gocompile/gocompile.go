@@ -10,13 +10,13 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
 // The passes are a part of the phase be:compilefuncs, so each has a group.
 var (
-	PassGroup  = report.Group{Name: rules.PassGroup, Title: rules.GroupTitle(rules.PassGroup)}
+	PassGroup  = report.Group{Name: snapshot.PassGroup, Title: snapshot.GroupTitle(snapshot.PassGroup)}
 	PhaseGroup = report.Group{Name: "phase", Title: "Go compiler phases"}
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/exp/trace"
 
-	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 // A system call that takes less than this is taken to have used the core.

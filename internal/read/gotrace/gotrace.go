@@ -17,8 +17,9 @@ import (
 
 	"golang.org/x/exp/trace"
 
-	"github.com/passtime/passtime/internal/schedule"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/render/phrase"
+	"github.com/passtime/passtime/internal/render/units"
 	"github.com/passtime/passtime/report"
 )
 
@@ -68,18 +69,18 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 	s.Process, s.ID, s.Start = opts.Name, b.id, b.start
 	t := &Trace{Snapshot: b.snapshot(s), Schedule: s}
 	if fault != nil {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("the execution trace is cut short or damaged after %s; kept that part (%s)", text.Duration(s.Elapsed), firstLine(fault)))
+		t.Warnings = append(t.Warnings, fmt.Sprintf("the execution trace is cut short or damaged after %s; kept that part (%s)", units.Duration(s.Elapsed), firstLine(fault)))
 	}
 	switch {
 	case fault != nil && !b.flushed:
-		s.Notes = append(s.Notes, "The trace is cut short, and covers only the first "+text.Duration(s.Elapsed)+".")
+		s.Notes = append(s.Notes, "The trace is cut short, and covers only the first "+units.Duration(s.Elapsed)+".")
 	case b.limited:
-		s.Notes = append(s.Notes, "The trace reached its limit on size, and covers only the first "+text.Duration(s.Elapsed)+".")
+		s.Notes = append(s.Notes, "The trace reached its limit on size, and covers only the first "+units.Duration(s.Elapsed)+".")
 	case b.id != "" && !b.flushed && b.startedByUs:
-		s.Notes = append(s.Notes, "The process ended without Flush, so the trace covers only the first "+text.Duration(s.Elapsed)+".")
+		s.Notes = append(s.Notes, "The process ended without Flush, so the trace covers only the first "+units.Duration(s.Elapsed)+".")
 	}
 	if b.procs > s.Cores {
-		s.Notes = append(s.Notes, fmt.Sprintf("GOMAXPROCS was %d on %s. Running times include waiting for those, and the forecasts allow for it.", b.procs, text.Plural(s.Cores, "core")))
+		s.Notes = append(s.Notes, fmt.Sprintf("GOMAXPROCS was %d on %s. Running times include waiting for those, and the forecasts allow for it.", b.procs, phrase.Plural(s.Cores, "core")))
 	}
 	return t, nil
 }

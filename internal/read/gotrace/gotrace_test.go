@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/internal/schedule"
-	"github.com/passtime/passtime/internal/schedule/marks"
+	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/record/marks"
 )
 
 // These tests read real traces, and so assert only what noise cannot change.

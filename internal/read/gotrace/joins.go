@@ -3,7 +3,7 @@ package gotrace
 import (
 	"strings"
 
-	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 // A family says where a goroutine came from, and which of its own have exited.

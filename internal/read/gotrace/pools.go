@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/exp/trace"
 
-	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 // A trace says which goroutine happened to hand a slot on, and which worker happened to take a job.

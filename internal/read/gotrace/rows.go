@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/clock/logscale"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/logscale"
 	"github.com/passtime/passtime/report"
 )
 
@@ -16,9 +16,9 @@ type timer struct {
 	row            int32
 	count          int64
 	total, elapsed time.Duration
-	slowest        rules.Slowest
+	slowest        snapshot.Slowest
 	lengths        logscale.Histogram
-	inputs         rules.Costs
+	inputs         snapshot.Costs
 }
 
 // A timeline keeps the longest spans.
@@ -90,14 +90,14 @@ func (b *builder) noteRun(g *goroutine, s *span) {
 }
 
 func (b *builder) noteInput(s *span, length time.Duration) {
-	const keep = 2 * rules.DefaultCosts
+	const keep = 2 * snapshot.DefaultCosts
 	if s.attached {
 		return
 	}
 	input := b.graph.Details[b.inputOf(s)]
 	s.timer.slowest.Observe(length, input)
 	if input != "" {
-		s.timer.inputs.Add(rules.Cost{Name: input, Max: length}, keep)
+		s.timer.inputs.Add(snapshot.Cost{Name: input, Max: length}, keep)
 	}
 }
 
@@ -115,7 +115,7 @@ func (b *builder) snapshot(s *schedule.Schedule) *report.Snapshot {
 	for _, r := range s.Rows {
 		key := r.Key()
 		if !slices.ContainsFunc(out.Groups, func(g report.Group) bool { return g.Name == key.Group }) {
-			out.Groups = append(out.Groups, report.Group{Name: key.Group, Title: rules.GroupTitle(key.Group)})
+			out.Groups = append(out.Groups, report.Group{Name: key.Group, Title: snapshot.GroupTitle(key.Group)})
 		}
 		row := report.Row{Group: key.Group, Name: key.Name, Label: key.Name, Self: r.Running, Wait: r.Queued + r.Blocked}
 		row.Total = row.Self
@@ -123,7 +123,7 @@ func (b *builder) snapshot(s *schedule.Schedule) *report.Snapshot {
 			row.Count, row.Total, row.Elapsed = t.count, max(row.Self, t.total), t.elapsed
 			row.Max, row.Slowest = t.slowest.Length, t.slowest.Detail
 			out.Distributions = append(out.Distributions, report.Distribution{Group: key.Group, Name: key.Name, Buckets: t.lengths.Pairs()})
-			for _, c := range t.inputs.Top(rules.DefaultCosts) {
+			for _, c := range t.inputs.Top(snapshot.DefaultCosts) {
 				out.Inputs = append(out.Inputs, report.Input{Group: key.Group, Name: key.Name, Detail: c.Name, Max: c.Max})
 			}
 		}

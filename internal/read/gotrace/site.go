@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/exp/trace"
 
-	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 // A site is what a call stack says.
@@ -36,11 +36,15 @@ const own = "github.com/passtime/passtime"
 // plumbing lists the packages that a program blocks in, and whose lines tell its author nothing.
 var plumbing = []string{
 	"runtime", "internal", "sync", "time", "context", "iter", "os", "io", "bufio", "net", "syscall", "fmt", "log", "testing", "crypto/tls",
-	"golang.org/x/sync", "golang.org/x/sys", own + "/internal/stacks", own + "/stack", own + "/registry",
+	"golang.org/x/sync", "golang.org/x/sys", own + "/internal/record/stacks", own + "/stack", own + "/registry",
+	own + "/internal/stacks", // in schedules of version 1
 }
 
 // systemEntries lists how the functions of the system's goroutines begin.
-var systemEntries = []string{"runtime.", "runtime/trace.", "runtime/pprof.", "os/signal.", own + "/internal/sampler.", own + "/internal/schedule/record."}
+var systemEntries = []string{
+	"runtime.", "runtime/trace.", "runtime/pprof.", "os/signal.", own + "/internal/sampler.", own + "/internal/output/tracer.",
+	own + "/internal/schedule/record.", // in schedules of version 1
+}
 
 // reasons goes by how the name of any function on the stack begins. The first match decides.
 var reasons = []struct {

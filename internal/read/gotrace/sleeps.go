@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 // A timer fires only when its processor looks for work, so a sleep lasts longer while all are busy.

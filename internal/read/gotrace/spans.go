@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/exp/trace"
 
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/schedule"
-	"github.com/passtime/passtime/internal/schedule/marks"
+	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/record/marks"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // A span is one of passtime's or, in a trace that has none, a region.
@@ -95,7 +95,7 @@ func (b *builder) useMarks() {
 
 func (b *builder) beginRegion(g *goroutine, name string) {
 	if !b.marked {
-		b.beginSpan(g, schedule.NameOf(rules.PassGroup, name), len(g.open), false)
+		b.beginSpan(g, schedule.NameOf(snapshot.PassGroup, name), len(g.open), false)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/exp/trace"
 
-	"github.com/passtime/passtime/internal/schedule"
+	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 // pause adds a task for a wait that no goroutine of the program's has ended.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/passtime/passtime/internal/read/scan"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot/llvm"
 )
 
 // Rule is the line above and below a title.
@@ -29,7 +29,7 @@ func newTitle(line []byte) (t title) {
 	const width = 80
 	whole := string(bytes.TrimSpace(line))
 	indent := len(line) - len(bytes.TrimLeft(line, " "))
-	t.text, t.dotted = rules.CutDots(whole)
+	t.text, t.dotted = llvm.CutDots(whole)
 	t.sure = groupTitled(t.text).Name != t.text || indent > 0 && indent == (width-len(whole))/2 && !pieceRE.MatchString(whole)
 	return t
 }

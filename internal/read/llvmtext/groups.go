@@ -1,7 +1,7 @@
 package llvmtext
 
 import (
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -45,7 +45,7 @@ func groupTitled(title string) report.Group {
 			return g.Group
 		}
 	}
-	return report.Group{Name: rules.GroupName(title), Title: title}
+	return report.Group{Name: snapshot.GroupName(title), Title: title}
 }
 
 // asPrinted returns a timer of -stats-json as a table would show it. Another
@@ -59,5 +59,5 @@ func asPrinted(group, name string) (report.Group, string) {
 	if group == Tidy.Name {
 		return Tidy, name
 	}
-	return report.Group{Name: group, Title: rules.GroupTitle(group)}, name
+	return report.Group{Name: group, Title: snapshot.GroupTitle(group)}, name
 }

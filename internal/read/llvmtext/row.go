@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/read/scan"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot/llvm"
 )
 
 // A cell is seconds and a share, or dashes in a column that sums to nothing.
@@ -52,7 +52,7 @@ func (t *draft) agrees(r Row) bool {
 		return !t.headed || r.Wall == 0
 	}
 	total := float64(t.Total.Wall)
-	slack := 0.051 + (100+math.Abs(r.share))*float64(rules.Rounding)/total
+	slack := 0.051 + (100+math.Abs(r.share))*float64(llvm.Rounding)/total
 	return math.Abs(100*float64(r.Wall)/total-r.share) <= slack
 }
 

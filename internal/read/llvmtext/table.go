@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/read/scan"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/llvm"
 	"github.com/passtime/passtime/report"
 )
 
@@ -37,7 +39,7 @@ func NewTable(title string, rows []Row, total Times) *Table {
 	return &Table{Title: title, Rows: rows, Total: total, complete: true}
 }
 
-func (t *Table) title() string { return cmp.Or(t.Title, rules.GroupTitle(rules.PassGroup)) }
+func (t *Table) title() string { return cmp.Or(t.Title, snapshot.GroupTitle(snapshot.PassGroup)) }
 
 // Group returns the group of the table's rows.
 func (t *Table) Group() report.Group { return groupTitled(t.title()) }
@@ -46,7 +48,7 @@ func (t *Table) Group() report.Group { return groupTitled(t.title()) }
 func (t *Table) Elided() bool { return t.elided }
 
 // Slack is how far rounding can take the sum of the rows from the total.
-func (t *Table) Slack() time.Duration { return time.Duration(len(t.Rows)+1) * rules.Rounding }
+func (t *Table) Slack() time.Duration { return time.Duration(len(t.Rows)+1) * llvm.Rounding }
 
 // Remainder returns what the total has beyond the listed times, if that is known
 // and is more than rounding.
@@ -89,7 +91,7 @@ func (t *Table) Snapshot() (s *report.Snapshot, warnings []string) {
 		listed = listed.Plus(r.Times)
 		// LLVM always has CPU columns. Without them or dots, the table is passtime's,
 		// where no row includes another.
-		if name, _ := rules.CutNumber(r.Name); group.Name == rules.PassGroup && (t.dotted || t.hasCPU) && rules.IsManager(name) {
+		if name, _ := llvm.CutNumber(r.Name); group.Name == snapshot.PassGroup && (t.dotted || t.hasCPU) && llvm.IsManager(name) {
 			managers = append(managers, name)
 		} else {
 			s.Rows = append(s.Rows, r.Row(group.Name, r.Name))
@@ -99,19 +101,19 @@ func (t *Table) Snapshot() (s *report.Snapshot, warnings []string) {
 
 	slices.Sort(managers)
 	if len(managers) > 0 {
-		warn("has pass managers, which include other rows; left out %s", text.Cut(strings.Join(slices.Compact(managers), ", "), 200))
+		warn("has pass managers, which include other rows; left out %s", clean.Cut(strings.Join(slices.Compact(managers), ", "), 200))
 	}
 	switch rest, ok := t.Remainder(listed); {
 	case ok:
 		s.Rows = append(s.Rows, rest.Row(group.Name, Unlisted))
 		if t.complete && !t.elided {
-			warn("lacks rows for %s of its Total; that time is in the row %s", text.Duration(rest.Wall), Unlisted)
+			warn("lacks rows for %s of its Total; that time is in the row %s", units.Duration(rest.Wall), Unlisted)
 		}
 	case !t.complete:
 	case listed.Wall > t.Total.Wall+t.Slack():
-		warn("has rows of %s, but a Total of %s: another table may be interleaved with it", text.Duration(listed.Wall), text.Duration(t.Total.Wall))
+		warn("has rows of %s, but a Total of %s: another table may be interleaved with it", units.Duration(listed.Wall), units.Duration(t.Total.Wall))
 	case perRun && rest.Wall > max(time.Millisecond, t.Total.Wall/20):
-		warn("has lost %s of its %s to four decimals, since runs under %s read as 0", text.Duration(rest.Wall), text.Duration(t.Total.Wall), text.Duration(rules.Rounding))
+		warn("has lost %s of its %s to four decimals, since runs under %s read as 0", units.Duration(rest.Wall), units.Duration(t.Total.Wall), units.Duration(llvm.Rounding))
 	}
 	return s, warnings
 }
@@ -122,7 +124,7 @@ func (t *Table) Snapshot() (s *report.Snapshot, warnings []string) {
 func number(rows []report.Row) (perRun bool) {
 	bare, first := map[string]bool{}, map[string]bool{}
 	for _, r := range rows {
-		if name, n := rules.CutNumber(r.Label); n == 0 {
+		if name, n := llvm.CutNumber(r.Label); n == 0 {
 			bare[name] = true
 		} else if n == 1 {
 			first[name] = true
@@ -130,7 +132,7 @@ func number(rows []report.Row) (perRun bool) {
 	}
 	for i := range rows {
 		r := &rows[i]
-		name, n := rules.CutNumber(r.Label)
+		name, n := llvm.CutNumber(r.Label)
 		r.Name = name
 		if n > 0 && (first[name] || len(first) > 0 && !bare[name]) {
 			r.Run, r.Count, r.Max = n, 1, r.Self

@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/passtime/passtime/internal/damage"
+	"github.com/passtime/passtime/internal/read/damage"
 	"github.com/passtime/passtime/internal/read/llvmtext"
-	"github.com/passtime/passtime/internal/rules"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // startRE matches up to the first time, whatever the order of the keys.
@@ -39,7 +39,7 @@ func (c *clock) value() time.Duration {
 
 // preorder calls visit with each entry and its depth, from 1.
 func preorder(entries []entry, visit func(depth int, e entry)) {
-	for depth, e := range rules.Preorder(entry{Passes: entries}, func(e entry) []entry { return e.Passes }) {
+	for depth, e := range snapshot.Preorder(entry{Passes: entries}, func(e entry) []entry { return e.Passes }) {
 		if e.Wall != nil || e.User != nil {
 			visit(depth, e)
 		}

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/read/llvmtext"
-	"github.com/passtime/passtime/internal/rules"
-	"github.com/passtime/passtime/internal/text"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -40,7 +40,7 @@ func Snapshot(t *llvmtext.Table) (s *report.Snapshot, warnings []string) {
 		var analyses []report.Row
 		roots, analyses = fromList(t.Rows)
 		if len(analyses) > 0 {
-			s.Groups = append(s.Groups, report.Group{Name: rules.AnalysisGroup, Title: rules.GroupTitle(rules.AnalysisGroup)})
+			s.Groups = append(s.Groups, report.Group{Name: snapshot.AnalysisGroup, Title: snapshot.GroupTitle(snapshot.AnalysisGroup)})
 			s.Rows = analyses
 		}
 		if len(roots) < len(t.Rows) {
@@ -68,7 +68,7 @@ func Snapshot(t *llvmtext.Table) (s *report.Snapshot, warnings []string) {
 		roots = append(roots, n)
 	} else if total := t.Total.Wall; total > 0 && listed.Wall > total+max(t.Slack(), total/100) {
 		warnings = append(warnings, fmt.Sprintf("MLIR's rows add up to %s, but its Total is %s: it gives each pass its slowest thread, "+
-			"and may list a nested pipeline beside the pass that ran it", text.Duration(listed.Wall), text.Duration(total)))
+			"and may list a nested pipeline beside the pass that ran it", units.Duration(listed.Wall), units.Duration(total)))
 	}
 	addNodes(s, group.Name, roots)
 	if len(s.Groups) > 1 {
@@ -91,7 +91,7 @@ func fromList(rows []llvmtext.Row) (passes []*node, analyses []report.Row) {
 	for _, r := range rows {
 		switch {
 		case isAnalysis(r.Name):
-			analyses = append(analyses, r.Row(rules.AnalysisGroup, r.Name))
+			analyses = append(analyses, r.Row(snapshot.AnalysisGroup, r.Name))
 		case !isPipeline(r.Name) && r.Name != "root":
 			passes = append(passes, &node{name: r.Name, Times: r.Times})
 		}
@@ -148,7 +148,7 @@ func repairNesting(roots []*node, slack time.Duration) (kept []*node, mixed bool
 
 // mayHaveRun returns the passes in a tree that have the time for a pipeline, and are of a kind to run it.
 func (n *node) mayHaveRun(pipeline *node, slack time.Duration) (passes []*node) {
-	for _, pass := range rules.Preorder(n, func(n *node) []*node { return n.children }) {
+	for _, pass := range snapshot.Preorder(n, func(n *node) []*node { return n.children }) {
 		runs := pass.name == "Inliner" || pipeline.name == composite && !isPipeline(pass.name) && !slices.Contains([]string{"", parser, output}, pass.name)
 		if runs && pass.Less(pass.nested()).Wall+slack >= pipeline.Wall {
 			passes = append(passes, pass)
@@ -189,7 +189,7 @@ func (n *node) settle(top bool) llvmtext.Times {
 func addNodes(s *report.Snapshot, group string, roots []*node) {
 	var path []string
 	open := map[string]int{}
-	for depth, n := range rules.Preorder(&node{children: roots}, func(n *node) []*node { return n.children }) {
+	for depth, n := range snapshot.Preorder(&node{children: roots}, func(n *node) []*node { return n.children }) {
 		if depth == 0 {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-faster/jx"
 
-	"github.com/passtime/passtime/internal/damage"
+	"github.com/passtime/passtime/internal/read/damage"
 )
 
 const (

@@ -1,0 +1,145 @@
+package schedule
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/passtime/passtime/internal/render/units"
+)
+
+const (
+	mostCores = 64
+	// A replay of the run as it was may be this far off, and the rest is corrected in proportion.
+	mostReplayError = 0.15
+	// The tasks' work may exceed the process's CPU time by this factor.
+	mostStolen = 1.2
+	// A graph is replayed for as many rows as replayBudget tasks allow. A larger one is still replayed
+	// for those among the first leastReplays whose estimate could be off by 1% of the run.
+	leastReplays, replayBudget = 12, 10_000_000
+)
+
+// forecast fills in the savings and the elapsed time on other numbers of cores, or says why not.
+func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
+	s := a.out
+	if s.Elapsed <= 0 {
+		return
+	}
+	slack := 2*time.Millisecond + s.Elapsed/50
+	if a.CPU > 0 && a.CPUWork > slack+time.Duration(mostStolen*float64(a.CPU)) {
+		s.Withheld = fmt.Sprintf("No forecast: the goroutines ran for %s, but the process got only %s of CPU time. The machine was busy with other work.",
+			units.Duration(a.CPUWork), units.Duration(a.CPU))
+		return
+	}
+	a.prepareReplays(last)
+	first := a.replay([]scenario{{s.Cores, None}, {mostCores, None}})
+	recorded, onMost := first[0].elapsed, first[1]
+	if math.Abs(recorded-float64(s.Elapsed)) > mostReplayError*float64(s.Elapsed) {
+		s.Withheld = fmt.Sprintf("No forecast: a replay of the run as it was takes %s instead of %s, so something held it up that was not recorded.",
+			units.Duration(time.Duration(recorded)), units.Duration(s.Elapsed))
+		return
+	}
+	corrected := func(replayed float64) time.Duration {
+		return time.Duration(math.Round(replayed * float64(s.Elapsed) / recorded))
+	}
+
+	estimates := a.estimateSavings(queuedOnPath)
+	var rows []int32
+	for row := range s.Rows {
+		s.Rows[row].Saving = &estimates[row]
+		if s.Rows[row].Running+a.paused[row] > 0 {
+			rows = append(rows, int32(row))
+		}
+	}
+	slices.SortStableFunc(rows, func(x, y int32) int {
+		return cmp.Or(cmp.Compare(estimates[y], estimates[x]), cmp.Compare(s.Rows[y].Running, s.Rows[x].Running))
+	})
+	var scenarios []scenario
+	for i, row := range rows {
+		if i < replayBudget/a.Len() || i < leastReplays && 100*a.mostSaving(row) >= s.Elapsed {
+			scenarios = append(scenarios, scenario{s.Cores, row})
+		}
+	}
+	// C code and the kernel use cores where the trace sees only a wait.
+	if a.CPU > 2*slack+a.CPUWork*3/2 && a.CPU-a.CPUWork > s.Elapsed/4 {
+		s.Withheld = fmt.Sprintf("No forecast for other numbers of cores: the process used %s of CPU time, but its goroutines ran for only %s. The rest was in C code or system calls.",
+			units.Duration(a.CPU), units.Duration(a.CPUWork))
+	} else {
+		s.Forecast, s.SameWorkers = []Forecast{{s.Cores, s.Elapsed}}, !a.Exclusive
+		for cores := 1; cores <= mostCores; cores *= 2 {
+			switch {
+			case cores == s.Cores:
+			case cores >= min(onMost.widest, mostCores): // no task would wait for one
+				s.Forecast = append(s.Forecast, Forecast{cores, corrected(onMost.elapsed)})
+			default:
+				scenarios = append(scenarios, scenario{cores, None})
+			}
+		}
+	}
+	for i, replayed := range a.replay(scenarios) {
+		if row := scenarios[i].halved; row == None {
+			s.Forecast = append(s.Forecast, Forecast{scenarios[i].cores, corrected(replayed.elapsed)})
+		} else {
+			estimates[row] = max(0, min(s.Elapsed-corrected(replayed.elapsed), a.mostSaving(row)))
+		}
+	}
+	slices.SortFunc(s.Forecast, func(x, y Forecast) int { return cmp.Compare(x.Cores, y.Cores) })
+}
+
+// mostSaving returns half of a row's time.
+func (a *analysis) mostSaving(row int32) time.Duration {
+	return (a.out.Rows[row].Running + a.paused[row]) / 2
+}
+
+// estimateSavings gives each row half of its part of the critical path, and of the path's
+// queued time while it held the cores. That takes no replay, and is close for a small row.
+func (a *analysis) estimateSavings(queuedOnPath []time.Duration) []time.Duration {
+	savings := make([]time.Duration, len(a.out.Rows))
+	for slice, queued := range queuedOnPath {
+		for row, work := range a.usage.rows[slice] {
+			savings[row] += time.Duration(float64(queued) * float64(work) / float64(max(1, a.usage.all[slice])))
+		}
+	}
+	for row, r := range a.out.Rows {
+		savings[row] = min(savings[row]+r.OnPath, r.Running+a.paused[row]) / 2
+	}
+	return savings
+}
+
+func (a *analysis) prepareReplays(last TaskID) {
+	a.counts = a.dependencies()
+	for id, count := range a.counts {
+		if count == 0 {
+			a.roots = append(a.roots, TaskID(id))
+		}
+	}
+	a.isNeeded = make([]uint64, a.Len()/64+1)
+	for _, id := range append(a.needed, last) {
+		word, bit := &a.isNeeded[id/64], uint64(1)<<(id%64)
+		if *word&bit == 0 && (id == last || a.Task(id).End() < a.out.Elapsed) {
+			*word |= bit
+			a.mustEnd++
+		}
+	}
+}
+
+func (a *analysis) replay(scenarios []scenario) []outcome {
+	const mostWorkers = 4 // each has a count for every task
+	outcomes := make([]outcome, len(scenarios))
+	workers := min(runtime.GOMAXPROCS(0), mostWorkers, len(scenarios))
+	var wg sync.WaitGroup
+	for first := range workers {
+		wg.Go(func() {
+			r := replayer{analysis: a}
+			for i := first; i < len(scenarios); i += workers {
+				outcomes[i] = r.run(scenarios[i])
+			}
+		})
+	}
+	wg.Wait()
+	return outcomes
+}

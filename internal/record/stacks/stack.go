@@ -1,0 +1,137 @@
+package stacks
+
+import (
+	"sync"
+	stdatomic "sync/atomic"
+
+	"github.com/passtime/passtime/internal/record/clock"
+	"github.com/passtime/passtime/internal/record/goroutine"
+)
+
+// A stack is the open spans of one goroutine, and the tallies of the goroutines that
+// have used it.
+type stack struct {
+	// Other goroutines read these while looking for their own stack, so they are kept
+	// off the lines that the owner writes.
+	owner  stdatomic.Int64 // a goroutine id, or 0; changed under the lock
+	rec    *Recorder
+	lane   *lane
+	shared sharedInputs
+	_      [cacheLine - 16]byte
+
+	// word is the lock on all that follows. While unlocked it equals owner, so one
+	// compare-and-swap both takes the lock and proves whose stack it is.
+	word   stdatomic.Int64
+	last   int64  // the tick of the last transition; it never goes back
+	serial uint64 // the last id given to a frame, a mark or a wait
+	// markID is the top mark's id, so a frame with a greater one ends without touching
+	// marks. While any mark is closed, it is greater than every id.
+	markID uint64
+	top    *frame // the innermost, or root
+	todo   todo
+	spare  bool // a processor holds it, though its owner may have started again
+	// A paused stack charges nothing. Only its owner pauses it.
+	paused int32
+
+	queue   sync.Mutex                // parks those who wait for the lock
+	slot    *stdatomic.Pointer[stack] // its place in the table, while it has an owner
+	misused Problem                   // the first misuse since the lock was taken
+	dropped bool                      // from the pool, for good
+	exited  int64                     // an owner that is known to have exited
+
+	marks       []mark
+	closedMarks int
+	excessHooks int // Before callbacks past the limit on depth
+	waits       []wait
+	siblings    []Run // the latest numbered runs, with room for more
+
+	// outside is the owner's labels as they were before its outermost span, and inherited
+	// the labels whose place the root frame stands for.
+	outside, inherited *goroutine.Labels
+	lastInput          string // in a label
+	labelledAt         int64  // the tick at which its labels last changed
+	unit, scratch      []byte // for EndWith
+
+	store
+	keptCells int    // how many the last compaction left
+	noted     uint64 // serial, when the owner was last noted in the store
+	root      frame  // beneath the first; what it is charged is never read
+}
+
+func newStack(r *Recorder, l *lane) *stack {
+	s := &stack{rec: r, lane: l, last: l.last.Load(), serial: l.serial.Load(), store: newStore()}
+	s.top, s.root.cell, s.noted = &s.root, r.tree.rootCell, s.serial
+	return s
+}
+
+func (s *stack) hasFrames() bool { return s.top.parent != nil }
+
+// busy reports whether the stack must stay with its owner.
+func (s *stack) busy() bool {
+	return s.hasFrames() || len(s.marks)+len(s.waits)+s.excessHooks+int(s.paused) > 0
+}
+
+func (s *stack) nextID() uint64 {
+	s.serial += idStep
+	return s.serial
+}
+
+// advance charges the time since the last transition to the top frame, and makes now
+// the last transition unless it is older.
+func (s *stack) advance(now int64) {
+	if f := s.top; now >= s.last && f.flags&waiting == 0 && s.paused == 0 {
+		f.self += now - s.last
+		s.last = now
+	} else {
+		s.advanceRare(now)
+	}
+}
+
+func (s *stack) advanceRare(now int64) {
+	if s.rec.onCounter && now < s.last-clock.MaxSkew && clock.Ticks() < s.last-clock.MaxSkew {
+		s.rec.config.Load().clock.Resume(s.last)
+		now = clock.Ticks()
+	}
+	switch f := s.top; {
+	case now <= s.last:
+		return
+	case s.paused > 0:
+		s.skip(now - s.last)
+	case f.flags&waiting != 0:
+		f.wait += now - s.last
+	default:
+		f.self += now - s.last
+	}
+	s.last = now
+}
+
+// unwind ends the frames and marks that started after id, which should have ended
+// already.
+func (s *stack) unwind(id uint64) {
+	for {
+		if n := len(s.marks); n > 0 && s.marks[n-1].id > max(id, s.top.id) {
+			if m := &s.marks[n-1]; !m.closed && m.name != nil {
+				s.misuse(EndedByOuter, m.name)
+			}
+			s.popMark(nil)
+			s.excessHooks = 0
+		} else if s.top.id > id {
+			s.misuse(EndedByOuter, s.top.timer())
+			s.pop(nil)
+		} else {
+			return
+		}
+	}
+}
+
+// frameByID returns the open frame with the id, or nil.
+func (s *stack) frameByID(id uint64) *frame {
+	f := s.top
+	for f.id > id {
+		f = f.parent
+	}
+	if f.id != id {
+		return nil
+	}
+	return f
+}

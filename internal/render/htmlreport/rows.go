@@ -1,0 +1,106 @@
+package htmlreport
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/report"
+)
+
+// rows is a [view.Table].
+type rows struct {
+	names
+	Label []ref `json:"label"`
+	// Title is the timer's name on a timeline.
+	Title     []ref     `json:"title"`
+	Instance  []int     `json:"instance"`
+	Run       []int     `json:"run"`
+	Figures   []figure  `json:"figures"`
+	Slowest   []ref     `json:"slowest"`
+	Costliest []ref     `json:"costliest"`
+	Running   []running `json:"running,omitempty"`
+}
+
+// A figure is a [view.Column]. A value that is unknown is -1.
+type figure struct {
+	Name    string          `json:"name"`
+	Heading string          `json:"heading"`
+	Hint    string          `json:"hint"`
+	Unit    view.Unit       `json:"unit"`
+	Metric  snapshot.Metric `json:"metric,omitempty"`
+	Values  []int64         `json:"values"`
+}
+
+// running is an open run that is longer than any of its row that ended.
+type running struct {
+	Row   int           `json:"row"`
+	Age   time.Duration `json:"age"`
+	Input ref           `json:"input"`
+}
+
+func (d *data) addRows(table *view.Table) {
+	if table.Len == 0 {
+		return
+	}
+	t := &d.Rows
+	var columns []view.Column
+	for _, c := range table.Columns {
+		if !c.Percentile { // an open row has a plot of them
+			columns = append(columns, c)
+			t.Figures = append(t.Figures, figure{c.Name, c.Heading, c.Hint, c.Unit, c.Metric, make([]int64, table.Len)})
+		}
+	}
+	for i := range table.Len {
+		l := table.Line(i)
+		title := l.Name
+		if l.Instance > 0 {
+			title = strings.TrimSuffix(l.Label, snapshot.Label("", l.Instance, l.Run))
+		}
+		d.addName(&t.names, l.Group, l.Name)
+		t.Label, t.Title = append(t.Label, d.ref(l.Label)), append(t.Title, d.ref(title))
+		t.Instance, t.Run = append(t.Instance, l.Instance), append(t.Run, l.Run)
+		t.Slowest, t.Costliest = append(t.Slowest, d.ref(l.Slowest)), append(t.Costliest, d.ref(l.Costliest))
+		if l.Running > 0 {
+			t.Running = append(t.Running, running{i, l.Running, d.ref(l.RunningInput)})
+		}
+		for at, c := range columns {
+			value, known := c.Value(&l)
+			if !known {
+				value = -1
+			}
+			t.Figures[at].Values[i] = value
+		}
+	}
+}
+
+// tree holds the nodes' own figures, under the names that the rows' have.
+type tree struct {
+	names
+	Label   []ref           `json:"label"`
+	Depth   []int           `json:"depth"`
+	Count   []int64         `json:"count"`
+	Elapsed []time.Duration `json:"elapsed"`
+	Self    []time.Duration `json:"self"`
+	Wait    []time.Duration `json:"wait"`
+	CPU     []time.Duration `json:"cpu"`
+	Alloc   []int64         `json:"alloc"`
+	Peak    []int64         `json:"peak"`
+}
+
+func (d *data) addTree(nodes []report.Node) {
+	t, deepest := &d.Tree, 0
+	for i := range nodes {
+		n := &nodes[i]
+		depth := max(0, min(n.Depth, deepest))
+		deepest = depth + 1
+		d.addName(&t.names, n.Group, n.Name)
+		t.Label, t.Depth = append(t.Label, d.ref(cmp.Or(n.Label, n.Name))), append(t.Depth, depth)
+		t.Count, t.Elapsed = append(t.Count, n.Count), append(t.Elapsed, n.Elapsed)
+		t.Self, t.Wait, t.CPU = append(t.Self, n.Self), append(t.Wait, n.Wait), append(t.CPU, analyze.Nodes.Get(n).CPU())
+		t.Alloc, t.Peak = append(t.Alloc, n.Allocated), append(t.Peak, n.Peak)
+	}
+}
