@@ -1,6 +1,4 @@
-// Package schedule says what decided the elapsed time of a run. A reader turns its input into a
-// [Graph] of work and dependencies, and [Graph.Analyze] finds the critical path and replays the
-// graph for forecasts. Package marks beneath it is all that recording needs.
+// Package schedule holds what decided the elapsed time of a run, as data. Package replay works it out.
 package schedule
 
 import (

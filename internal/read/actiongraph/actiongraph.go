@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
@@ -119,26 +120,26 @@ func sorted(actions []Action) ([]*Action, error) {
 	return order, nil
 }
 
-func graphOf(actions []*Action, start time.Time) (g *schedule.Graph, last schedule.TaskID) {
-	g = &schedule.Graph{Exclusive: true, Details: []string{""}}
-	tasks := map[int]schedule.TaskID{}
+func graphOf(actions []*Action, start time.Time) (g *replay.Graph, last replay.TaskID) {
+	g = &replay.Graph{Exclusive: true, Details: []string{""}}
+	tasks := map[int]replay.TaskID{}
 	for i, a := range actions {
 		name, detail := schedule.Name{Name: a.Mode}, a.Package
 		if a.cached() {
 			name.Name, detail = Cached, ""
 		}
-		label := schedule.Label{Row: int32(i), Parent: schedule.None}
+		label := replay.Label{Row: int32(i), Parent: replay.None}
 		if detail != "" {
 			label.Detail = int32(len(g.Details))
 			g.Details = append(g.Details, detail)
 		}
 		g.Rows, g.Labels = append(g.Rows, name), append(g.Labels, label)
-		id := g.Add(schedule.Task{Begin: a.TimeStart.Sub(start), Length: a.TimeDone.Sub(a.TimeStart), Label: int32(i), Cause: schedule.None})
+		id := g.Add(replay.Task{Begin: a.TimeStart.Sub(start), Length: a.TimeDone.Sub(a.TimeStart), Label: int32(i), Cause: replay.None})
 		t := g.Task(id)
 		for _, dep := range a.Deps {
 			if on, ok := tasks[dep]; ok {
 				g.Depend(id, on)
-				if t.Cause == schedule.None || g.Task(on).End() > g.Task(t.Cause).End() {
+				if t.Cause == replay.None || g.Task(on).End() > g.Task(t.Cause).End() {
 					t.Cause = on
 				}
 			}

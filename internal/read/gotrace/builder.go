@@ -7,13 +7,14 @@ import (
 
 	"golang.org/x/exp/trace"
 
+	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 // A builder turns events into a graph.
 type builder struct {
 	opts   Options
-	graph  schedule.Graph
+	graph  replay.Graph
 	origin trace.Time
 	start  time.Time // the wall clock at origin, if it is known
 	now    time.Duration
@@ -37,14 +38,14 @@ type builder struct {
 	handoffs map[*site]*handoffs
 	pools    []*pool
 	sleeps   map[*site][]sleep
-	latest   schedule.TaskID // of the program's, the one that ended last
+	latest   replay.TaskID // of the program's, the one that ended last
 
 	spans
 	id string
 	// flushed says that no span has started since the program called Flush. The run then ended with the
 	// task last, and waitsThen are its waits.
 	flushed, limited, startedByUs bool
-	last                          schedule.TaskID
+	last                          replay.TaskID
 	waitsThen                     map[waitKey]time.Duration
 }
 
@@ -64,7 +65,7 @@ func newBuilder(opts Options) *builder {
 	b := &builder{
 		opts: opts, goroutines: map[trace.GoID]*goroutine{}, classes: map[classKey]*class{}, stacks: map[trace.Stack]*site{}, sites: map[site]*site{},
 		waits: map[waitKey]time.Duration{}, handoffs: map[*site]*handoffs{}, sleeps: map[*site][]sleep{},
-		latest: schedule.None, spans: newSpans(),
+		latest: replay.None, spans: newSpans(),
 	}
 	b.graph.Details = []string{""}
 	return b
@@ -118,7 +119,7 @@ func (b *builder) metric(m trace.Metric) {
 	case "/memory/classes/heap/objects:bytes":
 		b.objects = int64(m.Value.Uint64())
 	case "/gc/heap/goal:bytes": // it follows the count of what a collection has marked
-		b.graph.Heap = append(b.graph.Heap, schedule.HeapSize{At: b.now, Bytes: b.objects})
+		b.graph.Heap = append(b.graph.Heap, replay.HeapSize{At: b.now, Bytes: b.objects})
 	case "/sched/gomaxprocs:threads":
 		b.procs = int(min(m.Value.Uint64(), math.MaxInt16))
 	}
@@ -158,7 +159,7 @@ func (b *builder) waitsSoFar() map[waitKey]time.Duration {
 	waits := maps.Clone(b.waits)
 	for _, g := range b.goroutines {
 		if g.state == trace.GoWaiting && len(g.open) > 0 && !g.system {
-			waits[waitKey{b.rowOf(g.block.label), schedule.None, g.block.reason, g.block.at}] += b.now - g.block.since
+			waits[waitKey{b.rowOf(g.block.label), replay.None, g.block.reason, g.block.at}] += b.now - g.block.since
 		}
 	}
 	return waits
@@ -173,7 +174,7 @@ func (b *builder) finish() bool {
 		b.last, b.waitsThen, b.graph.Cores = b.latest, b.waitsSoFar(), b.cores()
 	}
 	for k, blocked := range b.waitsThen {
-		w := schedule.RowWait{Row: k.row, Behind: k.behind, Reason: k.reason, Blocked: blocked}
+		w := replay.RowWait{Row: k.row, Behind: k.behind, Reason: k.reason, Blocked: blocked}
 		if k.at != nil {
 			w.At = k.at.line
 		}
@@ -185,12 +186,12 @@ func (b *builder) finish() bool {
 	b.poolHandoffs()
 	b.poolJobs()
 	b.discountLateTimers()
-	return b.last != schedule.None
+	return b.last != replay.None
 }
 
 func (b *builder) rowOf(label int32) int32 { return b.graph.Labels[label].Row }
 
-func (b *builder) addLabel(l schedule.Label) int32 {
+func (b *builder) addLabel(l replay.Label) int32 {
 	b.graph.Labels = append(b.graph.Labels, l)
 	return int32(len(b.graph.Labels) - 1)
 }

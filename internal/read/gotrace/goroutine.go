@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/exp/trace"
 
+	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
@@ -26,14 +27,14 @@ type goroutine struct {
 	system, coroutine, slept bool
 
 	// task is the one that it is running or ready to run, and previous the one before.
-	task, previous schedule.TaskID
+	task, previous replay.TaskID
 	// history has its tasks of work, for saying what others waited behind.
-	history []schedule.TaskID
+	history []replay.TaskID
 	// These are the builder's, as they were when task became ready or began.
 	spare  time.Duration
 	served float64
 	block  block
-	ticks  []schedule.TaskID // its waits that a timer ended, at block.at
+	ticks  []replay.TaskID // its waits that a timer ended, at block.at
 
 	open        []*span
 	inherited   *span // in which it was started
@@ -82,7 +83,7 @@ func (c *class) name() string {
 
 func (b *builder) classOf(key classKey) *class {
 	if b.classes[key] == nil {
-		b.classes[key] = &class{classKey: key, label: b.addLabel(schedule.Label{Row: b.addRow(schedule.Name{}), Parent: schedule.None})}
+		b.classes[key] = &class{classKey: key, label: b.addLabel(replay.Label{Row: b.addRow(schedule.Name{}), Parent: replay.None})}
 	}
 	return b.classes[key]
 }
@@ -96,7 +97,7 @@ func (b *builder) goroutine(id trace.GoID) *goroutine {
 }
 
 func (b *builder) add(id trace.GoID, c *class) *goroutine {
-	g := &goroutine{id: id, class: c, task: schedule.None, previous: schedule.None}
+	g := &goroutine{id: id, class: c, task: replay.None, previous: replay.None}
 	g.block.label = c.label
 	b.goroutines[id] = g
 	return g
@@ -157,7 +158,7 @@ func (b *builder) transition(ev *trace.Event, change *trace.StateTransition) {
 	case trace.GoWaiting:
 		b.wake(g, actor, actorAt)
 	case trace.GoSyscall:
-		if to == trace.GoRunning && g.task != schedule.None && b.now-g.block.since < briefCall {
+		if to == trace.GoRunning && g.task != replay.None && b.now-g.block.since < briefCall {
 			b.worked += float64(b.now - g.block.since)
 			g.state, b.running = to, append(b.running, g)
 			return
@@ -170,7 +171,7 @@ func (b *builder) transition(ev *trace.Event, change *trace.StateTransition) {
 			g.block.reason = schedule.IO
 		}
 		if to == trace.GoRunnable || to == trace.GoRunning {
-			b.ready(g, schedule.None)
+			b.ready(g, replay.None)
 			b.graph.Task(g.task).Latency = uint32(min(b.now, math.MaxUint32))
 		}
 	}
@@ -193,8 +194,8 @@ func (b *builder) create(id trace.GoID, state trace.GoState, start *site, creato
 	case state != trace.GoRunnable:
 	case creator == nil: // a timer's or a callback's
 		g.block.since, g.slept = 0, true
-		b.pause(g, schedule.Delay)
-		b.ready(g, schedule.None)
+		b.pause(g, replay.Delay)
+		b.ready(g, replay.None)
 	default:
 		g.inherited = creator.innermost()
 		b.split(creator)
@@ -217,19 +218,19 @@ func (b *builder) stop(g *goroutine, to trace.GoState, word string, at *site) {
 	}
 	b.closeTask(g, b.now)
 	if to == trace.GoRunnable {
-		b.ready(g, schedule.None)
+		b.ready(g, replay.None)
 	}
 }
 
 // follow adds a task after the goroutine's previous one.
-func (b *builder) follow(g *goroutine, t schedule.Task) schedule.TaskID {
+func (b *builder) follow(g *goroutine, t replay.Task) replay.TaskID {
 	t.Cause = g.previous
 	if g.system { // its work comes when the program's does
 		t.Cause = b.latest
 	}
 	id := b.graph.Add(t)
 	switch {
-	case t.Cause == schedule.None:
+	case t.Cause == replay.None:
 	case g.system:
 		b.graph.Depend(id, t.Cause)
 	default:
@@ -239,18 +240,18 @@ func (b *builder) follow(g *goroutine, t schedule.Task) schedule.TaskID {
 }
 
 // ready gives a goroutine its next task, which also waits for cause unless that is None.
-func (b *builder) ready(g *goroutine, cause schedule.TaskID) (edge schedule.EdgeID) {
-	g.task, g.spare = b.follow(g, schedule.Task{Begin: b.now, Label: schedule.None}), b.spare
-	if cause == schedule.None || g.system {
-		return schedule.None
+func (b *builder) ready(g *goroutine, cause replay.TaskID) (edge replay.EdgeID) {
+	g.task, g.spare = b.follow(g, replay.Task{Begin: b.now, Label: replay.None}), b.spare
+	if cause == replay.None || g.system {
+		return replay.None
 	}
 	b.graph.Task(g.task).Cause = cause
 	return b.graph.Depend(g.task, cause)
 }
 
 func (b *builder) begin(g *goroutine) {
-	if g.task == schedule.None {
-		b.ready(g, schedule.None)
+	if g.task == replay.None {
+		b.ready(g, replay.None)
 	}
 	t := b.graph.Task(g.task)
 	t.Begin, g.served = b.now, b.served
@@ -259,7 +260,7 @@ func (b *builder) begin(g *goroutine) {
 
 // closeTask ends the task that a goroutine has begun, if it has one.
 func (b *builder) closeTask(g *goroutine, at time.Duration) {
-	if g.task == schedule.None {
+	if g.task == replay.None {
 		return
 	}
 	t := b.graph.Task(g.task)
@@ -274,7 +275,7 @@ func (b *builder) closeTask(g *goroutine, at time.Duration) {
 			s.work += t.Length
 		}
 	}
-	g.task, g.previous = schedule.None, g.task
+	g.task, g.previous = replay.None, g.task
 }
 
 // split ends a running goroutine's task, and begins its next.
@@ -289,7 +290,7 @@ func (b *builder) exit(g *goroutine) {
 	b.endSpans(g, 0)
 	delete(b.goroutines, g.id)
 	g.history = nil
-	if !g.system && g.previous != schedule.None {
+	if !g.system && g.previous != replay.None {
 		b.noteExit(g)
 	}
 }

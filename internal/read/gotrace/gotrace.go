@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/exp/trace"
 
+	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/render/phrase"
 	"github.com/passtime/passtime/internal/render/units"
@@ -91,8 +92,8 @@ func (b *builder) read(r *trace.Reader) (fault, err error) {
 	var restore func()
 	fault, err = decode(r, func(ev *trace.Event) error {
 		switch tasks := b.graph.Len(); {
-		case tasks > schedule.MostTasks:
-			return fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run", schedule.MostTasks/1_000_000)
+		case tasks > replay.MostTasks:
+			return fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run", replay.MostTasks/1_000_000)
 		case tasks > manyTasks && restore == nil:
 			// The graph holds no pointers, so collecting often is cheap, and the reader's garbage would double it.
 			percent := debug.SetGCPercent(30)

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/record/marks"
 )
@@ -178,14 +179,14 @@ func TestLateTimersAreNoSleep(t *testing.T) {
 	b, at := newBuilder(Options{}), new(site)
 	// Each has its length, and for how much of that a processor was free.
 	for _, s := range [][2]time.Duration{{4, 0}, {10, 0}, {10, 8}, {10, 10}, {1000, 0}} {
-		g := &goroutine{previous: schedule.None, block: block{since: b.now, spare: b.spare, reason: schedule.Sleep, at: at}}
+		g := &goroutine{previous: replay.None, block: block{since: b.now, spare: b.spare, reason: schedule.Sleep, at: at}}
 		b.now, b.spare = b.now+s[0]*ms, b.spare+s[1]*ms
-		b.pause(g, schedule.Pause)
+		b.pause(g, replay.Pause)
 		b.noteSleep(g)
 	}
 	b.discountLateTimers()
 	var late []time.Duration
-	for id := range schedule.TaskID(b.graph.Len()) {
+	for id := range replay.TaskID(b.graph.Len()) {
 		task := b.graph.Task(id)
 		late = append(late, (task.Length * time.Duration(task.Lost) / 0xffff).Round(ms))
 	}

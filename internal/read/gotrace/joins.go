@@ -3,6 +3,7 @@ package gotrace
 import (
 	"strings"
 
+	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
@@ -19,7 +20,7 @@ type family struct {
 }
 
 type exited struct {
-	last  schedule.TaskID
+	last  replay.TaskID
 	class *class
 	round int
 }
@@ -51,13 +52,13 @@ func (b *builder) noteExit(g *goroutine) {
 }
 
 // imply adds the dependencies that a wake implies. blocked is g's task before the wait, and edge leads from the waker.
-func (b *builder) imply(g, waker *goroutine, wakerAt *site, blocked schedule.TaskID, edge schedule.EdgeID) {
+func (b *builder) imply(g, waker *goroutine, wakerAt *site, blocked replay.TaskID, edge replay.EdgeID) {
 	w := &g.block
 	sending := w.word == "chan send"
 	switch {
 	case w.reason == schedule.Group && waker.founder != nil, w.reason == schedule.Channel && !sending && waker.founder == g:
 		b.join(g, waker)
-	case sending && waker.class != g.class && blocked != schedule.None:
+	case sending && waker.class != g.class && blocked != replay.None:
 		// The receiver could not have gone on without the value, though it did not have to wait for it.
 		b.graph.Depend(waker.task, blocked)
 	}

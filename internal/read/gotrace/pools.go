@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/exp/trace"
 
-	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/analyze/replay"
 )
 
 // A trace says which goroutine happened to hand a slot on, and which worker happened to take a job.
@@ -15,12 +15,12 @@ import (
 
 // handoffs are the wakes at one line that may be a semaphore's.
 type handoffs struct {
-	edges []schedule.EdgeID
+	edges []replay.EdgeID
 	// wakers has the one of each waiter. It is nil once any has had two.
 	wakers map[trace.GoID]trace.GoID
 }
 
-func (b *builder) noteHandoff(g, waker *goroutine, edge schedule.EdgeID) {
+func (b *builder) noteHandoff(g, waker *goroutine, edge replay.EdgeID) {
 	h := b.handoffs[g.block.at]
 	if h == nil {
 		h = &handoffs{wakers: map[trace.GoID]trace.GoID{}}
@@ -52,19 +52,19 @@ type pool struct {
 // A worker is one of those. A job of its is some outermost spans in a row that have one input.
 type worker struct {
 	// ends has the last task before each job but the first, and then the last task of the last job.
-	ends  []schedule.TaskID
+	ends  []replay.TaskID
 	input int32 // of the last job
 }
 
 // noteJob follows the end of an outermost span, which began after the task before.
-func (b *builder) noteJob(g *goroutine, before schedule.TaskID, input int32) {
+func (b *builder) noteJob(g *goroutine, before replay.TaskID, input int32) {
 	if g.founder == nil || g.system || g.state != trace.GoRunning {
 		return
 	}
 	w := g.worker
 	switch {
 	case w == nil:
-		w = &worker{ends: []schedule.TaskID{g.previous}}
+		w = &worker{ends: []replay.TaskID{g.previous}}
 		g.worker = w
 		p := b.poolOf(g)
 		p.workers = append(p.workers, w)
@@ -96,18 +96,18 @@ func (b *builder) poolJobs() {
 		}
 		type end struct {
 			at   time.Duration
-			task schedule.TaskID
+			task replay.TaskID
 		}
 		var ends []end
 		for _, w := range p.workers {
 			for _, id := range w.ends {
-				if t := b.graph.Task(id); t.Next != schedule.None {
+				if t := b.graph.Task(id); t.Next != replay.None {
 					ends = append(ends, end{t.End(), id})
 				}
 			}
 		}
 		slices.SortFunc(ends, func(x, y end) int { return cmp.Compare(x.at, y.at) })
-		edges := make([]schedule.EdgeID, len(ends))
+		edges := make([]replay.EdgeID, len(ends))
 		for i, e := range ends {
 			edges[i] = b.graph.Detach(e.task)
 		}

@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/analyze/replay"
 )
 
 // A timer fires only when its processor looks for work, so a sleep lasts longer while all are busy.
@@ -16,7 +16,7 @@ const mostLate = 20 * time.Millisecond
 
 // A sleep is a task that a timer ended, and the most by which that can have been late.
 type sleep struct {
-	task schedule.TaskID
+	task replay.TaskID
 	late time.Duration
 }
 

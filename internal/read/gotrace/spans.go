@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/exp/trace"
 
+	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/record/marks"
 	"github.com/passtime/passtime/internal/snapshot"
@@ -20,8 +21,8 @@ type span struct {
 	timer           *timer
 	parent          *span
 	start           time.Duration
-	before          schedule.TaskID // its goroutine's last task before it
-	work            time.Duration   // running, in it and in the spans inside it
+	before          replay.TaskID // its goroutine's last task before it
+	work            time.Duration // running, in it and in the spans inside it
 }
 
 // spans is the part of a builder that follows them.
@@ -117,7 +118,7 @@ func (b *builder) beginSpan(g *goroutine, name schedule.Name, depth int, attache
 	b.split(g)
 	s := &span{depth: int32(depth), attached: attached, timer: t, parent: g.innermost(), start: b.now, before: g.previous}
 	s.outermost = !attached && (len(g.open) == 0 || len(g.open) == 1 && g.open[0].attached)
-	label := schedule.Label{Row: t.row, Parent: schedule.None}
+	label := replay.Label{Row: t.row, Parent: replay.None}
 	if s.parent != nil && !attached {
 		label.Parent = s.parent.label
 	}
@@ -145,7 +146,7 @@ func (b *builder) describe(s *span, detail string) {
 func (b *builder) inputOf(s *span) int32 {
 	const furthest = 64 // keeps a deep recursion from costing the square of its depth
 	l := b.graph.Labels[s.label]
-	for i := 0; l.Detail == 0 && l.Parent != schedule.None && i < furthest; i++ {
+	for i := 0; l.Detail == 0 && l.Parent != replay.None && i < furthest; i++ {
 		l = b.graph.Labels[l.Parent]
 	}
 	return l.Detail

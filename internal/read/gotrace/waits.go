@@ -7,38 +7,39 @@ import (
 
 	"golang.org/x/exp/trace"
 
+	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 // pause adds a task for a wait that no goroutine of the program's has ended.
-func (b *builder) pause(g *goroutine, kind schedule.Kind) {
+func (b *builder) pause(g *goroutine, kind replay.Kind) {
 	if !g.system {
-		g.previous = b.follow(g, schedule.Task{Begin: g.block.since, Length: b.now - g.block.since, Label: g.block.label, Kind: kind})
+		g.previous = b.follow(g, replay.Task{Begin: g.block.since, Length: b.now - g.block.since, Label: g.block.label, Kind: kind})
 	}
 }
 
 // wake ends a wait. The waker is nil if the runtime ended it, as for a timer.
 func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
 	w := &g.block
-	key := waitKey{b.rowOf(w.label), schedule.None, w.reason, w.at}
+	key := waitKey{b.rowOf(w.label), replay.None, w.reason, w.at}
 	if wakerAt != nil && wakerAt.signals { // a handler has not been held up: what the signal cut short has
 		b.interrupt(g)
 		return
 	}
 	if waker == nil || w.reason == schedule.GC || w.word == "preempted" {
-		kind := schedule.Delay
+		kind := replay.Delay
 		if w.reason == schedule.Channel { // of a timer
 			key.reason = schedule.Sleep
 		}
 		if key.reason == schedule.Sleep || key.reason == schedule.IO {
-			kind = schedule.Pause
+			kind = replay.Pause
 		}
 		b.pause(g, kind)
 		if key.reason == schedule.Sleep && !g.system {
 			g.slept = true
 			b.noteSleep(g)
 		}
-		b.ready(g, schedule.None)
+		b.ready(g, replay.None)
 		if w.word == "select" && !g.system {
 			g.ticks = append(g.ticks, g.previous)
 		}
@@ -46,7 +47,7 @@ func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
 		b.wakeBy(g, waker, wakerAt)
 		key.behind = b.mostlyRan(waker, w.since)
 	}
-	if !g.system && !g.coroutine && w.word != "preempted" && (g.previous != schedule.None || len(g.open) > 0) {
+	if !g.system && !g.coroutine && w.word != "preempted" && (g.previous != replay.None || len(g.open) > 0) {
 		b.waits[key] += b.now - w.since
 	}
 }
@@ -63,16 +64,16 @@ func (b *builder) interrupt(handler *goroutine) {
 	}
 	switch {
 	case busy == nil:
-		b.pause(handler, schedule.Delay)
-		b.ready(handler, schedule.None)
+		b.pause(handler, replay.Delay)
+		b.ready(handler, replay.None)
 		return
 	case busy.state == trace.GoRunning:
 		b.split(busy)
 	case busy.state != trace.GoRunnable:
 		w := &busy.block
 		b.closeTask(busy, w.since)
-		b.pause(busy, schedule.Pause)
-		b.waits[waitKey{b.rowOf(w.label), schedule.None, w.reason, w.at}] += b.now - w.since
+		b.pause(busy, replay.Pause)
+		b.waits[waitKey{b.rowOf(w.label), replay.None, w.reason, w.at}] += b.now - w.since
 		w.since, w.spare = b.now, b.spare
 	}
 	b.ready(handler, busy.previous)
@@ -90,7 +91,7 @@ func (b *builder) wakeBy(g, waker *goroutine, wakerAt *site) {
 	}
 	// A loop that waits for a ticker or for the word to stop would have ticked less in a shorter run.
 	for _, id := range g.ticks {
-		b.graph.Task(id).Kind = schedule.Tick
+		b.graph.Task(id).Kind = replay.Tick
 	}
 	g.ticks = g.ticks[:0]
 	b.imply(g, waker, wakerAt, blocked, edge)
@@ -101,13 +102,13 @@ func (b *builder) wakeBy(g, waker *goroutine, wakerAt *site) {
 func (b *builder) mostlyRan(g *goroutine, since time.Duration) int32 {
 	const looks = 16
 	after := func(at time.Duration) int {
-		i, _ := slices.BinarySearchFunc(g.history, at, func(id schedule.TaskID, at time.Duration) int { return cmp.Compare(b.graph.Task(id).End(), at) })
+		i, _ := slices.BinarySearchFunc(g.history, at, func(id replay.TaskID, at time.Duration) int { return cmp.Compare(b.graph.Task(id).End(), at) })
 		return min(i, len(g.history)-1)
 	}
 	if len(g.history) == 0 {
-		return schedule.None
+		return replay.None
 	}
-	if t := b.graph.Task(g.previous); t.Label != schedule.None && 2*t.Length >= b.now-since {
+	if t := b.graph.Task(g.previous); t.Label != replay.None && 2*t.Length >= b.now-since {
 		return b.rowOf(t.Label)
 	}
 	type vote struct {
@@ -116,7 +117,7 @@ func (b *builder) mostlyRan(g *goroutine, since time.Duration) int32 {
 	}
 	var room [looks]vote
 	votes := room[:0]
-	add := func(t *schedule.Task, d time.Duration) {
+	add := func(t *replay.Task, d time.Duration) {
 		at := slices.IndexFunc(votes, func(v vote) bool { return v.row == b.rowOf(t.Label) })
 		if at < 0 {
 			at, votes = len(votes), append(votes, vote{row: b.rowOf(t.Label)})
@@ -144,7 +145,7 @@ func (b *builder) mostlyRan(g *goroutine, since time.Duration) int32 {
 		}
 	}
 	if len(votes) == 0 {
-		return schedule.None
+		return replay.None
 	}
 	return slices.MaxFunc(votes, func(a, b vote) int { return cmp.Compare(a.time, b.time) }).row
 }

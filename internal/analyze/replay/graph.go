@@ -1,8 +1,12 @@
-package schedule
+// Package replay works out a schedule. A reader turns its input into a [Graph] of work and dependencies, and
+// [Graph.Analyze] finds the critical path and runs the graph again for forecasts.
+package replay
 
 import (
 	"math"
 	"time"
+
+	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 // A Graph is a run as tasks, and what each had to wait for. Every dependency points forward in
@@ -14,7 +18,7 @@ type Graph struct {
 	// that started first in the recording. Otherwise all that are ready share the cores evenly.
 	Exclusive bool
 	// Rows may hold a name more than once. Details starts with "".
-	Rows    []Name
+	Rows    []schedule.Name
 	Details []string
 	Labels  []Label
 	Waits   []RowWait
@@ -88,7 +92,7 @@ type Label struct{ Row, Detail, Parent int32 }
 // A RowWait is some blocked time. Row and Behind are indices into Rows, and Behind may be None.
 type RowWait struct {
 	Row, Behind int32
-	Reason      Reason
+	Reason      schedule.Reason
 	At          string
 	Blocked     time.Duration
 }

@@ -1,16 +1,18 @@
-package schedule
+package replay
 
 import (
 	"cmp"
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 // An analysis is a graph on its way to a schedule.
 type analysis struct {
 	*Graph
-	out *Schedule
+	out *schedule.Schedule
 	// paused is each row's time in sleeps and I/O.
 	paused []time.Duration
 	usage  usage
@@ -23,8 +25,8 @@ type analysis struct {
 }
 
 // Analyze returns the schedule of the run that ended with the task last. It uses the graph up.
-func (g *Graph) Analyze(last TaskID) *Schedule {
-	a := &analysis{Graph: g, out: &Schedule{Elapsed: g.Task(last).End(), Cores: max(1, g.Cores), Waits: []Wait{}}}
+func (g *Graph) Analyze(last TaskID) *schedule.Schedule {
+	a := &analysis{Graph: g, out: &schedule.Schedule{Elapsed: g.Task(last).End(), Cores: max(1, g.Cores), Waits: []schedule.Wait{}}}
 	canonical := a.joinRows()
 	a.sumTasks()
 	a.sumWaits(canonical)
@@ -40,13 +42,13 @@ func (g *Graph) Analyze(last TaskID) *Schedule {
 
 // joinRows gives the schedule one row for each name, and has the labels name those, each with its own detail.
 func (a *analysis) joinRows() (canonical []int32) {
-	index := map[Name]int32{}
+	index := map[schedule.Name]int32{}
 	for _, name := range a.Rows {
 		at, ok := index[name]
 		if !ok {
 			at = int32(len(a.out.Rows))
 			index[name] = at
-			a.out.Rows = append(a.out.Rows, Row{Name: name})
+			a.out.Rows = append(a.out.Rows, schedule.Row{Name: name})
 		}
 		canonical = append(canonical, at)
 	}
@@ -89,7 +91,7 @@ func (a *analysis) sumTasks() {
 func (a *analysis) sumWaits(canonical []int32) {
 	type key struct {
 		row, behind int32
-		reason      Reason
+		reason      schedule.Reason
 	}
 	lines := map[key]map[string]time.Duration{}
 	for _, w := range a.Waits {
@@ -104,7 +106,7 @@ func (a *analysis) sumWaits(canonical []int32) {
 		a.out.Rows[k.row].Blocked += w.Blocked
 	}
 	for k, at := range lines {
-		w := Wait{Name: a.out.Rows[k.row].Name, Reason: k.reason}
+		w := schedule.Wait{Name: a.out.Rows[k.row].Name, Reason: k.reason}
 		w.At, _ = largest(at)
 		for _, blocked := range at {
 			w.Blocked += blocked
@@ -116,7 +118,7 @@ func (a *analysis) sumWaits(canonical []int32) {
 			a.out.Waits = append(a.out.Waits, w)
 		}
 	}
-	slices.SortFunc(a.out.Waits, func(x, y Wait) int {
+	slices.SortFunc(a.out.Waits, func(x, y schedule.Wait) int {
 		return cmp.Or(cmp.Compare(y.Blocked, x.Blocked), x.Key().Compare(y.Key()), cmp.Compare(x.Reason, y.Reason), cmp.Compare(x.BehindLabel(), y.BehindLabel()))
 	})
 }
@@ -134,7 +136,7 @@ func largest[K cmp.Ordered](times map[K]time.Duration) (key K, most time.Duratio
 // rankRows puts the largest saving first, leaves out the rows with no time, and returns each one's new index.
 func (a *analysis) rankRows() (index []int) {
 	rows := a.out.Rows
-	saving := func(r *Row) time.Duration { return *cmp.Or(r.Saving, new(time.Duration)) }
+	saving := func(r *schedule.Row) time.Duration { return *cmp.Or(r.Saving, new(time.Duration)) }
 	var order []int
 	for i := range rows {
 		if r := &rows[i]; r.Running+r.Queued+r.Blocked+r.OnPath > 0 {
@@ -145,7 +147,7 @@ func (a *analysis) rankRows() (index []int) {
 		x, y := &rows[i], &rows[j]
 		return cmp.Or(cmp.Compare(saving(y), saving(x)), cmp.Compare(y.OnPath, x.OnPath), cmp.Compare(y.Running, x.Running), x.Key().Compare(y.Key()))
 	})
-	index, a.out.Rows = make([]int, len(rows)), make([]Row, len(order))
+	index, a.out.Rows = make([]int, len(rows)), make([]schedule.Row, len(order))
 	for to, from := range order {
 		index[from], a.out.Rows[to] = to, rows[from]
 	}

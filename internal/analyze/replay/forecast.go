@@ -1,4 +1,4 @@
-package schedule
+package replay
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/render/units"
 )
 
@@ -69,12 +70,12 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 		s.Withheld = fmt.Sprintf("No forecast for other numbers of cores: the process used %s of CPU time, but its goroutines ran for only %s. The rest was in C code or system calls.",
 			units.Duration(a.CPU), units.Duration(a.CPUWork))
 	} else {
-		s.Forecast, s.SameWorkers = []Forecast{{s.Cores, s.Elapsed}}, !a.Exclusive
+		s.Forecast, s.SameWorkers = []schedule.Forecast{{s.Cores, s.Elapsed}}, !a.Exclusive
 		for cores := 1; cores <= mostCores; cores *= 2 {
 			switch {
 			case cores == s.Cores:
 			case cores >= min(onMost.widest, mostCores): // no task would wait for one
-				s.Forecast = append(s.Forecast, Forecast{cores, corrected(onMost.elapsed)})
+				s.Forecast = append(s.Forecast, schedule.Forecast{cores, corrected(onMost.elapsed)})
 			default:
 				scenarios = append(scenarios, scenario{cores, None})
 			}
@@ -82,12 +83,12 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 	}
 	for i, replayed := range a.replay(scenarios) {
 		if row := scenarios[i].halved; row == None {
-			s.Forecast = append(s.Forecast, Forecast{scenarios[i].cores, corrected(replayed.elapsed)})
+			s.Forecast = append(s.Forecast, schedule.Forecast{scenarios[i].cores, corrected(replayed.elapsed)})
 		} else {
 			estimates[row] = max(0, min(s.Elapsed-corrected(replayed.elapsed), a.mostSaving(row)))
 		}
 	}
-	slices.SortFunc(s.Forecast, func(x, y Forecast) int { return cmp.Compare(x.Cores, y.Cores) })
+	slices.SortFunc(s.Forecast, func(x, y schedule.Forecast) int { return cmp.Compare(x.Cores, y.Cores) })
 }
 
 // mostSaving returns half of a row's time.

@@ -1,4 +1,4 @@
-package schedule
+package replay
 
 import "math"
 

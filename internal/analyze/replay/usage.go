@@ -1,10 +1,12 @@
-package schedule
+package replay
 
 import (
 	"cmp"
 	"math"
 	"slices"
 	"time"
+
+	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 const (
@@ -60,8 +62,8 @@ func (a *analysis) measureUsage() usage {
 }
 
 // slices lists the rows by their index in the ranking.
-func (u *usage) slices(index []int, heap []HeapSize) []Slice {
-	out := make([]Slice, len(u.all))
+func (u *usage) slices(index []int, heap []HeapSize) []schedule.Slice {
+	out := make([]schedule.Slice, len(u.all))
 	var live int64
 	for i := range out {
 		hundredths := func(work time.Duration) int { return int(math.Round(100 * float64(work) / float64(u.length(i)))) }
@@ -82,14 +84,14 @@ func (u *usage) slices(index []int, heap []HeapSize) []Slice {
 		for ; len(heap) > 0 && heap[0].At < time.Duration(i+1)*u.width; heap = heap[1:] {
 			live = heap[0].Bytes
 		}
-		out[i] = Slice{busy, live}
+		out[i] = schedule.Slice{busy, live}
 	}
 	return out
 }
 
 // idleStretches returns those that left the most core time unused. The collector fills idle
 // cores, so only the rows' work counts.
-func (a *analysis) idleStretches() []Stretch {
+func (a *analysis) idleStretches() []schedule.Stretch {
 	u, cores := &a.usage, float64(a.out.Cores)
 	work := make([]time.Duration, len(u.all))
 	for i := range work {
@@ -100,7 +102,7 @@ func (a *analysis) idleStretches() []Stretch {
 	idle := func(i int) bool {
 		return i < len(work) && float64(work[i]) < min(cores-0.5, 0.8*cores)*float64(u.length(i)) && (cores > 1 || 2*u.all[i] < u.length(i))
 	}
-	var found []Stretch
+	var found []schedule.Stretch
 	for from := 0; from < len(work); from++ {
 		to, busy := from, time.Duration(0)
 		for ; idle(to) || to > from && idle(to+1); to++ { // one busy slice does not end it
@@ -108,30 +110,30 @@ func (a *analysis) idleStretches() []Stretch {
 		}
 		start := time.Duration(from) * u.width
 		if length := min(u.elapsed, time.Duration(to)*u.width) - start; to > from && 50*length >= u.elapsed {
-			found = append(found, Stretch{Start: start, Duration: length, Busy: math.Round(100*float64(busy)/float64(length)) / 100})
+			found = append(found, schedule.Stretch{Start: start, Duration: length, Busy: math.Round(100*float64(busy)/float64(length)) / 100})
 		}
 		from = to
 	}
-	unused := func(s *Stretch) float64 { return (cores - s.Busy) * float64(s.Duration) }
-	slices.SortStableFunc(found, func(x, y Stretch) int { return cmp.Compare(unused(&y), unused(&x)) })
+	unused := func(s *schedule.Stretch) float64 { return (cores - s.Busy) * float64(s.Duration) }
+	slices.SortStableFunc(found, func(x, y schedule.Stretch) int { return cmp.Compare(unused(&y), unused(&x)) })
 	found = found[:min(len(found), mostStretches)]
-	slices.SortFunc(found, func(x, y Stretch) int { return cmp.Compare(x.Start, y.Start) })
+	slices.SortFunc(found, func(x, y schedule.Stretch) int { return cmp.Compare(x.Start, y.Start) })
 	a.nameStretches(found)
 	return found
 }
 
 // nameStretches gives each the row that has most of the critical path in it, with that one's main
 // input. That is also what a stretch in which nothing ran was waiting for.
-func (a *analysis) nameStretches(stretches []Stretch) {
+func (a *analysis) nameStretches(stretches []schedule.Stretch) {
 	for i := range stretches {
 		s := &stretches[i]
 		rows, details := map[string]time.Duration{}, map[string]map[string]time.Duration{}
-		names := map[string]Name{}
+		names := map[string]schedule.Name{}
 		var at time.Duration
 		for _, step := range a.out.Path {
 			part := min(at+step.Duration, s.Start+s.Duration) - max(at, s.Start)
 			at += step.Duration
-			if part <= 0 || step.Name.Name == Queued || step.Name.Name == Brief {
+			if part <= 0 || step.Name.Name == schedule.Queued || step.Name.Name == schedule.Brief {
 				continue
 			}
 			label := step.Label()

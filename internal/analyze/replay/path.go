@@ -1,8 +1,10 @@
-package schedule
+package replay
 
 import (
 	"slices"
 	"time"
+
+	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 // mostSteps bounds the critical path as it is listed.
@@ -56,11 +58,11 @@ func (a *analysis) findPath(last TaskID) (queued []time.Duration) {
 	}
 	slices.Reverse(steps)
 	a.sumPath(steps)
-	a.out.Path = make([]Step, 0, min(len(steps), mostSteps))
+	a.out.Path = make([]schedule.Step, 0, min(len(steps), mostSteps))
 	for _, step := range foldBrief(steps) {
-		out := Step{Name: Name{Name: Queued}, Detail: a.Details[step.detail], Duration: step.length}
+		out := schedule.Step{Name: schedule.Name{Name: schedule.Queued}, Detail: a.Details[step.detail], Duration: step.length}
 		if step.row == briefRow {
-			out.Name.Name = Brief
+			out.Name.Name = schedule.Brief
 		} else if step.row >= 0 {
 			out.Name = a.out.Rows[step.row].Name
 		}

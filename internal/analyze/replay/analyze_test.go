@@ -1,4 +1,4 @@
-package schedule
+package replay
 
 import (
 	"encoding/json"
@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 const ms = time.Millisecond
@@ -23,7 +25,7 @@ func (r *run) add(kind Kind, name string, begin, end time.Duration, after ...Tas
 	if !slices.Contains(r.Details, detail) {
 		r.Details = append(r.Details, detail)
 	}
-	r.Rows = append(r.Rows, Name{Name: name})
+	r.Rows = append(r.Rows, schedule.Name{Name: name})
 	r.Labels = append(r.Labels, Label{Row: int32(len(r.Rows) - 1), Detail: int32(slices.Index(r.Details, detail)), Parent: None})
 	id := r.Add(Task{Begin: begin * ms, Length: (end - begin) * ms, Label: int32(len(r.Labels) - 1), Cause: None, Kind: kind})
 	for _, on := range after {
@@ -37,7 +39,7 @@ func (r *run) work(name string, begin, end time.Duration, after ...TaskID) TaskI
 	return r.add(Work, name, begin, end, after...)
 }
 
-func savings(s *Schedule) string {
+func savings(s *schedule.Schedule) string {
 	var list []string
 	for _, r := range s.Rows {
 		list = append(list, fmt.Sprint(r.Name.Name, " ", *r.Saving))
@@ -45,7 +47,7 @@ func savings(s *Schedule) string {
 	return strings.Join(list, ", ")
 }
 
-func path(s *Schedule) string {
+func path(s *schedule.Schedule) string {
 	var list []string
 	for _, step := range s.Path {
 		list = append(list, strings.Join(strings.Fields(fmt.Sprint(step.Name.Name, " ", step.Detail, " ", step.Duration)), " "))
@@ -159,9 +161,9 @@ func TestCoresAreUnknownIfTheKernelDidTheWork(t *testing.T) {
 func TestIdleStretchesAndWaits(t *testing.T) {
 	r := newRun(2)
 	last := r.work("link app", 400, 1000, r.work("parse a", 0, 400), r.work("parse b", 0, 400))
-	r.Waits = []RowWait{{0, 2, Lock, "a.go:1", 30 * ms}, {1, 2, Lock, "b.go:2", 50 * ms}, {2, None, IO, "", 10 * ms}}
+	r.Waits = []RowWait{{0, 2, schedule.Lock, "a.go:1", 30 * ms}, {1, 2, schedule.Lock, "b.go:2", 50 * ms}, {2, None, schedule.IO, "", 10 * ms}}
 	s := r.Analyze(last)
-	waits := []Wait{{Name: Name{Name: "parse"}, Reason: Lock, Behind: "link", Blocked: 80 * ms, At: "b.go:2"}, {Name: Name{Name: "link"}, Reason: IO, Blocked: 10 * ms}}
+	waits := []schedule.Wait{{Name: schedule.Name{Name: "parse"}, Reason: schedule.Lock, Behind: "link", Blocked: 80 * ms, At: "b.go:2"}, {Name: schedule.Name{Name: "link"}, Reason: schedule.IO, Blocked: 10 * ms}}
 	if !slices.Equal(s.Waits, waits) {
 		t.Errorf("waits = %+v", s.Waits)
 	}
@@ -170,7 +172,7 @@ func TestIdleStretchesAndWaits(t *testing.T) {
 	}
 
 	data, err := json.Marshal(s)
-	back := new(Schedule)
+	back := new(schedule.Schedule)
 	if err != nil || json.Unmarshal(data, back) != nil || back.Check() != nil || !reflect.DeepEqual(back, s) {
 		t.Errorf("read back as %+v, %v", back, err)
 	}
