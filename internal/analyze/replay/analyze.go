@@ -68,7 +68,8 @@ func (a *analysis) sumTasks() {
 	a.paused = make([]time.Duration, len(a.out.Rows))
 	for id := range TaskID(a.Len()) {
 		t := a.Task(id)
-		t.Begin, t.Length = min(t.Begin, end), min(t.End(), end)-min(t.Begin, end)
+		t.Length = min(t.End(), end) - min(t.Begin, end)
+		t.Begin = min(t.Begin, end)
 		if t.Kind == Work {
 			a.out.Running += t.Length
 		}
@@ -112,14 +113,20 @@ func (a *analysis) sumWaits(canonical []int32) {
 			w.Blocked += blocked
 		}
 		if k.behind != None {
-			w.Behind, w.BehindGroup = a.out.Rows[k.behind].Name.Name, a.out.Rows[k.behind].Group
+			w.Behind = a.out.Rows[k.behind].Name.Name
+			w.BehindGroup = a.out.Rows[k.behind].Group
 		}
 		if w.Blocked > 0 {
 			a.out.Waits = append(a.out.Waits, w)
 		}
 	}
 	slices.SortFunc(a.out.Waits, func(x, y schedule.Wait) int {
-		return cmp.Or(cmp.Compare(y.Blocked, x.Blocked), x.Key().Compare(y.Key()), cmp.Compare(x.Reason, y.Reason), cmp.Compare(x.BehindLabel(), y.BehindLabel()))
+		return cmp.Or(
+			cmp.Compare(y.Blocked, x.Blocked),
+			x.Key().Compare(y.Key()),
+			cmp.Compare(x.Reason, y.Reason),
+			cmp.Compare(x.BehindLabel(), y.BehindLabel()),
+		)
 	})
 }
 
@@ -127,7 +134,8 @@ func (a *analysis) sumWaits(canonical []int32) {
 func largest[K cmp.Ordered](times map[K]time.Duration) (key K, most time.Duration) {
 	for _, k := range slices.Sorted(maps.Keys(times)) {
 		if times[k] > most {
-			key, most = k, times[k]
+			key = k
+			most = times[k]
 		}
 	}
 	return key, most
@@ -145,11 +153,18 @@ func (a *analysis) rankRows() (index []int) {
 	}
 	slices.SortFunc(order, func(i, j int) int {
 		x, y := &rows[i], &rows[j]
-		return cmp.Or(cmp.Compare(saving(y), saving(x)), cmp.Compare(y.OnPath, x.OnPath), cmp.Compare(y.Running, x.Running), x.Key().Compare(y.Key()))
+		return cmp.Or(
+			cmp.Compare(saving(y), saving(x)),
+			cmp.Compare(y.OnPath, x.OnPath),
+			cmp.Compare(y.Running, x.Running),
+			x.Key().Compare(y.Key()),
+		)
 	})
-	index, a.out.Rows = make([]int, len(rows)), make([]schedule.Row, len(order))
+	index = make([]int, len(rows))
+	a.out.Rows = make([]schedule.Row, len(order))
 	for to, from := range order {
-		index[from], a.out.Rows[to] = to, rows[from]
+		index[from] = to
+		a.out.Rows[to] = rows[from]
 	}
 	return index
 }

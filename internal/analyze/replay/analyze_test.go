@@ -109,8 +109,10 @@ func TestReplay(t *testing.T) {
 		{
 			"any holder hands a slot on", 4,
 			func(r *run) TaskID {
-				x, y := r.work("x", 0, 60), r.work("y", 0, 80)
-				long, short := r.work("long", 60, 160), r.work("short", 80, 90)
+				x := r.work("x", 0, 60)
+				y := r.work("y", 0, 80)
+				long := r.work("long", 60, 160)
+				short := r.work("short", 80, 90)
 				r.Task(long).Cause, r.Task(short).Cause = x, y
 				r.Pool([]EdgeID{r.Depend(long, x), r.Depend(short, y)})
 				r.Need(short)
@@ -137,7 +139,8 @@ func TestForecastIsWithheld(t *testing.T) {
 	for want, build := range map[string]func(*run) TaskID{
 		"something held it up": func(r *run) TaskID { return r.work("b", 90, 100, r.work("a", 0, 10)) },
 		"The machine was busy": func(r *run) TaskID {
-			r.CPU, r.CPUWork = 50*ms, 100*ms
+			r.CPU = 50 * ms
+			r.CPUWork = 100 * ms
 			return r.work("a", 0, 100)
 		},
 	} {
@@ -151,7 +154,8 @@ func TestForecastIsWithheld(t *testing.T) {
 
 func TestCoresAreUnknownIfTheKernelDidTheWork(t *testing.T) {
 	r := newRun(2)
-	r.CPU, r.CPUWork = 100*ms, 10*ms
+	r.CPU = 100 * ms
+	r.CPUWork = 10 * ms
 	s := r.Analyze(r.work("a", 90, 100, r.add(Pause, "a", 0, 90)))
 	if savings(s) != "a 50ms" || s.Forecast != nil || !strings.Contains(s.Withheld, "C code") {
 		t.Errorf("got %+v", s)
@@ -161,13 +165,21 @@ func TestCoresAreUnknownIfTheKernelDidTheWork(t *testing.T) {
 func TestIdleStretchesAndWaits(t *testing.T) {
 	r := newRun(2)
 	last := r.work("link app", 400, 1000, r.work("parse a", 0, 400), r.work("parse b", 0, 400))
-	r.Waits = []RowWait{{0, 2, schedule.Lock, "a.go:1", 30 * ms}, {1, 2, schedule.Lock, "b.go:2", 50 * ms}, {2, None, schedule.IO, "", 10 * ms}}
+	r.Waits = []RowWait{
+		{0, 2, schedule.Lock, "a.go:1", 30 * ms},
+		{1, 2, schedule.Lock, "b.go:2", 50 * ms},
+		{2, None, schedule.IO, "", 10 * ms},
+	}
 	s := r.Analyze(last)
-	waits := []schedule.Wait{{Name: schedule.Name{Name: "parse"}, Reason: schedule.Lock, Behind: "link", Blocked: 80 * ms, At: "b.go:2"}, {Name: schedule.Name{Name: "link"}, Reason: schedule.IO, Blocked: 10 * ms}}
+	waits := []schedule.Wait{
+		{Name: schedule.Name{Name: "parse"}, Reason: schedule.Lock, Behind: "link", Blocked: 80 * ms, At: "b.go:2"},
+		{Name: schedule.Name{Name: "link"}, Reason: schedule.IO, Blocked: 10 * ms},
+	}
 	if !slices.Equal(s.Waits, waits) {
 		t.Errorf("waits = %+v", s.Waits)
 	}
-	if len(s.Idle) != 1 || s.Idle[0].Start.Round(10*ms) != 400*ms || s.Idle[0].Busy != 1 || s.Idle[0].Name.Name != "link" || s.Idle[0].Detail != "app" {
+	if len(s.Idle) != 1 || s.Idle[0].Start.Round(10*ms) != 400*ms || s.Idle[0].Busy != 1 ||
+		s.Idle[0].Name.Name != "link" || s.Idle[0].Detail != "app" {
 		t.Errorf("idle = %+v", s.Idle)
 	}
 

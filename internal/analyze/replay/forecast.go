@@ -21,7 +21,8 @@ const (
 	mostStolen = 1.2
 	// A graph is replayed for as many rows as replayBudget tasks allow. A larger one is still replayed
 	// for those among the first leastReplays whose estimate could be off by 1% of the run.
-	leastReplays, replayBudget = 12, 10_000_000
+	leastReplays = 12
+	replayBudget = 10_000_000
 )
 
 // forecast fills in the savings and the elapsed time on other numbers of cores, or says why not.
@@ -32,15 +33,18 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 	}
 	slack := 2*time.Millisecond + s.Elapsed/50
 	if a.CPU > 0 && a.CPUWork > slack+time.Duration(mostStolen*float64(a.CPU)) {
-		s.Withheld = fmt.Sprintf("No forecast: the goroutines ran for %s, but the process got only %s of CPU time. The machine was busy with other work.",
+		s.Withheld = fmt.Sprintf("No forecast: the goroutines ran for %s, but the process got only %s of CPU time. "+
+			"The machine was busy with other work.",
 			units.Duration(a.CPUWork), units.Duration(a.CPU))
 		return
 	}
 	a.prepareReplays(last)
 	first := a.replay([]scenario{{s.Cores, None}, {mostCores, None}})
-	recorded, onMost := first[0].elapsed, first[1]
+	recorded := first[0].elapsed
+	onMost := first[1]
 	if math.Abs(recorded-float64(s.Elapsed)) > mostReplayError*float64(s.Elapsed) {
-		s.Withheld = fmt.Sprintf("No forecast: a replay of the run as it was takes %s instead of %s, so something held it up that was not recorded.",
+		s.Withheld = fmt.Sprintf("No forecast: a replay of the run as it was takes %s instead of %s, "+
+			"so something held it up that was not recorded.",
 			units.Duration(time.Duration(recorded)), units.Duration(s.Elapsed))
 		return
 	}
@@ -67,10 +71,12 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 	}
 	// C code and the kernel use cores where the trace sees only a wait.
 	if a.CPU > 2*slack+a.CPUWork*3/2 && a.CPU-a.CPUWork > s.Elapsed/4 {
-		s.Withheld = fmt.Sprintf("No forecast for other numbers of cores: the process used %s of CPU time, but its goroutines ran for only %s. The rest was in C code or system calls.",
+		s.Withheld = fmt.Sprintf("No forecast for other numbers of cores: the process used %s of CPU time, "+
+			"but its goroutines ran for only %s. The rest was in C code or system calls.",
 			units.Duration(a.CPU), units.Duration(a.CPUWork))
 	} else {
-		s.Forecast, s.SameWorkers = []schedule.Forecast{{s.Cores, s.Elapsed}}, !a.Exclusive
+		s.Forecast = []schedule.Forecast{{s.Cores, s.Elapsed}}
+		s.SameWorkers = !a.Exclusive
 		for cores := 1; cores <= mostCores; cores *= 2 {
 			switch {
 			case cores == s.Cores:
@@ -120,7 +126,8 @@ func (a *analysis) prepareReplays(last TaskID) {
 	}
 	a.isNeeded = make([]uint64, a.Len()/64+1)
 	for _, id := range append(a.needed, last) {
-		word, bit := &a.isNeeded[id/64], uint64(1)<<(id%64)
+		word := &a.isNeeded[id/64]
+		bit := uint64(1) << (id % 64)
 		if *word&bit == 0 && (id == last || a.Task(id).End() < a.out.Elapsed) {
 			*word |= bit
 			a.mustEnd++

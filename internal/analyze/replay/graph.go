@@ -120,7 +120,8 @@ func (g *Graph) Task(id TaskID) *Task { return g.tasks.at(int(id)) }
 
 // Add adds a task that no other depends on yet.
 func (g *Graph) Add(t Task) TaskID {
-	t.Next, t.edges = None, None
+	t.Next = None
+	t.edges = None
 	return TaskID(g.tasks.add(t))
 }
 
@@ -137,10 +138,12 @@ func (g *Graph) Need(id TaskID) { g.needed = append(g.needed, id) }
 // Pool makes some dependencies interchangeable, as the slots of a semaphore and the workers of a pool
 // are. They must be in the order in which their tasks became ready. The nth of those then waits for any n.
 func (g *Graph) Pool(edges []EdgeID) {
-	gate, waiters := ^TaskID(len(g.gates)), make([]TaskID, len(edges))
+	gate := ^TaskID(len(g.gates))
+	waiters := make([]TaskID, len(edges))
 	for i, id := range edges {
 		e := g.edges.at(int(id))
-		waiters[i], e.to = e.to, gate
+		waiters[i] = e.to
+		e.to = gate
 	}
 	g.gates = append(g.gates, waiters)
 }

@@ -41,7 +41,8 @@ func (a *analysis) findPath(last TaskID) (queued []time.Duration) {
 		}
 		step := pathStep{briefRow, 0, at - t.Begin}
 		if t.Label != None {
-			step.row, step.detail = a.Labels[t.Label].Row, a.Labels[t.Label].Detail
+			step.row = a.Labels[t.Label].Row
+			step.detail = a.Labels[t.Label].Detail
 		}
 		at = t.Begin
 		if n := len(steps) - 1; n >= 0 && steps[n].row == step.row && steps[n].detail == step.detail {
@@ -51,7 +52,8 @@ func (a *analysis) findPath(last TaskID) (queued []time.Duration) {
 		if pendingQueue > 0 {
 			steps = append(steps, pathStep{queuedRow, 0, pendingQueue})
 		}
-		steps, pendingQueue = append(steps, step), 0
+		steps = append(steps, step)
+		pendingQueue = 0
 	}
 	if pendingQueue+at > 0 {
 		steps = append(steps, pathStep{queuedRow, 0, pendingQueue + at})
@@ -87,7 +89,8 @@ func (a *analysis) sumPath(steps []pathStep) {
 	}
 	for row, times := range details {
 		detail, most := largest(times)
-		a.out.Rows[row].Detail, a.out.Rows[row].DetailOnPath = a.Details[detail], most
+		a.out.Rows[row].Detail = a.Details[detail]
+		a.out.Rows[row].DetailOnPath = most
 	}
 }
 
@@ -101,7 +104,8 @@ func foldBrief(steps []pathStep) []pathStep {
 		lengths[i] = step.length
 	}
 	slices.Sort(lengths)
-	brief, folded := lengths[len(lengths)-mostSteps/2], steps[:0]
+	brief := lengths[len(lengths)-mostSteps/2]
+	folded := steps[:0]
 	for _, step := range steps {
 		switch n := len(folded) - 1; {
 		case step.length > brief:

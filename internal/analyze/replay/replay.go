@@ -54,10 +54,14 @@ func (a *analysis) dependencies() []int32 {
 }
 
 func (r *replayer) run(s scenario) (o outcome) {
-	r.scenario, r.now, r.progress = s, 0, 0
+	r.scenario = s
+	r.now = 0
+	r.progress = 0
 	r.waitsFor = append(r.waitsFor[:0], r.counts...)
 	r.signals = make([]int32, len(r.gates))
-	r.working, r.sleeping, r.waiting = r.working[:0], r.sleeping[:0], r.waiting[:0]
+	r.working = r.working[:0]
+	r.sleeping = r.sleeping[:0]
+	r.waiting = r.waiting[:0]
 	r.ready = append(r.ready[:0], r.roots...)
 	for left := r.mustEnd; ; {
 		for _, id := range r.ready {
@@ -112,7 +116,8 @@ func (r *replayer) begin(id TaskID) {
 
 // advance moves on to whatever is due next, and returns it.
 func (r *replayer) advance() (id TaskID, ok bool) {
-	slowdown, worked := 1.0, math.Inf(1)
+	slowdown := 1.0
+	worked := math.Inf(1)
 	if n := len(r.working); n > 0 {
 		if n > r.cores {
 			slowdown = float64(n) / float64(r.cores)
@@ -125,7 +130,8 @@ func (r *replayer) advance() (id TaskID, ok bool) {
 		r.now = r.sleeping[0].due
 		return r.sleeping.pop(), true
 	case len(r.working) > 0:
-		r.now, r.progress = worked, max(r.progress, r.working[0].due)
+		r.now = worked
+		r.progress = max(r.progress, r.working[0].due)
 		return r.working.pop(), true
 	}
 	return None, false
@@ -164,7 +170,8 @@ type entry struct {
 
 func (q *queue) push(due float64, id TaskID) {
 	*q = append(*q, entry{})
-	h, i := *q, len(*q)-1
+	h := *q
+	i := len(*q) - 1
 	for ; i > 0 && h[(i-1)/2].due > due; i = (i - 1) / 2 {
 		h[i] = h[(i-1)/2]
 	}
@@ -173,7 +180,8 @@ func (q *queue) push(due float64, id TaskID) {
 
 func (q *queue) pop() TaskID {
 	h := *q
-	first, last := h[0].id, h[len(h)-1]
+	first := h[0].id
+	last := h[len(h)-1]
 	h = h[:len(h)-1]
 	*q = h
 	i := 0
@@ -184,7 +192,8 @@ func (q *queue) pop() TaskID {
 		if h[child].due >= last.due {
 			break
 		}
-		h[i], i = h[child], child
+		h[i] = h[child]
+		i = child
 	}
 	if len(h) > 0 {
 		h[i] = last

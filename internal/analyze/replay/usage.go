@@ -12,7 +12,8 @@ import (
 const (
 	mostSlices = 500
 	// A slice names this many rows, and the idle stretches are this many.
-	rowsInSlice, mostStretches = 8, 8
+	rowsInSlice   = 8
+	mostStretches = 8
 )
 
 // A usage is the work in each slice of the run.
@@ -40,7 +41,8 @@ func (u *usage) length(slice int) time.Duration {
 func (a *analysis) measureUsage() usage {
 	u := usage{elapsed: a.out.Elapsed, width: a.out.Elapsed/mostSlices + 1}
 	n := int((u.elapsed + u.width - 1) / u.width)
-	u.rows, u.all = make([]map[int32]time.Duration, n), make([]time.Duration, n)
+	u.rows = make([]map[int32]time.Duration, n)
+	u.all = make([]time.Duration, n)
 	for i := range u.rows {
 		u.rows[i] = map[int32]time.Duration{}
 	}
@@ -92,7 +94,8 @@ func (u *usage) slices(index []int, heap []HeapSize) []schedule.Slice {
 // idleStretches returns those that left the most core time unused. The collector fills idle
 // cores, so only the rows' work counts.
 func (a *analysis) idleStretches() []schedule.Stretch {
-	u, cores := &a.usage, float64(a.out.Cores)
+	u := &a.usage
+	cores := float64(a.out.Cores)
 	work := make([]time.Duration, len(u.all))
 	for i := range work {
 		for _, part := range u.rows[i] {
@@ -104,13 +107,15 @@ func (a *analysis) idleStretches() []schedule.Stretch {
 	}
 	var found []schedule.Stretch
 	for from := 0; from < len(work); from++ {
-		to, busy := from, time.Duration(0)
+		to := from
+		busy := time.Duration(0)
 		for ; idle(to) || to > from && idle(to+1); to++ { // one busy slice does not end it
 			busy += work[to]
 		}
 		start := time.Duration(from) * u.width
 		if length := min(u.elapsed, time.Duration(to)*u.width) - start; to > from && 50*length >= u.elapsed {
-			found = append(found, schedule.Stretch{Start: start, Duration: length, Busy: math.Round(100*float64(busy)/float64(length)) / 100})
+			mean := math.Round(100*float64(busy)/float64(length)) / 100
+			found = append(found, schedule.Stretch{Start: start, Duration: length, Busy: mean})
 		}
 		from = to
 	}
@@ -127,7 +132,8 @@ func (a *analysis) idleStretches() []schedule.Stretch {
 func (a *analysis) nameStretches(stretches []schedule.Stretch) {
 	for i := range stretches {
 		s := &stretches[i]
-		rows, details := map[string]time.Duration{}, map[string]map[string]time.Duration{}
+		rows := map[string]time.Duration{}
+		details := map[string]map[string]time.Duration{}
 		names := map[string]schedule.Name{}
 		var at time.Duration
 		for _, step := range a.out.Path {
@@ -138,7 +144,8 @@ func (a *analysis) nameStretches(stretches []schedule.Stretch) {
 			}
 			label := step.Label()
 			if details[label] == nil {
-				details[label], names[label] = map[string]time.Duration{}, step.Name
+				details[label] = map[string]time.Duration{}
+				names[label] = step.Name
 			}
 			rows[label] += part
 			details[label][step.Detail] += part

@@ -154,7 +154,8 @@ func (s *Schedule) Filter(matches func(name string) bool) {
 	for i, r := range s.Rows {
 		index[i] = -1
 		if matches(r.Name.Name) {
-			index[i], kept = len(kept), append(kept, r)
+			index[i] = len(kept)
+			kept = append(kept, r)
 		}
 	}
 	s.Rows = kept

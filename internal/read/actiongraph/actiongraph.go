@@ -52,7 +52,8 @@ func Analyze(actions []Action) (*Build, error) {
 	for i := range actions {
 		// Each C file has a mode of its own, which would make a row of it.
 		if file, ok := strings.CutPrefix(actions[i].Mode, "cgo compile "); ok {
-			actions[i].Mode, actions[i].Package = "cgo compile", actions[i].Package+"/"+file[strings.LastIndexAny(file, `/\`)+1:]
+			actions[i].Mode = "cgo compile"
+			actions[i].Package = actions[i].Package + "/" + file[strings.LastIndexAny(file, `/\`)+1:]
 		}
 	}
 	order, err := sorted(actions)
@@ -70,7 +71,8 @@ func Analyze(actions []Action) (*Build, error) {
 	g, last := graphOf(ran, start)
 	g.Cores = lanes
 	b.Schedule = g.Analyze(last)
-	b.Schedule.Process, b.Schedule.Start = "go", start.UTC()
+	b.Schedule.Process = "go"
+	b.Schedule.Start = start.UTC()
 	b.Schedule.Filter(func(name string) bool { return name != Cached })
 	if !slices.ContainsFunc(ran, func(a *Action) bool { return len(a.Cmd) > 0 || a.Mode == "test run" }) {
 		b.Schedule.Notes = append(b.Schedule.Notes, "Everything came from the build cache. To time a whole build, add -a.")
@@ -81,7 +83,9 @@ func Analyze(actions []Action) (*Build, error) {
 
 // sorted returns the actions, each after those that it depends on.
 func sorted(actions []Action) ([]*Action, error) {
-	index, users, waitsFor := map[int]int{}, make([][]int, len(actions)), make([]int, len(actions))
+	index := map[int]int{}
+	users := make([][]int, len(actions))
+	waitsFor := make([]int, len(actions))
 	for i := range actions {
 		a := &actions[i]
 		if _, ok := index[a.ID]; ok {
@@ -124,16 +128,19 @@ func graphOf(actions []*Action, start time.Time) (g *replay.Graph, last replay.T
 	g = &replay.Graph{Exclusive: true, Details: []string{""}}
 	tasks := map[int]replay.TaskID{}
 	for i, a := range actions {
-		name, detail := schedule.Name{Name: a.Mode}, a.Package
+		name := schedule.Name{Name: a.Mode}
+		detail := a.Package
 		if a.cached() {
-			name.Name, detail = Cached, ""
+			name.Name = Cached
+			detail = ""
 		}
 		label := replay.Label{Row: int32(i), Parent: replay.None}
 		if detail != "" {
 			label.Detail = int32(len(g.Details))
 			g.Details = append(g.Details, detail)
 		}
-		g.Rows, g.Labels = append(g.Rows, name), append(g.Labels, label)
+		g.Rows = append(g.Rows, name)
+		g.Labels = append(g.Labels, label)
 		id := g.Add(replay.Task{Begin: a.TimeStart.Sub(start), Length: a.TimeDone.Sub(a.TimeStart), Label: int32(i), Cause: replay.None})
 		t := g.Task(id)
 		for _, dep := range a.Deps {
@@ -161,12 +168,14 @@ func runsOf(actions []*Action, start time.Time) (runs []report.Event, lanes int)
 	}) {
 		lane := slices.IndexFunc(free, func(at time.Time) bool { return !at.After(a.TimeStart) })
 		if lane < 0 {
-			lane, free = len(free), append(free, a.TimeDone)
+			lane = len(free)
+			free = append(free, a.TimeDone)
 		}
 		free[lane] = a.TimeDone
 		if !a.cached() {
 			runs = append(runs, report.Event{
-				Kind: report.EventRun, Lane: lane + 1, Group: snapshot.PassGroup, Name: a.Mode, Detail: a.Package, Start: a.TimeStart.Sub(start), Duration: a.TimeDone.Sub(a.TimeStart),
+				Kind: report.EventRun, Lane: lane + 1, Group: snapshot.PassGroup, Name: a.Mode, Detail: a.Package,
+				Start: a.TimeStart.Sub(start), Duration: a.TimeDone.Sub(a.TimeStart),
 			})
 		}
 	}
@@ -175,7 +184,8 @@ func runsOf(actions []*Action, start time.Time) (runs []report.Event, lanes int)
 
 func snapshotOf(actions []*Action, start time.Time, s *schedule.Schedule) *report.Snapshot {
 	out := &report.Snapshot{
-		Start: start.UTC(), Elapsed: s.Elapsed, Concurrent: s.Cores > 1, Groups: []report.Group{{Name: snapshot.PassGroup, Title: "Actions of the go command"}},
+		Start: start.UTC(), Elapsed: s.Elapsed, Concurrent: s.Cores > 1,
+		Groups:    []report.Group{{Name: snapshot.PassGroup, Title: "Actions of the go command"}},
 		Processes: []report.Process{{Name: "go", Start: start.UTC(), Taken: s.Elapsed}},
 	}
 	for _, a := range actions {
@@ -184,9 +194,12 @@ func snapshotOf(actions []*Action, start time.Time, s *schedule.Schedule) *repor
 		}
 		length := a.TimeDone.Sub(a.TimeStart)
 		out.Rows = append(out.Rows, report.Row{
-			Group: snapshot.PassGroup, Name: a.Mode, Label: a.Mode, Count: 1, Self: length, Total: length, Elapsed: length, Max: length, Slowest: a.Package,
+			Group: snapshot.PassGroup, Name: a.Mode, Label: a.Mode, Count: 1,
+			Self: length, Total: length, Elapsed: length, Max: length, Slowest: a.Package,
 		})
-		out.Distributions = append(out.Distributions, report.Distribution{Group: snapshot.PassGroup, Name: a.Mode, Buckets: [][2]int64{{int64(length), 1}}})
+		out.Distributions = append(out.Distributions, report.Distribution{
+			Group: snapshot.PassGroup, Name: a.Mode, Buckets: [][2]int64{{int64(length), 1}},
+		})
 		if a.Package != "" {
 			out.Inputs = append(out.Inputs, report.Input{Group: snapshot.PassGroup, Name: a.Mode, Detail: a.Package, Max: length})
 		}

@@ -9,14 +9,18 @@ import (
 
 func action(id int, mode, pkg string, from, to time.Duration, deps ...int) Action {
 	start := time.Unix(1e9, 0)
-	return Action{ID: id, Mode: mode, Package: pkg, Deps: deps, TimeStart: start.Add(from * time.Second), TimeDone: start.Add(to * time.Second), Cmd: []string{"tool"}}
+	return Action{
+		ID: id, Mode: mode, Package: pkg, Deps: deps,
+		TimeStart: start.Add(from * time.Second), TimeDone: start.Add(to * time.Second), Cmd: []string{"tool"},
+	}
 }
 
 func TestBuild(t *testing.T) {
 	cached := action(4, "build", "fmt", 0, 1)
 	cached.Cmd = nil
 	b, err := Analyze([]Action{
-		action(0, "link", "app", 11, 13, 1), action(1, "build", "app", 9, 11, 2, 3), action(2, "build", "big", 1, 9, 4), action(3, "build", "small", 1, 7, 4), cached,
+		action(0, "link", "app", 11, 13, 1), action(1, "build", "app", 9, 11, 2, 3),
+		action(2, "build", "big", 1, 9, 4), action(3, "build", "small", 1, 7, 4), cached,
 		{ID: 5, Mode: "vet", Deps: []int{0}}, // the build stopped before it
 	})
 	if err != nil {
@@ -30,7 +34,8 @@ func TestBuild(t *testing.T) {
 	for _, r := range b.Snapshot.Rows {
 		got += fmt.Sprintf("; %s×%d %v", r.Name, r.Count, r.Self)
 	}
-	const want = "13s 2 19s 13s [{{(cache lookups) }  1s} {{build } big 8s} {{build } app 2s} {{link } app 2s}]; build 5s big; link 1s app; build×3 16s; link×1 2s"
+	const want = "13s 2 19s 13s [{{(cache lookups) }  1s} {{build } big 8s} {{build } app 2s} {{link } app 2s}]; " +
+		"build 5s big; link 1s app; build×3 16s; link×1 2s"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

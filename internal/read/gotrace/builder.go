@@ -21,6 +21,7 @@ type builder struct {
 
 	goroutines map[trace.GoID]*goroutine
 	running    []*goroutine
+	leaving    []*goroutine // have exited, and may yet get a mark
 	classes    map[classKey]*class
 	stacks     map[trace.Stack]*site // of this generation
 	sites      map[site]*site
@@ -63,17 +64,30 @@ type waitKey struct {
 
 func newBuilder(opts Options) *builder {
 	b := &builder{
-		opts: opts, goroutines: map[trace.GoID]*goroutine{}, classes: map[classKey]*class{}, stacks: map[trace.Stack]*site{}, sites: map[site]*site{},
-		waits: map[waitKey]time.Duration{}, handoffs: map[*site]*handoffs{}, sleeps: map[*site][]sleep{},
-		latest: replay.None, spans: newSpans(),
+		opts:       opts,
+		goroutines: map[trace.GoID]*goroutine{},
+		classes:    map[classKey]*class{},
+		stacks:     map[trace.Stack]*site{},
+		sites:      map[site]*site{},
+		waits:      map[waitKey]time.Duration{},
+		handoffs:   map[*site]*handoffs{},
+		sleeps:     map[*site][]sleep{},
+		latest:     replay.None,
+		spans:      newSpans(),
 	}
 	b.graph.Details = []string{""}
 	return b
 }
 
-// tick moves the time on.
-func (b *builder) tick(now time.Duration) {
-	passed, n := now-b.now, len(b.running)
+// tick moves the time on. It never goes back, though a mark may seem to be a little ahead of the next event.
+func (b *builder) tick(at trace.Time) {
+	if b.origin == 0 {
+		b.origin = at
+	}
+	now := max(b.now, at.Sub(b.origin))
+	b.forgetExited(now)
+	passed := now - b.now
+	n := len(b.running)
 	if n < b.procs {
 		b.spare += passed
 	}
@@ -86,8 +100,8 @@ func (b *builder) tick(now time.Duration) {
 	b.now = now
 }
 
-func (b *builder) event(ev *trace.Event) error {
-	b.tick(b.since(ev))
+func (b *builder) event(ev *trace.Event) {
+	b.tick(ev.Time())
 	switch ev.Kind() {
 	case trace.EventSync:
 		clear(b.stacks)
@@ -105,13 +119,14 @@ func (b *builder) event(ev *trace.Event) error {
 			b.goroutine(label.Resource.Goroutine()).system = true
 		}
 	case trace.EventLog:
-		return b.mark(b.goroutine(ev.Goroutine()), ev)
+		if g := b.goroutine(ev.Goroutine()); g.class.entry == "" {
+			g.see(b.siteOf(ev.Stack()))
+		}
 	case trace.EventRegionBegin:
 		b.beginRegion(b.goroutine(ev.Goroutine()), ev.Region().Type)
 	case trace.EventRegionEnd:
 		b.endRegion(b.goroutine(ev.Goroutine()))
 	}
-	return nil
 }
 
 func (b *builder) metric(m trace.Metric) {
@@ -132,7 +147,8 @@ func (b *builder) noteCPU(used time.Duration) {
 	case !b.firstCPU.known:
 		b.firstCPU = cpuMark{true, used, b.worked}
 	default:
-		b.graph.CPU, b.graph.CPUWork = used-b.firstCPU.used, time.Duration(b.worked-b.firstCPU.worked)
+		b.graph.CPU = used - b.firstCPU.used
+		b.graph.CPUWork = time.Duration(b.worked - b.firstCPU.worked)
 	}
 }
 
@@ -142,7 +158,12 @@ func (b *builder) flush(g *goroutine) {
 		return
 	}
 	b.split(g)
-	b.flushed, b.last, b.waitsThen = true, g.previous, b.waitsSoFar()
+	b.flushed = true
+	b.last = g.previous
+	if b.last == replay.None {
+		b.last = b.latest
+	}
+	b.waitsThen = b.waitsSoFar()
 	b.graph.Cores = b.cores()
 }
 
@@ -167,11 +188,14 @@ func (b *builder) waitsSoFar() map[waitKey]time.Duration {
 
 // finish completes the graph, and reports whether anything ran.
 func (b *builder) finish() bool {
+	b.forgetExited(math.MaxInt64)
 	for _, g := range b.running {
 		b.closeTask(g, b.now)
 	}
 	if !b.flushed {
-		b.last, b.waitsThen, b.graph.Cores = b.latest, b.waitsSoFar(), b.cores()
+		b.last = b.latest
+		b.waitsThen = b.waitsSoFar()
+		b.graph.Cores = b.cores()
 	}
 	for k, blocked := range b.waitsThen {
 		w := replay.RowWait{Row: k.row, Behind: k.behind, Reason: k.reason, Blocked: blocked}
@@ -191,7 +215,8 @@ func (b *builder) finish() bool {
 
 func (b *builder) rowOf(label int32) int32 { return b.graph.Labels[label].Row }
 
-func (b *builder) addLabel(l replay.Label) int32 {
+func (b *builder) addLabel(l replay.Label, within *nesting) int32 {
+	b.nestings = append(b.nestings, within)
 	b.graph.Labels = append(b.graph.Labels, l)
 	return int32(len(b.graph.Labels) - 1)
 }

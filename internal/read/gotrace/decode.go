@@ -13,7 +13,8 @@ import (
 // It returns the fault that ended the trace early, if any, or else use's error.
 func decode(r *trace.Reader, use func(*trace.Event) error) (fault, err error) {
 	const batches, batchSize = 64, 1024 // a whole generation is read at once, and this much bridges that
-	full, empty := make(chan []trace.Event, batches), make(chan []trace.Event, batches)
+	full := make(chan []trace.Event, batches)
+	empty := make(chan []trace.Event, batches)
 	for range batches {
 		empty <- nil
 	}

@@ -83,7 +83,8 @@ func (c *class) name() string {
 
 func (b *builder) classOf(key classKey) *class {
 	if b.classes[key] == nil {
-		b.classes[key] = &class{classKey: key, label: b.addLabel(replay.Label{Row: b.addRow(schedule.Name{}), Parent: replay.None})}
+		label := replay.Label{Row: b.addRow(schedule.Name{}), Parent: replay.None}
+		b.classes[key] = &class{classKey: key, label: b.addLabel(label, nil)}
 	}
 	return b.classes[key]
 }
@@ -131,12 +132,14 @@ func (g *goroutine) label() int32 {
 
 func (b *builder) transition(ev *trace.Event, change *trace.StateTransition) {
 	from, to := change.Goroutine()
-	id, at := change.Resource.Goroutine(), b.siteOf(change.Stack)
+	id := change.Resource.Goroutine()
+	at := b.siteOf(change.Stack)
 	// The actor is the program's goroutine that brought this about, if any.
 	var actor *goroutine
 	var actorAt *site
 	if other := ev.Goroutine(); other != id && other != trace.NoGoroutine && from != to && from != trace.GoUndetermined {
-		actor, actorAt = b.goroutine(other), b.siteOf(ev.Stack())
+		actor = b.goroutine(other)
+		actorAt = b.siteOf(ev.Stack())
 		actor.see(actorAt)
 		if actor.system || actor.state != trace.GoRunning {
 			actor = nil
@@ -160,7 +163,8 @@ func (b *builder) transition(ev *trace.Event, change *trace.StateTransition) {
 	case trace.GoSyscall:
 		if to == trace.GoRunning && g.task != replay.None && b.now-g.block.since < briefCall {
 			b.worked += float64(b.now - g.block.since)
-			g.state, b.running = to, append(b.running, g)
+			g.state = to
+			b.running = append(b.running, g)
 			return
 		}
 		b.closeTask(g, g.block.since)
@@ -186,14 +190,21 @@ func (b *builder) transition(ev *trace.Event, change *trace.StateTransition) {
 }
 
 func (b *builder) create(id trace.GoID, state trace.GoState, start *site, creator *goroutine, creatorAt *site) {
+	early := b.goroutines[id]
 	g := b.add(id, b.classOf(classKey{start: start, creator: creatorAt}))
+	if early != nil && early.state == trace.GoUndetermined { // only a mark has told of it
+		g.open = early.open
+		g.lane = early.lane
+	}
 	g.see(start)
-	g.state, g.coroutine = state, state == trace.GoWaiting
+	g.state = state
+	g.coroutine = state == trace.GoWaiting
 	g.block = block{since: b.now, reason: schedule.Other, label: g.class.label}
 	switch {
 	case state != trace.GoRunnable:
 	case creator == nil: // a timer's or a callback's
-		g.block.since, g.slept = 0, true
+		g.block.since = 0
+		g.slept = true
 		b.pause(g, replay.Delay)
 		b.ready(g, replay.None)
 	default:
@@ -241,7 +252,8 @@ func (b *builder) follow(g *goroutine, t replay.Task) replay.TaskID {
 
 // ready gives a goroutine its next task, which also waits for cause unless that is None.
 func (b *builder) ready(g *goroutine, cause replay.TaskID) (edge replay.EdgeID) {
-	g.task, g.spare = b.follow(g, replay.Task{Begin: b.now, Label: replay.None}), b.spare
+	g.task = b.follow(g, replay.Task{Begin: b.now, Label: replay.None})
+	g.spare = b.spare
 	if cause == replay.None || g.system {
 		return replay.None
 	}
@@ -254,7 +266,8 @@ func (b *builder) begin(g *goroutine) {
 		b.ready(g, replay.None)
 	}
 	t := b.graph.Task(g.task)
-	t.Begin, g.served = b.now, b.served
+	t.Begin = b.now
+	g.served = b.served
 	t.Latency = max(t.Latency, uint32(min(b.spare-g.spare, math.MaxUint32)))
 }
 
@@ -269,28 +282,42 @@ func (b *builder) closeTask(g *goroutine, at time.Duration) {
 		t.Lost = uint16(max(0, 1-(b.served-g.served)/passed) * math.MaxUint16)
 	}
 	if !g.system {
-		t.Label, b.latest = g.label(), g.task
+		t.Label = g.label()
+		b.latest = g.task
 		g.history = append(g.history, g.task)
-		if s := g.innermost(); s != nil {
-			s.work += t.Length
-		}
 	}
-	g.task, g.previous = replay.None, g.task
+	g.previous = g.task
+	g.task = replay.None
 }
 
-// split ends a running goroutine's task, and begins its next.
+// split ends the task that a goroutine is in the middle of, if any, so that what follows can be another row's or wait for it.
 func (b *builder) split(g *goroutine) {
-	if g.state == trace.GoRunning {
+	switch g.state {
+	case trace.GoRunning:
 		b.closeTask(g, b.now)
 		b.begin(g)
+	case trace.GoSyscall:
+		b.closeTask(g, g.block.since)
 	}
 }
 
 func (b *builder) exit(g *goroutine) {
-	b.endSpans(g, 0)
-	delete(b.goroutines, g.id)
-	g.history = nil
+	g.block.since = b.now
+	b.leaving = append(b.leaving, g)
 	if !g.system && g.previous != replay.None {
 		b.noteExit(g)
+	}
+}
+
+// forgetExited drops the goroutines that no mark at a time, or after it, can be meant for.
+func (b *builder) forgetExited(now time.Duration) {
+	for len(b.leaving) > 0 && now-b.leaving[0].block.since > markSlack {
+		g := b.leaving[0]
+		b.leaving = b.leaving[1:]
+		b.endSpans(g, 0)
+		g.history = nil
+		if b.goroutines[g.id] == g { // a thread that calls back from C keeps its number
+			delete(b.goroutines, g.id)
+		}
 	}
 }

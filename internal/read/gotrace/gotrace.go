@@ -13,12 +13,12 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
-	"time"
 
 	"golang.org/x/exp/trace"
 
 	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/record/marks"
 	"github.com/passtime/passtime/internal/render/phrase"
 	"github.com/passtime/passtime/internal/render/units"
 	"github.com/passtime/passtime/report"
@@ -67,10 +67,13 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 		return nil, errors.New("nothing ran in the execution trace")
 	}
 	s := b.graph.Analyze(b.last)
-	s.Process, s.ID, s.Start = opts.Name, b.id, b.start
+	s.Process = opts.Name
+	s.ID = b.id
+	s.Start = b.start
 	t := &Trace{Snapshot: b.snapshot(s), Schedule: s}
 	if fault != nil {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("the execution trace is cut short or damaged after %s; kept that part (%s)", units.Duration(s.Elapsed), firstLine(fault)))
+		t.Warnings = append(t.Warnings, fmt.Sprintf("the execution trace is cut short or damaged after %s; kept that part (%s)",
+			units.Duration(s.Elapsed), firstLine(fault)))
 	}
 	switch {
 	case fault != nil && !b.flushed:
@@ -81,7 +84,9 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 		s.Notes = append(s.Notes, "The process ended without Flush, so the trace covers only the first "+units.Duration(s.Elapsed)+".")
 	}
 	if b.procs > s.Cores {
-		s.Notes = append(s.Notes, fmt.Sprintf("GOMAXPROCS was %d on %s. Running times include waiting for those, and the forecasts allow for it.", b.procs, phrase.Plural(s.Cores, "core")))
+		s.Notes = append(s.Notes, fmt.Sprintf(
+			"GOMAXPROCS was %d on %s. Running times include waiting for those, and the forecasts allow for it.",
+			b.procs, phrase.Plural(s.Cores, "core")))
 	}
 	return t, nil
 }
@@ -93,13 +98,18 @@ func (b *builder) read(r *trace.Reader) (fault, err error) {
 	fault, err = decode(r, func(ev *trace.Event) error {
 		switch tasks := b.graph.Len(); {
 		case tasks > replay.MostTasks:
-			return fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run", replay.MostTasks/1_000_000)
+			return fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run",
+				replay.MostTasks/1_000_000)
 		case tasks > manyTasks && restore == nil:
 			// The graph holds no pointers, so collecting often is cheap, and the reader's garbage would double it.
 			percent := debug.SetGCPercent(30)
 			restore = func() { debug.SetGCPercent(percent) }
 		}
-		return b.event(ev)
+		b.event(ev)
+		if ev.Kind() == trace.EventLog {
+			return b.log(ev)
+		}
+		return nil
 	})
 	if restore != nil {
 		restore()
@@ -113,7 +123,8 @@ const newestKnown = 26
 func versionError(head []byte, err error) error {
 	version, _ := strconv.Atoi(string(headerRE.FindSubmatch(head)[1]))
 	if version > newestKnown {
-		return fmt.Errorf("the execution trace is in the format of Go 1.%d, and this passtime reads up to that of Go 1.%d: update passtime, or build it with a newer golang.org/x/exp", version, newestKnown)
+		return fmt.Errorf("the execution trace is in the format of Go 1.%d, and this passtime reads up to that of Go 1.%d: "+
+			"update passtime, or build it with a newer golang.org/x/exp", version, newestKnown)
 	}
 	return fmt.Errorf("the execution trace cannot be read: %s", firstLine(err))
 }
@@ -123,10 +134,16 @@ func firstLine(err error) string {
 	return line
 }
 
-// since returns the time of an event from the start of the trace.
-func (b *builder) since(ev *trace.Event) time.Duration {
-	if b.origin == 0 {
-		b.origin = ev.Time()
+// log takes a log event, which may hold a mark.
+func (b *builder) log(ev *trace.Event) error {
+	log := ev.Log()
+	m, err := marks.Parse(log.Category, log.Message)
+	if errors.Is(err, marks.ErrNotMark) {
+		return nil
 	}
-	return ev.Time().Sub(b.origin)
+	if err != nil {
+		return err
+	}
+	b.mark(ev.Time(), ev.Goroutine(), m)
+	return nil
 }

@@ -85,7 +85,8 @@ func TestWaitsOfATraceWithoutSpans(t *testing.T) {
 	})).Schedule
 	for _, want := range []string{"emit lock intern", "join group ", "nap sleep ", "gotrace.TestWaitsOfATraceWithoutSpans.func1.3 sleep "} {
 		if !slices.ContainsFunc(s.Waits, func(w schedule.Wait) bool {
-			return strings.HasPrefix(fmt.Sprint(w.Name.Name, " ", w.Reason, " ", w.Behind), want) && strings.HasPrefix(w.At, "gotrace_test.go:")
+			got := fmt.Sprint(w.Name.Name, " ", w.Reason, " ", w.Behind)
+			return strings.HasPrefix(got, want) && strings.HasPrefix(w.At, "gotrace_test.go:")
 		}) {
 			t.Errorf("no wait %q in %+v", want, s.Waits)
 		}
@@ -129,7 +130,8 @@ func TestStoredSchedule(t *testing.T) {
 	}
 	slices.Sort(rows)
 	want := []string{"lint/check×1 late.go", "pass/emit×1 ", "pass/load×1 app", "pass/parse×2 big.go"}
-	if !slices.Equal(rows, want) || got.Schedule.ID == "" || len(got.Warnings) > 0 || got.Schedule.Rows[0].Name.Name != "parse" || got.Schedule.Rows[0].Detail != "big.go" {
+	if !slices.Equal(rows, want) || got.Schedule.ID == "" || len(got.Warnings) > 0 ||
+		got.Schedule.Rows[0].Name.Name != "parse" || got.Schedule.Rows[0].Detail != "big.go" {
 		t.Errorf("got %q, and %+v", rows, got.Schedule.Rows)
 	}
 }
@@ -138,10 +140,13 @@ func TestQueuedTimeIsWaiting(t *testing.T) {
 	got := mustRead(t, fixture(t))
 	var self, wait, running, queued, blocked time.Duration
 	for _, r := range got.Snapshot.Rows {
-		self, wait = self+r.Self, wait+r.Wait
+		self = self + r.Self
+		wait = wait + r.Wait
 	}
 	for _, r := range got.Schedule.Rows {
-		running, queued, blocked = running+r.Running, queued+r.Queued, blocked+r.Blocked
+		running = running + r.Running
+		queued = queued + r.Queued
+		blocked = blocked + r.Blocked
 	}
 	if queued == 0 || self != running || wait != queued+blocked {
 		t.Errorf("self is %v and wait %v, of %v running, %v queued and %v blocked", self, wait, running, queued, blocked)
@@ -150,7 +155,8 @@ func TestQueuedTimeIsWaiting(t *testing.T) {
 
 func TestCutShort(t *testing.T) {
 	data := fixture(t)
-	whole, kept := mustRead(t, data).Schedule.Elapsed, 0
+	whole := mustRead(t, data).Schedule.Elapsed
+	kept := 0
 	for n := HeadSize; n < len(data); n += 997 {
 		switch got, err := read(data[:n]); {
 		case err != nil && (kept > 0 || !strings.Contains(err.Error(), "execution trace")):
@@ -168,19 +174,21 @@ func TestCutShort(t *testing.T) {
 
 func TestNewerVersions(t *testing.T) {
 	for from, to := range map[string]string{"go 1.26 trace": "go 1.99 trace", "passtime/1": "passtime/9"} {
-		if _, err := read(bytes.ReplaceAll(fixture(t), []byte(from), []byte(to))); err == nil || !strings.Contains(err.Error(), "update passtime") {
+		_, err := read(bytes.ReplaceAll(fixture(t), []byte(from), []byte(to)))
+		if err == nil || !strings.Contains(err.Error(), "update passtime") {
 			t.Errorf("%s: %v", to, err)
 		}
 	}
 }
 
 func TestLateTimersAreNoSleep(t *testing.T) {
-	const ms = time.Millisecond
-	b, at := newBuilder(Options{}), new(site)
+	b := newBuilder(Options{})
+	at := new(site)
 	// Each has its length, and for how much of that a processor was free.
 	for _, s := range [][2]time.Duration{{4, 0}, {10, 0}, {10, 8}, {10, 10}, {1000, 0}} {
 		g := &goroutine{previous: replay.None, block: block{since: b.now, spare: b.spare, reason: schedule.Sleep, at: at}}
-		b.now, b.spare = b.now+s[0]*ms, b.spare+s[1]*ms
+		b.now = b.now + s[0]*ms
+		b.spare = b.spare + s[1]*ms
 		b.pause(g, replay.Pause)
 		b.noteSleep(g)
 	}

@@ -63,7 +63,8 @@ func (b *builder) imply(g, waker *goroutine, wakerAt *site, blocked replay.TaskI
 		b.graph.Depend(waker.task, blocked)
 	}
 	// A token is sent back by one of the goroutines that wait for such tokens.
-	token := w.word == "chan receive" && waker.class == g.class && wakerAt != nil && strings.HasPrefix(wakerAt.operation, "runtime.chansend")
+	token := w.word == "chan receive" && waker.class == g.class &&
+		wakerAt != nil && strings.HasPrefix(wakerAt.operation, "runtime.chansend")
 	if w.at != nil && (sending || token || w.at.semaphore) {
 		b.noteHandoff(g, waker, edge)
 	}

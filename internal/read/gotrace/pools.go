@@ -58,7 +58,7 @@ type worker struct {
 
 // noteJob follows the end of an outermost span, which began after the task before.
 func (b *builder) noteJob(g *goroutine, before replay.TaskID, input int32) {
-	if g.founder == nil || g.system || g.state != trace.GoRunning {
+	if g.founder == nil || g.system || g.previous == replay.None {
 		return
 	}
 	w := g.worker

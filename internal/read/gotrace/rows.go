@@ -19,6 +19,9 @@ type timer struct {
 	slowest        snapshot.Slowest
 	lengths        logscale.Histogram
 	inputs         snapshot.Costs
+	// common is the nesting that all its runs so far were in, once one has started.
+	started bool
+	common  *nesting
 }
 
 // A timeline keeps the longest spans.
@@ -34,7 +37,8 @@ const mostEvents = 20_000
 
 func (t *timeline) takeLane() (lane int) {
 	if n := len(t.freeLanes) - 1; n >= 0 {
-		lane, t.freeLanes = t.freeLanes[n], t.freeLanes[:n]
+		lane = t.freeLanes[n]
+		t.freeLanes = t.freeLanes[:n]
 		return lane
 	}
 	t.lanes++
@@ -58,35 +62,27 @@ func (t *timeline) trim() {
 
 // noteRun follows the end of a span.
 func (b *builder) noteRun(g *goroutine, s *span) {
-	const furthest = 64
-	t, length, nested := s.timer, b.now-s.start, false
-	for i, outer := 0, s.parent; outer != nil && !nested && i < furthest; i, outer = i+1, outer.parent {
-		nested = outer.timer == t
-	}
-	if s.parent != nil {
-		s.parent.work += s.work
-	}
-	if !nested {
-		t.total += s.work
-	}
+	t := s.timer
+	length := b.now - s.start
 	if !s.attached {
 		t.count++
 		t.lengths.Add(logscale.Bucket(float64(length)), 1)
-		if !nested {
+		if !s.nested {
 			t.elapsed += length
 		}
 	}
 	b.noteInput(s, length)
 	if b.opts.Events && length >= b.shortest {
-		key, kind := b.graph.Rows[t.row].Key(), report.EventRun
+		key := b.graph.Rows[t.row].Key()
+		kind := report.EventRun
 		if s.attached {
 			kind = report.EventAttach
 		}
 		b.timeline.add(report.Event{
-			Kind: kind, Lane: g.lane, Group: key.Group, Name: key.Name, Detail: b.graph.Details[b.graph.Labels[s.label].Detail], Start: s.start, Duration: length,
+			Kind: kind, Lane: g.lane, Group: key.Group, Name: key.Name,
+			Detail: b.graph.Details[b.graph.Labels[s.label].Detail], Start: s.start, Duration: length,
 		})
 	}
-	s.parent = nil // or a goroutine that started in it would keep all its ancestors
 }
 
 func (b *builder) noteInput(s *span, length time.Duration) {
@@ -108,6 +104,7 @@ func (b *builder) snapshot(s *schedule.Schedule) *report.Snapshot {
 	if b.graph.CPUWork > 0 && 10*b.graph.CPUWork >= 9*s.Running { // so the marks span the run
 		out.ProcessCPU = b.graph.CPU
 	}
+	b.sumTotals()
 	timers := map[schedule.Name]*timer{}
 	for _, t := range b.timers {
 		timers[b.graph.Rows[t.row]] = t
@@ -120,8 +117,11 @@ func (b *builder) snapshot(s *schedule.Schedule) *report.Snapshot {
 		row := report.Row{Group: key.Group, Name: key.Name, Label: key.Name, Self: r.Running, Wait: r.Queued + r.Blocked}
 		row.Total = row.Self
 		if t := timers[r.Name]; t != nil && t.count > 0 {
-			row.Count, row.Total, row.Elapsed = t.count, max(row.Self, t.total), t.elapsed
-			row.Max, row.Slowest = t.slowest.Length, t.slowest.Detail
+			row.Count = t.count
+			row.Total = max(row.Self, t.total)
+			row.Elapsed = t.elapsed
+			row.Max = t.slowest.Length
+			row.Slowest = t.slowest.Detail
 			out.Distributions = append(out.Distributions, report.Distribution{Group: key.Group, Name: key.Name, Buckets: t.lengths.Pairs()})
 			for _, c := range t.inputs.Top(snapshot.DefaultCosts) {
 				out.Inputs = append(out.Inputs, report.Input{Group: key.Group, Name: key.Name, Detail: c.Name, Max: c.Max})

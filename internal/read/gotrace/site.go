@@ -53,7 +53,8 @@ var reasons = []struct {
 }{
 	{"runtime.gc", schedule.GC}, {"runtime.GC", schedule.GC}, {"runtime.stopTheWorld", schedule.GC},
 	{"sync.(*WaitGroup).Wait", schedule.Group},
-	{"sync.(*Mutex)", schedule.Lock}, {"sync.(*RWMutex)", schedule.Lock}, {"sync.(*Once)", schedule.Lock}, {"internal/sync.(*Mutex)", schedule.Lock},
+	{"sync.(*Mutex)", schedule.Lock}, {"sync.(*RWMutex)", schedule.Lock},
+	{"sync.(*Once)", schedule.Lock}, {"internal/sync.(*Mutex)", schedule.Lock},
 }
 
 func hasPrefix(s string, prefixes []string) bool {
@@ -111,7 +112,8 @@ func describe(frames []trace.StackFrame) (s site) {
 			continue
 		}
 		if s.function == "" {
-			s.function, s.line = f.Func, path.Base(f.File)+":"+strconv.FormatUint(f.Line, 10)
+			s.function = f.Func
+			s.line = path.Base(f.File) + ":" + strconv.FormatUint(f.Line, 10)
 		}
 		s.entry = f.Func
 	}

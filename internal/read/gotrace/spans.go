@@ -1,7 +1,6 @@
 package gotrace
 
 import (
-	"errors"
 	"strings"
 	"time"
 
@@ -18,11 +17,11 @@ type span struct {
 	label, depth    int32
 	attached, ended bool
 	outermost       bool // of its goroutine's that are not attached
+	nested          bool // in another of its timer
 	timer           *timer
-	parent          *span
+	within          *nesting
 	start           time.Duration
 	before          replay.TaskID // its goroutine's last task before it
-	work            time.Duration // running, in it and in the spans inside it
 }
 
 // spans is the part of a builder that follows them.
@@ -30,23 +29,24 @@ type spans struct {
 	marked  bool // a span has been seen, so regions no longer count
 	timers  map[schedule.Name]*timer
 	details map[string]int32
+	// nestings has that of each label, and distinct each of those once.
+	nestings []*nesting
+	distinct map[nesting]*nesting
 	timeline
 }
 
-func newSpans() spans { return spans{timers: map[schedule.Name]*timer{}, details: map[string]int32{}} }
+func newSpans() spans {
+	return spans{timers: map[schedule.Name]*timer{}, details: map[string]int32{}, distinct: map[nesting]*nesting{}}
+}
 
-func (b *builder) mark(g *goroutine, ev *trace.Event) error {
-	log := ev.Log()
-	m, err := marks.Parse(log.Category, log.Message)
-	if errors.Is(err, marks.ErrNotMark) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	if g.class.entry == "" {
-		g.see(b.siteOf(ev.Stack()))
-	}
+// markSlack is how far the time of a mark may be off, against those of the trace's events.
+const markSlack = 2 * time.Microsecond
+
+// mark takes what a goroutine marked. Marks and events must come in order of time, give or take markSlack.
+// So the goroutine need not be running: it may seem to be about to, or to have just blocked or exited.
+func (b *builder) mark(at trace.Time, on trace.GoID, m marks.Mark) {
+	b.tick(at)
+	g := b.goroutine(on)
 	owner := b.goroutines[trace.GoID(m.Goroutine)]
 	switch m.Kind {
 	case marks.KindStart, marks.KindAttach:
@@ -71,7 +71,8 @@ func (b *builder) mark(g *goroutine, ev *trace.Event) error {
 			b.noteInput(owner.lastEnded, owner.lastEndedAt-owner.lastEnded.start)
 		}
 	case marks.KindProcess:
-		b.id, b.cpus = m.Text, m.CPUs
+		b.id = m.Text
+		b.cpus = m.CPUs
 	case marks.KindCPU:
 		b.noteCPU(m.CPU)
 		b.startedByUs = b.startedByUs || g.system // only passtime's own writer marks it from the tracer's goroutine
@@ -79,6 +80,16 @@ func (b *builder) mark(g *goroutine, ev *trace.Event) error {
 		b.flush(g)
 	case marks.KindLimit:
 		b.limited = true
+	}
+	if g.state != trace.GoRunning && b.now-g.block.since <= markSlack { // it made the mark before it blocked
+		g.block.label = g.label()
+	}
+}
+
+// spanOn returns the span that a goroutine's time now goes to, its own or inherited, or nil.
+func (b *builder) spanOn(id trace.GoID) *span {
+	if g := b.goroutines[id]; g != nil {
+		return g.innermost()
 	}
 	return nil
 }
@@ -116,13 +127,15 @@ func (b *builder) beginSpan(g *goroutine, name schedule.Name, depth int, attache
 		b.timers[schedule.Name{Name: strings.Clone(name.Name), Group: strings.Clone(name.Group)}] = t
 	}
 	b.split(g)
-	s := &span{depth: int32(depth), attached: attached, timer: t, parent: g.innermost(), start: b.now, before: g.previous}
+	s := &span{depth: int32(depth), attached: attached, timer: t, start: b.now, before: g.previous}
 	s.outermost = !attached && (len(g.open) == 0 || len(g.open) == 1 && g.open[0].attached)
 	label := replay.Label{Row: t.row, Parent: replay.None}
-	if s.parent != nil && !attached {
-		label.Parent = s.parent.label
+	parent := g.innermost()
+	if parent != nil && !attached {
+		label.Parent = parent.label
 	}
-	s.label = b.addLabel(label)
+	b.nest(s, parent)
+	s.label = b.addLabel(label, s.within)
 	if len(g.open) == 0 {
 		g.lane = b.takeLane()
 	}
@@ -157,8 +170,10 @@ func (b *builder) endSpans(g *goroutine, depth int) {
 	for n := len(g.open); n > 0 && int(g.open[n-1].depth) >= depth; n-- {
 		s := g.open[n-1]
 		b.split(g)
-		s.ended, g.open = true, g.open[:n-1]
-		g.lastEnded, g.lastEndedAt = s, b.now
+		s.ended = true
+		g.open = g.open[:n-1]
+		g.lastEnded = s
+		g.lastEndedAt = b.now
 		b.noteRun(g, s)
 		if s.outermost {
 			b.noteJob(g, s.before, b.inputOf(s))

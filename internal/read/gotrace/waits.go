@@ -74,7 +74,8 @@ func (b *builder) interrupt(handler *goroutine) {
 		b.closeTask(busy, w.since)
 		b.pause(busy, replay.Pause)
 		b.waits[waitKey{b.rowOf(w.label), replay.None, w.reason, w.at}] += b.now - w.since
-		w.since, w.spare = b.now, b.spare
+		w.since = b.now
+		w.spare = b.spare
 	}
 	b.ready(handler, busy.previous)
 }
@@ -102,7 +103,9 @@ func (b *builder) wakeBy(g, waker *goroutine, wakerAt *site) {
 func (b *builder) mostlyRan(g *goroutine, since time.Duration) int32 {
 	const looks = 16
 	after := func(at time.Duration) int {
-		i, _ := slices.BinarySearchFunc(g.history, at, func(id replay.TaskID, at time.Duration) int { return cmp.Compare(b.graph.Task(id).End(), at) })
+		i, _ := slices.BinarySearchFunc(g.history, at, func(id replay.TaskID, at time.Duration) int {
+			return cmp.Compare(b.graph.Task(id).End(), at)
+		})
 		return min(i, len(g.history)-1)
 	}
 	if len(g.history) == 0 {
@@ -120,7 +123,8 @@ func (b *builder) mostlyRan(g *goroutine, since time.Duration) int32 {
 	add := func(t *replay.Task, d time.Duration) {
 		at := slices.IndexFunc(votes, func(v vote) bool { return v.row == b.rowOf(t.Label) })
 		if at < 0 {
-			at, votes = len(votes), append(votes, vote{row: b.rowOf(t.Label)})
+			at = len(votes)
+			votes = append(votes, vote{row: b.rowOf(t.Label)})
 		}
 		votes[at].time += d
 	}

@@ -1,0 +1,133 @@
+package gotrace
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/passtime/passtime/internal/record/marks"
+	"github.com/passtime/passtime/report"
+)
+
+const ms = time.Millisecond
+
+// A script feeds a builder made-up events, at times from the start of the trace.
+type script struct {
+	*builder
+	t *testing.T
+}
+
+const scriptOrigin = trace.Time(time.Hour)
+
+// newScript begins with the main goroutine running, on four processors.
+func newScript(t *testing.T) script {
+	s := script{newBuilder(Options{}), t}
+	s.procs = 4
+	s.change(0, mainGoroutine, mainGoroutine, trace.GoUndetermined, trace.GoRunning, "")
+	return s
+}
+
+func (s script) change(at time.Duration, actor, id trace.GoID, from, to trace.GoState, reason string) {
+	s.t.Helper()
+	change := trace.MakeGoStateTransition(id, from, to)
+	change.Reason = reason
+	ev, err := trace.MakeEvent(trace.EventConfig[trace.StateTransition]{
+		Time: scriptOrigin + trace.Time(at), Kind: trace.EventStateTransition, Goroutine: actor, Details: change,
+	})
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	s.event(&ev)
+}
+
+func (s script) spawn(at time.Duration, creator, id trace.GoID) {
+	s.change(at, creator, id, trace.GoNotExist, trace.GoRunnable, "")
+	s.change(at, trace.NoGoroutine, id, trace.GoRunnable, trace.GoRunning, "")
+}
+
+func (s script) block(at time.Duration, id trace.GoID, reason string) {
+	s.change(at, id, id, trace.GoRunning, trace.GoWaiting, reason)
+}
+
+func (s script) unblock(at time.Duration, waker, id trace.GoID) {
+	s.change(at, waker, id, trace.GoWaiting, trace.GoRunnable, "")
+	s.change(at, trace.NoGoroutine, id, trace.GoRunnable, trace.GoRunning, "")
+}
+
+func (s script) exit(at time.Duration, id trace.GoID) {
+	s.change(at, id, id, trace.GoRunning, trace.GoNotExist, "")
+}
+
+func (s script) open(at time.Duration, id trace.GoID, kind marks.Kind, depth int, name string) {
+	s.mark(scriptOrigin+trace.Time(at), id, marks.Mark{Kind: kind, Depth: depth, Group: "pass", Name: name})
+}
+
+func (s script) end(at time.Duration, id trace.GoID, depth int) {
+	s.mark(scriptOrigin+trace.Time(at), id, marks.Mark{Kind: marks.KindEnd, Goroutine: int64(id), Depth: depth})
+}
+
+// want compares some figure of each span's row, once the script is over.
+func (s script) want(figure func(report.Row) string, want ...string) {
+	s.t.Helper()
+	if !s.finish() {
+		s.t.Fatal("nothing ran")
+	}
+	var got []string
+	for _, r := range s.snapshot(s.graph.Analyze(s.last)).Rows {
+		if r.Count > 0 {
+			got = append(got, r.Name+" "+figure(r))
+		}
+	}
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
+		s.t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTotalHasWorkThatOutlastsTheSpan(t *testing.T) {
+	const pooled, inheritor = 2, 3
+	s := newScript(t)
+	s.spawn(0, mainGoroutine, pooled)
+	s.open(0, mainGoroutine, marks.KindStart, 0, "build")
+	s.open(0, mainGoroutine, marks.KindStart, 1, "lower")
+	s.spawn(0, mainGoroutine, inheritor)
+	s.open(0, inheritor, marks.KindStart, 0, "fold")
+	s.open(0, inheritor, marks.KindStart, 1, "fold")
+	s.end(1*ms, mainGoroutine, 1)
+	s.end(2*ms, mainGoroutine, 0)
+	s.open(10*ms, pooled, marks.KindAttach, 0, "lower")
+	s.open(10*ms, pooled, marks.KindStart, 1, "verify")
+	s.end(20*ms, inheritor, 0)
+	s.end(110*ms, pooled, 0)
+	s.want(func(r report.Row) string { return r.Total.String() }, "build 122ms", "fold 20ms", "lower 121ms", "verify 100ms")
+}
+
+func TestMarksThatAreALittleOff(t *testing.T) {
+	const off = 300 * time.Nanosecond
+	const worker, stranger = 2, 9
+	s := newScript(t)
+	s.open(ms-off, worker, marks.KindStart, 0, "early")
+	s.spawn(ms, mainGoroutine, worker)
+	s.block(2*ms, mainGoroutine, "sleep")
+	s.open(2*ms+off, mainGoroutine, marks.KindStart, 0, "nap")
+	if got := s.spanOn(mainGoroutine); got == nil || s.graph.Rows[got.timer.row].Name != "nap" || s.spanOn(stranger) != nil {
+		t.Errorf("the main goroutine is in %+v", got)
+	}
+	s.change(4*ms, worker, worker, trace.GoRunning, trace.GoSyscall, "")
+	s.end(4*ms+off, worker, 0)
+	s.change(4*ms+2*off, worker, worker, trace.GoSyscall, trace.GoRunning, "")
+	s.exit(6*ms, worker)
+	s.open(6*ms+off, worker, marks.KindStart, 0, "late")
+	s.end(6*ms-off, worker, 0)
+	s.end(7*ms, stranger, 0)
+	s.unblock(12*ms, trace.NoGoroutine, mainGoroutine)
+	s.end(12*ms, mainGoroutine, 0)
+	s.want(func(r report.Row) string { return fmt.Sprint(r.Self.Round(ms), " ", r.Wait.Round(ms)) },
+		"early 3ms 0s", "nap 0s 10ms")
+	if s.goroutines[worker] != nil {
+		t.Error("a goroutine that exited is still kept")
+	}
+}
