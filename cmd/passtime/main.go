@@ -122,7 +122,8 @@ func (c console) parse(fs *flag.FlagSet, args []string, intro, examples string) 
 		if used := len(args) - len(rest); len(rest) == 0 || fs.Name() == "run" || used > 0 && args[used-1] == "--" {
 			return append(operands, rest...), 0, true
 		}
-		operands, args = append(operands, rest[0]), rest[1:]
+		operands = append(operands, rest[0])
+		args = rest[1:]
 	}
 	return operands, 0, true
 }

@@ -7,15 +7,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"strconv"
+	"syscall"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/internal/render/units"
-	"github.com/passtime/passtime/internal/render/view"
 	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/report"
 )
@@ -37,12 +36,6 @@ const runExamples = `  passtime run -- mytool ./...
   passtime run -n=6 -keep=new/ -- mytool ./... && passtime diff -fail-over=10% old/ new/
 `
 
-// A finished is one run of the command.
-type finished struct {
-	dir string
-	view.Command
-}
-
 func runCommand(args []string, c console) int {
 	var r reportCommand
 	flags := flag.NewFlagSet("run", flag.ContinueOnError)
@@ -56,7 +49,8 @@ func runCommand(args []string, c console) int {
 	}
 	standard := c.stdout
 	if r.output == "" {
-		r.output, standard = "-", c.stderr
+		r.output = "-"
+		standard = c.stderr
 	}
 	switch err := r.check(standard); {
 	case len(command) == 0:
@@ -66,55 +60,54 @@ func runCommand(args []string, c console) int {
 	case err != nil:
 		return c.misuse(flags, err)
 	}
-	// Signals are the command's. This process outlives them to report, and to clean up.
-	signals := notifyAll()
-	defer signal.Stop(signals)
-	dir, cleanUp, err := prepareFolder(*keep, r.output)
+	if err := prepareFolders(*keep, r.output); err != nil {
+		c.logf("%v", err)
+		return exitFailure
+	}
+	supervisor := child.Supervise()
+	defer supervisor.Close()
+	dir, err := runsFolder(supervisor, *keep)
 	if err != nil {
 		c.logf("%v", err)
 		return exitFailure
 	}
-	defer cleanUp()
-
-	var runs []finished
-	for n := 1; n <= *times; n++ {
-		own := filepath.Join(dir, fmt.Sprintf("run-%0*d", len(strconv.Itoa(*times)), n))
-		result, err := record(command, own, signals, c)
-		status = cmp.Or(status, result.status)
-		if err != nil {
-			c.logf("%v", err)
-			return cmp.Or(result.status, exitFailure)
-		}
-		runs = append(runs, finished{own, result.Command})
-		if result.interrupted {
-			break
-		}
+	runs, status, err := recordRuns(supervisor, command, *times, dir, c)
+	supervisor.ExitOnSignal()
+	if err == nil {
+		r.more = "passtime run -format=table -- " + shellWords(command)
+		err = r.reportMedian(runs, *keep, standard, c)
 	}
-	r.more = "passtime run -format=table -- " + shellWords(command)
-	if err := r.reportMedian(runs, *keep, standard, c); err != nil {
+	switch {
+	case errors.Is(err, syscall.EPIPE): // the reader has seen enough
+		return cmp.Or(status, child.StatusBrokenPipe)
+	case err != nil:
 		c.logf("%v", err)
 		return cmp.Or(status, exitFailure)
 	}
 	return status
 }
 
-// prepareFolder returns the absolute path of the folder for the runs, and what removes it if it is
-// not to be kept. It fails before the command has run if the files or the report would have no place.
-func prepareFolder(keep, output string) (dir string, cleanUp func(), err error) {
-	if info, err := os.Stat(filepath.Dir(output)); output != "-" && (err != nil || !info.IsDir()) && filepath.Clean(filepath.Dir(output)) != filepath.Clean(keep) {
-		return "", nil, fmt.Errorf("-o: there is no folder %s", filepath.Dir(output))
+// runsFolder returns the absolute path of the folder for the runs.
+func runsFolder(supervisor *child.Supervisor, keep string) (string, error) {
+	if keep == "" {
+		return supervisor.TempDir("passtime-run-")
+	}
+	return filepath.Abs(keep)
+}
+
+// prepareFolders makes the folder to keep, if any. It fails before the command has run if the
+// files or the report would have no place.
+func prepareFolders(keep, output string) error {
+	if parent := filepath.Dir(output); output != "-" && parent != filepath.Clean(keep) {
+		if info, err := os.Stat(parent); err != nil || !info.IsDir() {
+			return fmt.Errorf("-o: there is no folder %s", parent)
+		}
 	}
 	if keep == "" {
-		dir, err = os.MkdirTemp("", "passtime-run-")
-		if err != nil {
-			return "", nil, err
-		}
-		temporary := dir
-		dir, err = filepath.Abs(dir)
-		return dir, func() { _ = os.RemoveAll(temporary) }, err // the system clears what cannot be removed
+		return nil
 	}
 	if err := os.MkdirAll(keep, 0o777); err != nil {
-		return "", nil, err
+		return err
 	}
 	earlier, _ := filepath.Glob(filepath.Join(keep, "run-[0-9]*"))
 	if len(earlier) == 0 {
@@ -125,10 +118,9 @@ func prepareFolder(keep, output string) (dir string, cleanUp func(), err error) 
 		})
 	}
 	if len(earlier) > 0 {
-		return "", nil, fmt.Errorf("-keep: %s holds timings already, such as %s: remove those, or name another folder", keep, earlier[0])
+		return fmt.Errorf("-keep: %s holds timings already, such as %s: remove those, or name another folder", keep, earlier[0])
 	}
-	dir, err = filepath.Abs(keep)
-	return dir, func() {}, err
+	return nil
 }
 
 func (r *reportCommand) reportMedian(runs []finished, keep string, standard io.Writer, c console) error {
@@ -138,7 +130,8 @@ func (r *reportCommand) reportMedian(runs []finished, keep string, standard io.W
 		r.more = "passtime report " + shellWords([]string{filepath.Join(keep, filepath.Base(median.dir))})
 	}
 	if len(runs) > 1 {
-		median.Among = fmt.Sprintf("That is the median of %d runs, which took %s to %s.", len(runs), units.Duration(runs[0].Elapsed), units.Duration(runs[len(runs)-1].Elapsed))
+		median.Among = fmt.Sprintf("That is the median of %d runs, which took %s to %s.",
+			len(runs), units.Duration(runs[0].Elapsed), units.Duration(runs[len(runs)-1].Elapsed))
 	}
 	s, _ := r.read(read.List([]string{median.dir}, nil), c) // it has named any broken file
 	if s == nil {
@@ -146,7 +139,10 @@ func (r *reportCommand) reportMedian(runs []finished, keep string, standard io.W
 	}
 	s.Command = &median.Command
 	if len(s.Snapshot.Rows) == 0 && r.format.ContentType == write.TextType { // there is nothing to rank or to list
-		r.format, r.by.value, r.metric.value, r.filter = write.Named("summary"), byPass, "", nil
+		r.format = write.Named("summary")
+		r.by.value = byPass
+		r.metric.value = ""
+		r.filter = nil
 	}
 	return r.deliver(s, standard, c)
 }

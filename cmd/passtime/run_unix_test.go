@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime"
+	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/render/layout"
 )
 
@@ -106,10 +107,11 @@ func TestRunKeepsRunsForDiff(t *testing.T) {
 
 func TestRunWithoutSpans(t *testing.T) {
 	tool(t)
-	if o := invoke("", "run", "false"); o.status != 1 || !strings.Contains(o.stderr, "peak resident memory") || !strings.Contains(o.stderr, "passtime.Start") {
+	o := invoke("", "run", "false")
+	if o.status != 1 || !strings.Contains(o.stderr, "passtime.Start") {
 		t.Errorf("got %+v", o)
 	}
-	if o := invoke("", "run", "no-such-command"); o.status != exitNotFound || o.stderr != "passtime: no-such-command: command not found\n" {
+	if o := invoke("", "run", "no-such-command"); o.status != child.StatusNotFound || o.stderr != "passtime: no-such-command: command not found\n" {
 		t.Errorf("got %+v", o)
 	}
 	wantNoFiles(t)
@@ -127,7 +129,7 @@ func TestRunReportsAfterASignal(t *testing.T) {
 	var stderr strings.Builder
 	stop := trigger(func() { _ = syscall.Kill(os.Getpid(), syscall.SIGTERM) })
 	status := run(append([]string{"run", "-n=3"}, tool(t, "hang")...), console{nil, stop, &stderr})
-	if status != exitSignal+int(syscall.SIGTERM) || !strings.Contains(stderr.String(), "fetch  slow.go") || strings.Contains(stderr.String(), "median") {
+	if status != 128+int(syscall.SIGTERM) || !strings.Contains(stderr.String(), "fetch  slow.go") || strings.Contains(stderr.String(), "median") {
 		t.Errorf("status %d:\n%s", status, &stderr)
 	}
 	wantNoFiles(t)
@@ -142,5 +144,40 @@ func TestRunGoBuild(t *testing.T) {
 		if o := invoke("", "run", "go", "build", "."); o.status != 0 || !strings.Contains(o.stderr, want) {
 			t.Errorf("want %q in %+v", want, o)
 		}
+	}
+}
+
+func TestRunRepeatsStandardInput(t *testing.T) {
+	tool(t)
+	if o := invoke("input ", "run", "-n=3", "cat"); o.status != 0 || o.stdout != "input input input " {
+		t.Errorf("got %+v", o)
+	}
+	wantNoFiles(t)
+}
+
+func TestRunIsQuietAboutAClosedPipe(t *testing.T) {
+	tool(t)
+	reader, writer, err := os.Pipe()
+	if err != nil || reader.Close() != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close() //nolint:errcheck // nothing can be written
+	var stderr strings.Builder
+	if status := run([]string{"run", "-o", "-", "true"}, console{nil, writer, &stderr}); status != 141 || stderr.Len() > 0 {
+		t.Errorf("status %d:\n%s", status, &stderr)
+	}
+	wantNoFiles(t)
+}
+
+func TestSummaryGivesResidentMemory(t *testing.T) {
+	r := reportCommand{output: "-"}
+	r.registerAll(new(flag.FlagSet), "summary")
+	if err := r.check(io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	runs := []finished{{t.TempDir(), costOf(child.Result{Elapsed: time.Second, Resident: 50e6})}}
+	var out strings.Builder
+	if err := r.reportMedian(runs, "", &out, console{stderr: io.Discard}); err != nil || !strings.Contains(out.String(), "resident memory") {
+		t.Errorf("got %v:\n%s", err, &out)
 	}
 }

@@ -18,7 +18,9 @@ var notInGoVet = []string{"scannererr", "sqlrowserr"}
 // registerSuite defines the flags that choose and configure the analyzers.
 func (v *vetCommand) registerSuite(flags *flag.FlagSet) {
 	chosen := vet.Suite
-	v.analyzers = slices.DeleteFunc(slices.Clone(chosen), func(a *analysis.Analyzer) bool { return slices.Contains(notInGoVet, a.Name) })
+	v.analyzers = slices.DeleteFunc(slices.Clone(chosen), func(a *analysis.Analyzer) bool {
+		return slices.Contains(notInGoVet, a.Name)
+	})
 	var known []string
 	for _, a := range vet.Suite {
 		known = append(known, a.Name)
@@ -39,7 +41,8 @@ func (v *vetCommand) registerSuite(flags *flag.FlagSet) {
 				}
 			}
 			unwanted := func(a *analysis.Analyzer) bool { return slices.Contains(names, a.Name) != keep }
-			chosen, v.analyzers = slices.DeleteFunc(slices.Clone(chosen), unwanted), slices.DeleteFunc(v.analyzers, unwanted)
+			chosen = slices.DeleteFunc(slices.Clone(chosen), unwanted)
+			v.analyzers = slices.DeleteFunc(v.analyzers, unwanted)
 			if keep {
 				v.analyzers = slices.Clone(chosen)
 			}

@@ -1,18 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"go/version"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
 
-	"github.com/passtime/passtime/internal/output/flush"
+	"github.com/passtime/passtime/internal/child"
 )
 
 // A toolchain is the one that the go command uses in the current folder.
@@ -26,7 +26,8 @@ func useToolchain() (t toolchain) {
 	if err != nil || json.Unmarshal(out, &t) != nil || t.GOROOT == "" {
 		return toolchain{}
 	}
-	bin, path := filepath.Join(t.GOROOT, "bin"), os.Getenv("PATH")
+	bin := filepath.Join(t.GOROOT, "bin")
+	path := os.Getenv("PATH")
 	if !strings.HasPrefix(path, bin+string(filepath.ListSeparator)) {
 		_ = os.Setenv("PATH", bin+string(filepath.ListSeparator)+path) // it is a valid name and value
 	}
@@ -46,47 +47,52 @@ func (t toolchain) isNewer() bool {
 
 // vet builds this program with the toolchain, and has that do the work.
 func (t toolchain) vet(args []string, c console) int {
-	dir, err := os.MkdirTemp("", "passtime-")
+	supervisor := child.Supervise()
+	defer supervisor.Close()
+	dir, err := supervisor.TempDir("passtime-")
 	if err != nil {
 		c.logf("%v", err)
 		return exitFailure
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // it is in a temporary folder
-	signals := make(chan os.Signal, 1)
-	flush.NotifyStop(signals)
-	defer signal.Stop(signals)
 
 	c.logf("building passtime with %s, which the go command uses here", t.GOVERSION)
 	program := filepath.Join(dir, "passtime.exe")
-	if err := t.build(program); err != nil {
+	built, err := t.build(supervisor, program)
+	if built.Interrupted {
+		return cmp.Or(built.Status, exitFailure)
+	}
+	if err != nil {
 		c.logf("%v\nInstall it with that toolchain: GOTOOLCHAIN=%s go install %s@latest", err, t.GOVERSION, ownPackage)
 		return exitFailure
 	}
 	cmd := exec.Command(program, append([]string{"vet"}, args...)...)
 	cmd.Stdout, cmd.Stderr = c.stdout, c.stderr
-	err = flush.Run(cmd, signals)
-	if cmd.ProcessState == nil {
+	result, err := supervisor.Run(cmd)
+	if err != nil {
 		c.logf("%v", err)
 		return exitFailure
 	}
-	return exitStatus(cmd.ProcessState)
+	return result.Status
 }
 
 const ownPackage = "github.com/passtime/passtime/cmd/passtime"
 
 // build uses the source that this program was built from, which go install leaves in the module cache.
-func (t toolchain) build(program string) error {
+func (t toolchain) build(supervisor *child.Supervisor, program string) (child.Result, error) {
 	_, file, _, _ := runtime.Caller(0)
 	_, err := os.Stat(file)
 	if err != nil || !filepath.IsAbs(file) {
-		return errors.New("the source of passtime is not on this machine")
+		return child.Result{}, errors.New("the source of passtime is not on this machine")
 	}
 	cmd := exec.Command(filepath.Join(t.GOROOT, "bin", "go"), "build", "-buildvcs=false", "-o", program, ".")
 	cmd.Dir = filepath.Dir(file)
-	cmd.Env = append(os.Environ(), "GOTOOLCHAIN=local", "GOROOT="+t.GOROOT, "GOFLAGS=-mod=readonly", "GOWORK=off", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		return fmt.Errorf("%w: %s", err, strings.TrimSpace(string(out)))
+	cmd.Env = append(os.Environ(),
+		"GOTOOLCHAIN=local", "GOROOT="+t.GOROOT, "GOFLAGS=-mod=readonly", "GOWORK=off", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
+	var output strings.Builder
+	cmd.Stdout, cmd.Stderr = &output, &output
+	result, err := supervisor.Run(cmd)
+	if err == nil && result.Status != 0 {
+		err = fmt.Errorf("%s: %s", cmd.ProcessState, strings.TrimSpace(output.String()))
 	}
-	return nil
+	return result, err
 }

@@ -8,15 +8,18 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/config"
 )
 
 // timingFlags returns the flags that Main adds: all whose names the program and
 // its analyzers leave free.
 func timingFlags(options *Options, list []*analysis.Analyzer) *flag.FlagSet {
-	all, free := new(flag.FlagSet), new(flag.FlagSet)
+	all := new(flag.FlagSet)
+	free := new(flag.FlagSet)
 	config.Register(all)
-	all.IntVar(&options.Concurrency, "time-concurrency", 0, "while timing, run `n` analyzers at once; 0 is one for each core, and -1 is no limit")
+	all.IntVar(&options.Concurrency, "time-concurrency", 0,
+		"while timing, run `n` analyzers at once; 0 is one for each core, and -1 is no limit")
 
 	all.VisitAll(func(f *flag.Flag) {
 		// A program that has called passtime.RegisterFlags has not taken the names.
@@ -60,7 +63,8 @@ func parseCommandLine(fs *flag.FlagSet, args []string) (commandLine, error) {
 		case len(args) == 1:
 			return line, fmt.Errorf("flag needs an argument: -%s", name)
 		default:
-			value, args = args[1], args[1:]
+			args = args[1:]
+			value = args[0]
 		}
 		if err := f.Value.Set(value); err != nil {
 			return line, fmt.Errorf("invalid value %q for flag -%s: %w", value, name, err)
@@ -77,7 +81,7 @@ func (c commandLine) cutGoVet() (before, after []string, ok bool) {
 		return nil, nil, false
 	}
 	args := c.rest[1:]
-	at := config.GoFlagsAt(args, "vet")
+	at := child.GoFlagsAt(args, "vet")
 	if at < 0 {
 		return nil, nil, false
 	}

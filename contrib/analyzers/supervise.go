@@ -6,10 +6,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"slices"
 
+	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/config"
 	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/output/flush"
@@ -35,19 +35,17 @@ func supervise(line commandLine, v config.Values) (status int) {
 		return cmd
 	}
 	// A signal to stop is passed on rather than obeyed, until the report is written.
-	signals := make(chan os.Signal, 1)
-	flush.NotifyStop(signals)
-	defer signal.Stop(signals)
+	supervisor := child.Supervise()
+	defer supervisor.Close()
 	if !v.Wanted() {
-		return await(command(line.timing...), signals)
+		return await(supervisor, command(line.timing...))
 	}
 
-	dir, err := makeSpoolDir()
+	dir, err := supervisor.TempDir("passtime-")
 	if err != nil {
 		warn(fmt.Errorf("making a folder for the times: %w", err))
 		return 1
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
 	scheduled := v.Schedule.Given != ""
 	v = redirect(v, line)
 	// go vet starts a process for each package, in its folder. One file can hold only one of them.
@@ -62,7 +60,7 @@ func supervise(line commandLine, v config.Values) (status int) {
 	}
 	cmd := command(timing...)
 	cmd.Env = append(os.Environ(), spoolVariable+"="+dir)
-	status = await(cmd, signals)
+	status = await(supervisor, cmd)
 	if gathers {
 		if err := keepLargestSchedule(dir, v.Schedule.String()); err != nil {
 			warn(fmt.Errorf("writing the schedule: %w", err))
@@ -82,27 +80,18 @@ func supervise(line commandLine, v config.Values) (status int) {
 	return status
 }
 
-// makeSpoolDir returns an absolute path, since go vet changes folder for each package.
-func makeSpoolDir() (string, error) {
-	parent, err := filepath.Abs(os.TempDir())
+// await runs cmd, and returns its exit status.
+func await(supervisor *child.Supervisor, cmd *exec.Cmd) int {
+	result, err := supervisor.Run(cmd)
 	if err != nil {
-		return "", err
-	}
-	return os.MkdirTemp(parent, "passtime-")
-}
-
-// await runs cmd, passes the signals on to it, and returns its exit status.
-func await(cmd *exec.Cmd, signals <-chan os.Signal) int {
-	err := flush.Run(cmd, signals)
-	if cmd.Process == nil {
 		warn(err)
 		return 1
 	}
-	if cmd.ProcessState != nil && cmd.ProcessState.Exited() {
-		return cmd.ProcessState.ExitCode()
+	if !cmd.ProcessState.Exited() {
+		warn(fmt.Errorf("the timing report may be incomplete: %s", cmd.ProcessState))
+		return 1
 	}
-	warn(fmt.Errorf("the timing report may be incomplete: %w", err))
-	return 1
+	return result.Status
 }
 
 // redirect keeps the report out of the driver's own output, and out of the source
@@ -128,11 +117,13 @@ func redirect(v config.Values, line commandLine) config.Values {
 	}
 	if err := objection(v.ProfileFile.Given); err != nil && v.ProfileFile.Given != "" {
 		warn(fmt.Errorf("not writing -time-profile-file: %w", err))
-		v.Profile, v.ProfileFile = true, output.Path{}
+		v.Profile = true
+		v.ProfileFile = output.Path{}
 	}
 	if err := objection(v.Schedule.Given); err != nil && v.Schedule.Given != "" {
 		warn(fmt.Errorf("not writing -time-schedule: %w", err))
-		v.TimePasses, v.Schedule = true, output.Path{}
+		v.TimePasses = true
+		v.Schedule = output.Path{}
 	}
 	return v
 }
