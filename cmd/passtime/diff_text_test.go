@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io"
 	"os"
 	"regexp"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/passtime/passtime/internal/read/readtest"
 	"github.com/passtime/passtime/internal/record/clock/faketime"
 	"github.com/passtime/passtime/legacy"
 	"github.com/passtime/passtime/registry"
@@ -20,16 +20,6 @@ type legacyPass struct{ name, argument string }
 
 func (p *legacyPass) Name() string     { return p.name }
 func (p *legacyPass) Argument() string { return p.argument }
-
-func written(t rapid.TB, write func(io.Writer, *report.Snapshot) error, snapshots ...*report.Snapshot) string {
-	var b strings.Builder
-	for _, s := range snapshots {
-		if err := write(&b, s); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return b.String()
-}
 
 // changeRE finds a row that is new or gone, or has a sign on its change.
 var changeRE = regexp.MustCompile(`(?m)  (?:new|gone|from 0|[+-][\d.]+(?:%|[nµm]?s))  | -> `)
@@ -63,8 +53,8 @@ func TestRunEqualsItsText(t *testing.T) {
 			}
 			drains = append(drains, s)
 		}
-		text, json := written(t, report.WriteText, drains...), dir+"/json"
-		if err := os.WriteFile(json, []byte(written(t, report.WriteJSON, drains...)), 0o666); err != nil {
+		text, json := readtest.Written(t, report.WriteText, drains...), dir+"/json"
+		if err := os.WriteFile(json, []byte(readtest.Written(t, report.WriteJSON, drains...)), 0o666); err != nil {
 			t.Fatal(err)
 		}
 		for _, sides := range [][2]string{{json, "-"}, {"-", json}} {
@@ -96,7 +86,7 @@ func TestRowsThatTextLosesAreNoChange(t *testing.T) {
 		"Total in a table with no time":       {passRun(report.Row{Group: "pass", Name: "GVN"}, report.Row{Group: "pass", Name: "Total"}, licm)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			populate(t, map[string]string{"old": written(t, report.WriteJSON, drains...), "new": written(t, report.WriteText, drains...)})
+			readtest.Populate(t, map[string]string{"old": readtest.Written(t, report.WriteJSON, drains...), "new": readtest.Written(t, report.WriteText, drains...)})
 			if o := invoke("", "diff", "old", "new"); o.status != 0 || changeRE.MatchString(o.stdout) {
 				t.Errorf("got %+v", o)
 			}
@@ -105,7 +95,7 @@ func TestRowsThatTextLosesAreNoChange(t *testing.T) {
 }
 
 func TestOnlyAManagerIsNoTimings(t *testing.T) {
-	if o := invoke(written(t, report.WriteText, passRun(managerRow)), "report", "-"); o.status != exitFailure || !strings.Contains(o.stderr, "no timings found") {
+	if o := invoke(readtest.Written(t, report.WriteText, passRun(managerRow)), "report", "-"); o.status != exitFailure || !strings.Contains(o.stderr, "no timings found") {
 		t.Errorf("got %+v", o)
 	}
 }
@@ -121,7 +111,7 @@ func TestDiffWithTextFindsChanges(t *testing.T) {
 			},
 		}
 	}
-	populate(t, map[string]string{"old": written(t, report.WriteJSON, run(10*time.Millisecond)), "new": written(t, report.WriteText, run(12*time.Millisecond))})
+	readtest.Populate(t, map[string]string{"old": readtest.Written(t, report.WriteJSON, run(10*time.Millisecond)), "new": readtest.Written(t, report.WriteText, run(12*time.Millisecond))})
 	o := invoke("", "diff", "-fail-over=10%", "-filter=^licm$", "old", "new")
 	if o.status != exitRegression || !strings.Contains(o.stderr, "licm #2 (legacy): 10.0ms -> 12.0ms") || !strings.Contains(o.stdout, "One side is text") {
 		t.Errorf("got %+v", o)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/passtime/passtime/internal/read/readtest"
 )
 
 // tasks returns a trace of n tasks of that many milliseconds, on some threads.
@@ -13,11 +15,11 @@ func tasks(n, length, threads int) string {
 		start := i / threads * length
 		spans = append(spans, fmt.Sprint(i%threads, " compile ", start, " ", start+length))
 	}
-	return traceOf(spans...)
+	return readtest.Trace(spans...)
 }
 
 func TestGateSeesElapsedTime(t *testing.T) {
-	populate(t, map[string]string{"parallel.json": tasks(16, 100, 8), "serial.json": tasks(16, 100, 1)})
+	readtest.Populate(t, map[string]string{"parallel.json": tasks(16, 100, 8), "serial.json": tasks(16, 100, 1)})
 	o := invoke("", "diff", "-fail-over=10%", "parallel.json", "serial.json")
 	if o.status != exitRegression || !strings.Contains(o.stderr, "Elapsed") || !strings.Contains(o.stdout, "parallelism went from 8.0 to 1.0, and compile has") {
 		t.Errorf("got %+v", o)
@@ -26,7 +28,7 @@ func TestGateSeesElapsedTime(t *testing.T) {
 }
 
 func TestGateOnDifferentAmountsOfWork(t *testing.T) {
-	populate(t, map[string]string{"old.json": tasks(20, 10, 1), "faster.json": tasks(60, 5, 1), "slower.json": tasks(10, 15, 1)})
+	readtest.Populate(t, map[string]string{"old.json": tasks(20, 10, 1), "faster.json": tasks(60, 5, 1), "slower.json": tasks(10, 15, 1)})
 	for args, want := range map[string]outcome{
 		"faster.json":              {stderr: "Compare with -per=PASS"},
 		"faster.json -per=compile": {stdout: "-50.0%"},
@@ -46,7 +48,7 @@ func TestGateAndFunctionsByPeak(t *testing.T) {
 			"rows":[{"group":"pass","name":"load","count":1,"self_ns":1000,"user_ns":1000,"allocated_bytes":900000000,"peak_bytes":%[1]d}],
 			"functions":[{"group":"pass","name":"load","function":"main.keep","peak_bytes":%[1]d}]}`, peak<<20)
 	}
-	populate(t, map[string]string{"old.json": snapshot(100), "new.json": snapshot(200)})
+	readtest.Populate(t, map[string]string{"old.json": snapshot(100), "new.json": snapshot(200)})
 	succeed(t, "diff", "-fail-over=10%", "-metric=memory", "old.json", "new.json")
 	o := invoke("", "diff", "-fail-over=10%", "-metric=peak", "-by=function", "old.json", "new.json")
 	if o.status != exitRegression || !strings.Contains(o.stdout, "main.keep") || !strings.Contains(o.stderr, "larger") {

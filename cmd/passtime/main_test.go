@@ -2,13 +2,11 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/passtime/passtime/internal/read/readtest"
 	"github.com/passtime/passtime/report"
 )
 
@@ -44,30 +42,21 @@ func reportOf(t *testing.T, args ...string) *report.Snapshot {
 	return s
 }
 
-// populate changes to a new folder that holds the given files.
-func populate(t *testing.T, files map[string]string) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	for name, content := range files {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(content), 0o666)); err != nil {
-			t.Fatal(err)
-		}
-	}
+// An expectation has patterns for a command's output, as [readtest.Matches] takes them.
+type expectation struct {
+	args         string
+	status       int
+	want, unless string
 }
 
-// traceOf builds a trace from spans written as "THREAD NAME START END [DETAIL]",
-// in milliseconds.
-func traceOf(spans ...string) string {
-	var events []string
-	for _, s := range spans {
-		var (
-			tid, start, end int
-			name, detail    string
-		)
-		_, _ = fmt.Sscan(s, &tid, &name, &start, &end, &detail) // the detail is optional
-		events = append(events, fmt.Sprintf(`{"ph":"X","tid":%d,"name":%q,"ts":%d,"dur":%d,"args":{"detail":%q}}`, tid, name, start*1000, (end-start)*1000, detail))
+func expect(t *testing.T, cases []expectation) {
+	t.Helper()
+	for _, c := range cases {
+		o := invoke("", strings.Fields(c.args)...)
+		if o.status != c.status || !readtest.Matches(o.stdout+o.stderr, c.want, c.unless) {
+			t.Errorf("%s: status %d\n%s%swant status %d and %q, without %q", c.args, o.status, o.stdout, o.stderr, c.status, c.want, c.unless)
+		}
 	}
-	return "[" + strings.Join(events, ",") + "]"
 }
 
 func TestHelp(t *testing.T) {
@@ -79,7 +68,7 @@ func TestHelp(t *testing.T) {
 }
 
 func TestMisuse(t *testing.T) {
-	populate(t, map[string]string{"a.json": traceOf("1 A 0 1")})
+	readtest.Populate(t, map[string]string{"a.json": readtest.Trace("1 A 0 1")})
 	for args, want := range map[string]string{
 		"":                                 "Usage:",
 		"frob":                             `unknown command "frob"`,
@@ -106,7 +95,7 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("disk full") }
 
 func TestFailedWrite(t *testing.T) {
-	populate(t, map[string]string{"a.json": traceOf("1 A 0 1 f")})
+	readtest.Populate(t, map[string]string{"a.json": readtest.Trace("1 A 0 1 f")})
 	commands := []string{"diff . .", "report -by=detail ."}
 	for _, format := range []string{"table", "tree", "llvm", "json", "bench", "pprof", "trace", "html"} {
 		commands = append(commands, "report . -format="+format)

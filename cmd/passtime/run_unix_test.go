@@ -17,6 +17,7 @@ import (
 
 	"github.com/passtime/passtime"
 	"github.com/passtime/passtime/internal/child"
+	"github.com/passtime/passtime/internal/read/readtest"
 	"github.com/passtime/passtime/internal/render/layout"
 )
 
@@ -136,7 +137,7 @@ func TestRunReportsAfterASignal(t *testing.T) {
 }
 
 func TestRunGoBuild(t *testing.T) {
-	populate(t, map[string]string{"go.mod": "module app", "app.go": fmt.Sprintf("package app // %s", t.TempDir())})
+	readtest.Populate(t, map[string]string{"go.mod": "module app", "app.go": fmt.Sprintf("package app // %s", t.TempDir())})
 	if _, err := exec.LookPath("go"); err != nil {
 		t.Skip(err)
 	}

@@ -1,4 +1,4 @@
-package main
+package read_test
 
 import (
 	"fmt"
@@ -8,18 +8,19 @@ import (
 	"testing"
 	"time"
 
+	"github.com/passtime/passtime/internal/read/readtest"
 	"github.com/passtime/passtime/report"
 )
 
 // reportOfLog returns the snapshot of a log, and the warnings about it.
 func reportOfLog(t *testing.T, log string) (*report.Snapshot, string) {
 	t.Helper()
-	o := invoke(log, "report", "-format=json", "-")
-	s, err := report.ReadJSON(strings.NewReader(o.stdout))
-	if o.status != 0 || err != nil {
-		t.Fatalf("status %d, %v\n%sfrom\n%s", o.status, err, o.stderr, log)
+	o := readtest.Pipe(log, readtest.Request{Format: "json"})
+	s, err := report.ReadJSON(strings.NewReader(o.Text))
+	if o.Errors != "" || err != nil {
+		t.Fatalf("%v\n%s%sfrom\n%s", err, o.Errors, o.Warnings, log)
 	}
-	return s, o.stderr
+	return s, o.Warnings
 }
 
 func selfOf(s *report.Snapshot) (sum time.Duration) {
@@ -32,9 +33,9 @@ func selfOf(s *report.Snapshot) (sum time.Duration) {
 const loopSource = "#include \"a.h\"\nint g(int *a, int n) { int s = 0; for (int i = 0; i < n; i++) s += a[i] * i; return s; }\n"
 
 func TestClangTextAndJSON(t *testing.T) {
-	populate(t, map[string]string{"a.c": loopSource, "a.h": ""})
+	readtest.Populate(t, map[string]string{"a.c": loopSource, "a.h": ""})
 	compile := func(flags ...string) *report.Snapshot {
-		s, _ := reportOfLog(t, external(t, "clang-22", append([]string{"-O2", "-c", "a.c"}, flags...)...))
+		s, _ := reportOfLog(t, readtest.External(t, "clang-22", append([]string{"-O2", "-c", "a.c"}, flags...)...))
 		return s
 	}
 	groups := func(s *report.Snapshot) (names []string) {
@@ -75,10 +76,10 @@ func TestClangTextAndJSON(t *testing.T) {
 }
 
 func TestOlderOpt(t *testing.T) {
-	populate(t, map[string]string{"a.ll": "define void @f() {\n  ret void\n}\n"})
-	log := external(t, "opt-14", "-O2", "-disable-output", "-time-passes", "a.ll")
+	readtest.Populate(t, map[string]string{"a.ll": "define void @f() {\n  ret void\n}\n"})
+	log := readtest.External(t, "opt-14", "-O2", "-disable-output", "-time-passes", "a.ll")
 	s, warnings := reportOfLog(t, log)
-	findRow(t, s, "InstCombinePass")
+	readtest.FindRow(t, s, "InstCombinePass")
 	const manager = "ModuleInlinerWrapperPass"
 	if slices.ContainsFunc(s.Rows, func(r report.Row) bool { return r.Name == manager }) || !strings.Contains(warnings, manager) {
 		t.Errorf("got %+v\n%s", s.Rows, warnings)
@@ -90,10 +91,10 @@ func TestMLIROpt(t *testing.T) {
 	for i := range 300 {
 		fmt.Fprintf(&source, "func.func @f%d(%%a: i32) -> i32 {\n  %%0 = arith.addi %%a, %%a : i32\n  return %%0 : i32\n}\n", i)
 	}
-	populate(t, map[string]string{"a.mlir": source.String()})
+	readtest.Populate(t, map[string]string{"a.mlir": source.String()})
 	for _, display := range []string{"tree", "list"} {
 		for _, format := range []string{"text", "json"} {
-			log := external(t, "mlir-opt-22", "a.mlir", "-o", os.DevNull, "-pass-pipeline=builtin.module(func.func(cse,canonicalize),symbol-dce)",
+			log := readtest.External(t, "mlir-opt-22", "a.mlir", "-o", os.DevNull, "-pass-pipeline=builtin.module(func.func(cse,canonicalize),symbol-dce)",
 				"-mlir-disable-threading", "-mlir-timing", "-mlir-timing-display="+display, "-mlir-output-format="+format)
 			s, warnings := reportOfLog(t, log)
 			lines := strings.Split(strings.TrimRight(log, "]\n"), "\n")
@@ -101,7 +102,7 @@ func TestMLIROpt(t *testing.T) {
 			if _, err := fmt.Sscan(strings.NewReplacer(`{"wall": {"duration":`, "", ",", " ").Replace(lines[len(lines)-1]), &seconds); err != nil {
 				t.Fatal(err)
 			}
-			findRow(t, s, "CSE")
+			readtest.FindRow(t, s, "CSE")
 			if display == "list" {
 				s.Rows = slices.DeleteFunc(s.Rows, func(r report.Row) bool { return r.Group == "analysis" })
 			}
@@ -114,18 +115,18 @@ func TestMLIROpt(t *testing.T) {
 }
 
 func TestClangTidy(t *testing.T) {
-	populate(t, map[string]string{"a.c": loopSource, "b.c": loopSource, "a.h": ""})
+	readtest.Populate(t, map[string]string{"a.c": loopSource, "b.c": loopSource, "a.h": ""})
 	const check = "bugprone-branch-clone"
-	external(t, "clang-tidy-22", "-checks=-*,"+check, "-enable-check-profile", "-store-check-profile=profiles", "a.c", "b.c", "--")
-	stored := findRow(t, reportOf(t, "profiles"), check)
-	printed, _ := reportOfLog(t, external(t, "clang-tidy-22", "-checks=-*,"+check, "-enable-check-profile", "a.c", "--"))
-	if stored.Count != 2 || !strings.HasSuffix(stored.Slowest, ".c") || stored.Group != findRow(t, printed, check).Group {
+	readtest.External(t, "clang-tidy-22", "-checks=-*,"+check, "-enable-check-profile", "-store-check-profile=profiles", "a.c", "b.c", "--")
+	stored := readtest.FindRow(t, readtest.Snapshot(t, "profiles"), check)
+	printed, _ := reportOfLog(t, readtest.External(t, "clang-tidy-22", "-checks=-*,"+check, "-enable-check-profile", "a.c", "--"))
+	if stored.Count != 2 || !strings.HasSuffix(stored.Slowest, ".c") || stored.Group != readtest.FindRow(t, printed, check).Group {
 		t.Errorf("got %+v and %+v", stored, printed.Rows)
 	}
 }
 
 func TestGoCompiler(t *testing.T) {
-	populate(t, map[string]string{
+	readtest.Populate(t, map[string]string{
 		"go.mod": "module example.test/m\n",
 		"a/a.go": "package a\n\nfunc F(n int) int { return n * n }\n",
 		"b/b.go": "package b\n\nfunc F(n int) int { return n + n }\n",
@@ -134,9 +135,9 @@ func TestGoCompiler(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	log := external(t, "go", "build", "-gcflags=-d=ssa/all/time -bench="+dir+"/phases.txt", "./...")
-	o := invoke(log, "report", "-by=detail", "-filter=^regalloc$", "-")
-	if o.stderr != "" || !strings.Contains(o.stdout, "2 run(s)") || !strings.Contains(o.stdout, " example.test/m/a.F\n") || !strings.Contains(o.stdout, " example.test/m/b.F\n") {
+	log := readtest.External(t, "go", "build", "-gcflags=-d=ssa/all/time -bench="+dir+"/phases.txt", "./...")
+	o := readtest.Pipe(log, readtest.Request{By: "detail", Filter: "^regalloc$"})
+	if o.Warnings != "" || !strings.Contains(o.Text, "2 run(s)") || !strings.Contains(o.Text, " example.test/m/a.F\n") || !strings.Contains(o.Text, " example.test/m/b.F\n") {
 		t.Errorf("got %+v", o)
 	}
 
@@ -152,16 +153,16 @@ func TestGoCompiler(t *testing.T) {
 		}
 		total += ns
 	}
-	s := reportOf(t, "phases.txt")
-	if r := findRow(t, s, "fe:parse"); selfOf(s) != total || r.Count != 2 || !strings.HasPrefix(r.Slowest, "example.test/m/") {
+	s := readtest.Snapshot(t, "phases.txt")
+	if r := readtest.FindRow(t, s, "fe:parse"); selfOf(s) != total || r.Count != 2 || !strings.HasPrefix(r.Slowest, "example.test/m/") {
 		t.Errorf("got %+v, want %v in all", s.Rows, total)
 	}
 }
 
 func TestUnknownFileListsTheFormats(t *testing.T) {
-	o := invoke("time:   0.001; rss:   40MB ->   41MB (   +1MB)\tparse_crate\n", "report", "-")
+	o := readtest.Pipe("time:   0.001; rss:   40MB ->   41MB (   +1MB)\tparse_crate\n", readtest.Request{})
 	for _, want := range []string{"Chrome trace", "-time-passes", "-mlir-timing", "clang-tidy", "-stats text", "-d=ssa/all/time", "-bench"} {
-		if o.status != exitFailure || !strings.Contains(o.stderr, want) {
+		if !strings.Contains(o.Errors, want) {
 			t.Errorf("got %+v, want failure and %q", o, want)
 		}
 	}
