@@ -1,10 +1,9 @@
 package report
 
 import (
-	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/analyze/growth"
 	"github.com/passtime/passtime/internal/snapshot/logscale"
 )
 
@@ -45,74 +44,38 @@ type SizeClass struct {
 	Least   int64 `json:"least"`
 }
 
-// mergeDistributions sums one timer at a time, since a histogram may be a hundred times
-// the size of its pairs.
-func mergeDistributions(in []*Snapshot, order timerOrder, rows []Row) []Distribution {
-	type timer struct {
-		parts   []*Distribution
-		longest time.Duration
-	}
-	timers := map[snapshot.Key]*timer{}
-	for _, s := range in {
-		for i := range s.Distributions {
-			d := &s.Distributions[i]
-			t := timers[d.key()]
-			if t == nil {
-				t = new(timer)
-				timers[d.key()] = t
-			}
-			t.parts = append(t.parts, d)
+// mergeDistribution sums those of one timer. A histogram may be a hundred times the size of
+// its pairs, so all timers share one.
+func mergeDistribution(parts []part[Distribution], longest time.Duration, runs *logscale.Histogram) Distribution {
+	var sizes logscale.Classes
+	runs.Counts = runs.Counts[:0]
+	for _, p := range parts {
+		runs.AddPairs(p.item.Buckets)
+		for _, c := range p.item.Sizes {
+			sizes.Merge((*logscale.Class)(&c))
 		}
 	}
-	if len(timers) == 0 {
-		return nil
+	d := *parts[0].item
+	d.Buckets = runs.Pairs()
+	if len(d.Buckets) > 0 {
+		d.P50 = d.percentile(50, longest)
+		d.P90 = d.percentile(90, longest)
+		d.P99 = d.percentile(99, longest)
 	}
-	for i := range rows {
-		if t := timers[rows[i].key()]; t != nil {
-			t.longest = max(t.longest, rows[i].Max)
-		}
+	d.Sizes = nil
+	for _, c := range sizes {
+		d.Sizes = append(d.Sizes, SizeClass(c))
 	}
-	out := make([]Distribution, 0, len(timers))
-	var runs logscale.Histogram
-	for _, t := range timers {
-		var sizes logscale.Classes
-		runs.Counts = runs.Counts[:0]
-		for _, part := range t.parts {
-			runs.AddPairs(part.Buckets)
-			for _, c := range part.Sizes {
-				sizes.Merge((*logscale.Class)(&c))
-			}
-		}
-		d := *t.parts[0]
-		d.Buckets = runs.Pairs()
-		if len(d.Buckets) > 0 {
-			d.P50, d.P90, d.P99 = d.percentile(50, t.longest), d.percentile(90, t.longest), d.percentile(99, t.longest)
-		}
-		d.Sizes = nil
-		if len(sizes) > 0 {
-			for _, c := range sizes {
-				d.Sizes = append(d.Sizes, SizeClass(c))
-			}
-			d.Growth = growthOf(d.Sizes)
-		}
-		out = append(out, d)
+	if len(sizes) > 0 {
+		d.Growth = growth.Exponent(sizes)
 	}
-	slices.SortFunc(out, func(a, b Distribution) int { return order.compare(a.key(), b.key()) })
-	return out
-}
-
-// runs returns how many the buckets hold.
-func (d *Distribution) runs() (n float64) {
-	for _, b := range d.Buckets {
-		n += float64(b[1])
-	}
-	return n
+	return d
 }
 
 // percentile returns the length that p percent of the runs did not exceed. The longest
 // run is known exactly, if it is not zero.
 func (d *Distribution) percentile(p float64, longest time.Duration) time.Duration {
-	runs, seen := d.runs(), 0.0
+	runs, seen := logscale.Runs(d.Buckets), 0.0
 	for _, b := range d.Buckets {
 		seen += float64(b[1])
 		if 100*seen < p*runs {

@@ -2,8 +2,6 @@ package report
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/passtime/passtime/internal/snapshot"
@@ -45,74 +43,68 @@ type Function struct {
 func (r *Row) key() snapshot.Key {
 	return snapshot.Key{Group: r.Group, Name: r.Name, Instance: r.Instance}
 }
+
 func (n *Node) key() snapshot.Key {
 	return snapshot.Key{Group: n.Group, Name: n.Name, Instance: n.Instance}
 }
+
 func (d *Distribution) key() snapshot.Key {
 	return snapshot.Key{Group: d.Group, Name: d.Name, Instance: d.Instance}
 }
 
-// A timerOrder holds the rank of each declared group. The others have 0, and come last.
-type timerOrder map[string]int
-
-func orderOf(groups []Group) timerOrder {
-	order := timerOrder{}
-	for i, g := range groups {
-		order[g.Name] = i - len(groups)
-	}
-	return order
+func (in *Input) key() snapshot.Key {
+	return snapshot.Key{Group: in.Group, Name: in.Name, Instance: in.Instance}
 }
 
-func (order timerOrder) compare(a, b snapshot.Key) int {
-	if a.Group == b.Group {
-		return a.Compare(b)
-	}
-	return cmp.Or(cmp.Compare(order[a.Group], order[b.Group]), a.Compare(b))
+func (in *Input) cost() snapshot.Cost {
+	return snapshot.Cost{Name: in.Detail, Max: in.Max, CPU: in.CPU, Size: in.Size}
 }
 
-// addInputs adds the snapshot's inputs to lists, and returns those.
-func (s *Snapshot) addInputs(lists snapshot.Lists) snapshot.Lists {
-	for _, in := range s.Inputs {
-		lists.Add(snapshot.Key{Group: in.Group, Name: in.Name, Instance: in.Instance}, snapshot.Cost{Name: in.Detail, Max: in.Max, CPU: in.CPU, Size: in.Size})
-	}
-	return lists
+func (f *Function) key() snapshot.Key {
+	return snapshot.Key{Group: f.Group, Name: f.Name, Instance: f.Instance}
 }
 
-// addFunctions is addInputs for functions, with or without their parts of the peak.
-func (s *Snapshot) addFunctions(lists snapshot.Lists, withPeak bool) snapshot.Lists {
-	for _, f := range s.Functions {
-		c := snapshot.Cost{Name: f.Function, Source: f.Source, CPU: f.CPU, Cumulative: f.Cumulative, Allocated: f.Allocated}
-		if withPeak {
-			c.Peak = f.Peak
-		}
-		if f.Peak == 0 || c != (snapshot.Cost{Name: c.Name, Source: c.Source}) {
-			lists.Add(snapshot.Key{Group: f.Group, Name: f.Name, Instance: f.Instance}, c)
-		}
-	}
-	return lists
+func (f *Function) cost() snapshot.Cost {
+	return snapshot.Cost{Name: f.Function, Source: f.Source, CPU: f.CPU, Cumulative: f.Cumulative, Allocated: f.Allocated, Peak: f.Peak}
 }
 
-// mergeLists gives s the first few inputs and functions of each timer.
-func (s *Snapshot) mergeLists(in []*Snapshot, peak int, order timerOrder) {
-	inputs, functions := snapshot.Lists{}, snapshot.Lists{}
-	for i, part := range in {
-		part.addInputs(inputs)
-		part.addFunctions(functions, i == peak)
-		if len(part.Inputs)+len(part.Functions) > 0 || part.InputLimit > 0 {
-			s.InputLimit = max(s.InputLimit, cmp.Or(max(0, part.InputLimit), snapshot.DefaultCosts))
+// inputLimit returns the largest limit of the snapshots that have one, or 0.
+func inputLimit(in []*Snapshot) (limit int) {
+	for _, s := range in {
+		if len(s.Inputs)+len(s.Functions) > 0 || s.InputLimit > 0 {
+			limit = max(limit, cmp.Or(max(0, s.InputLimit), snapshot.DefaultCosts))
 		}
 	}
-	for _, k := range slices.SortedFunc(maps.Keys(inputs), order.compare) {
-		for _, c := range inputs[k].Top(s.InputLimit) {
-			s.Inputs = append(s.Inputs, Input{k.Group, k.Name, k.Instance, c.Name, c.Max, c.CPU, c.Size})
+	return limit
+}
+
+// appendInputs merges the inputs of one timer, and appends the first few.
+func appendInputs(all []Input, k snapshot.Key, parts []part[Input], limit int) []Input {
+	var costs snapshot.Costs
+	for _, p := range parts {
+		costs.Add(p.item.cost(), snapshot.Unbounded)
+	}
+	for _, c := range costs.Top(limit) {
+		all = append(all, Input{k.Group, k.Name, k.Instance, c.Name, c.Max, c.CPU, c.Size})
+	}
+	return all
+}
+
+// appendFunctions is appendInputs for functions. Only those of one snapshot keep their parts of the peak.
+func appendFunctions(all []Function, k snapshot.Key, parts []part[Function], limit, peak int) []Function {
+	var costs snapshot.Costs
+	for _, p := range parts {
+		c := p.item.cost()
+		if int(p.from) != peak {
+			c.Peak = 0
+		}
+		// One that was listed only for a lower peak has nothing left.
+		if p.item.Peak == 0 || c != (snapshot.Cost{Name: c.Name, Source: c.Source}) {
+			costs.Add(c, snapshot.Unbounded)
 		}
 	}
-	for _, k := range slices.SortedFunc(maps.Keys(functions), order.compare) {
-		for _, c := range functions[k].Top(s.InputLimit) {
-			s.Functions = append(s.Functions, Function{k.Group, k.Name, k.Instance, c.Name, c.Source, c.CPU, c.Cumulative, c.Allocated, c.Peak})
-		}
+	for _, c := range costs.Top(limit) {
+		all = append(all, Function{k.Group, k.Name, k.Instance, c.Name, c.Source, c.CPU, c.Cumulative, c.Allocated, c.Peak})
 	}
-	if s.InputLimit == snapshot.DefaultCosts {
-		s.InputLimit = 0
-	}
+	return all
 }

@@ -118,6 +118,7 @@ func decodeSnapshot(data []byte) (*Snapshot, error) {
 		}
 		deepest = n.Depth + 1
 	}
+	s.markBuiltin()
 	return s, nil
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
@@ -25,26 +26,22 @@ func Merge(snapshots ...*Snapshot) *Snapshot {
 	slices.SortStableFunc(in, func(a, b *Snapshot) int { return a.end().Compare(b.end()) })
 
 	out := &Snapshot{Groups: mergeGroups(in), Stats: mergeStats(in), Problems: mergeProblems(in), Processes: mergeProcesses(in)}
-	order := orderOf(out.Groups)
 	peak := -1
 	for i, s := range in {
 		if s.PeakHeap > out.PeakHeap || peak < 0 {
 			out.PeakHeap, peak = s.PeakHeap, i
 		}
 	}
-	out.Rows = mergeRows(in, peak, order)
-	out.Distributions = mergeDistributions(in, order, out.Rows)
+	out.mergeTimers(in, peak)
 	out.Start, out.Elapsed, out.Intervals = mergeIntervals(in)
-	var f forest
-	for i, s := range in {
-		f.add(s.Tree, i == peak)
+	for _, s := range in {
 		out.Cores = max(out.Cores, s.Cores)
 		out.Concurrent, out.Sampled = out.Concurrent || s.Concurrent, out.Sampled || s.Sampled
 		out.ProcessCPU += s.ProcessCPU
 	}
-	out.mergeLists(in, peak, order)
 	out.Concurrent = out.Concurrent || len(out.Processes) > 1
-	out.Tree = f.flatten()
+	out.Tree = mergeTrees(in, peak)
+	out.markBuiltin() // for a registry, which does not yet mark its rows
 	return out
 }
 
@@ -59,50 +56,32 @@ func mergeGroups(in []*Snapshot) []Group {
 			}
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b Group) int { return compareBools(a.Name != snapshot.PassGroup, b.Name != snapshot.PassGroup) })
+	slices.SortStableFunc(groups, func(a, b Group) int {
+		return snapshot.FalseFirst(a.Name != snapshot.PassGroup, b.Name != snapshot.PassGroup)
+	})
 	return groups
 }
 
-// mergeRows sorts the timers, and then each one's runs by number. Millions of runs
-// are few timers, so that compares no strings and hashes into a small map.
-func mergeRows(in []*Snapshot, peak int, order timerOrder) []Row {
-	type part struct {
-		run, from int // from is the index of its snapshot
-		row       *Row
+// mergeRows orders each timer's runs by number, and adds up the rows of each run.
+func mergeRows(in []*Snapshot, peak int, timers iter.Seq2[snapshot.Key, []part[Row]]) []Row {
+	most := 0
+	for _, s := range in {
+		most = max(most, len(s.Rows))
 	}
-	type timer struct {
-		key   snapshot.Key
-		parts []part
-	}
-	index, total := map[snapshot.Key]int{}, 0
-	var timers []timer
-	for from, s := range in {
-		total = max(total, len(s.Rows))
-		for i := range s.Rows {
-			r := &s.Rows[i]
-			k := r.key()
-			at, ok := index[k]
-			if !ok {
-				at, index[k] = len(timers), len(timers)
-				timers = append(timers, timer{key: k})
-			}
-			timers[at].parts = append(timers[at].parts, part{r.Run, from, r})
-		}
-	}
-	slices.SortFunc(timers, func(a, b timer) int { return order.compare(a.key, b.key) })
-
-	rows := slices.Grow([]Row(nil), total)
-	for _, t := range timers {
-		slices.SortFunc(t.parts, func(a, b part) int { return cmp.Or(cmp.Compare(a.run, b.run), cmp.Compare(a.from, b.from)) })
-		for i, p := range t.parts {
-			r := *p.row
-			if p.from != peak {
+	rows := slices.Grow([]Row(nil), most)
+	for _, parts := range timers {
+		slices.SortFunc(parts, func(a, b part[Row]) int {
+			return cmp.Or(cmp.Compare(a.item.Run, b.item.Run), cmp.Compare(a.from, b.from))
+		})
+		for i, p := range parts {
+			r := *p.item
+			if int(p.from) != peak {
 				r.Peak = 0
 			}
-			if i == 0 || p.run != t.parts[i-1].run {
+			if i == 0 || r.Run != parts[i-1].item.Run {
 				rows = append(rows, r)
 			} else {
-				rows[len(rows)-1].merge(p.row, p.from == peak, in[p.from].Start.IsZero())
+				rows[len(rows)-1].merge(r.describe(), in[p.from].Start.IsZero())
 			}
 		}
 	}
@@ -110,17 +89,35 @@ func mergeRows(in []*Snapshot, peak int, order timerOrder) []Row {
 }
 
 // merge adds a row of a snapshot that was taken later, or at no known time.
-func (r *Row) merge(o *Row, withPeak, timeless bool) {
-	rowFields.Add(r, o.sums())
-	if !withPeak {
-		r.Peak -= o.Peak
+func (r *Row) merge(more snapshot.Row, timeless bool) {
+	sum := r.describe()
+	if o := more.Longest; timeless && o.Length == r.Max && o.Detail != "" && o.Detail < r.Slowest {
+		sum.Longest.Detail = "" // the text decides, so that the order of such snapshots does not
 	}
-	slowest := snapshot.Slowest{Length: r.Max, Detail: r.Slowest}
-	if timeless && o.Max == r.Max && o.Slowest != "" && o.Slowest < r.Slowest {
-		slowest.Detail = "" // the text decides, so that the order of such snapshots does not
+	sum.Add(&more)
+	rowFields.Set(r, sum.Sums)
+	r.Builtin = sum.Builtin
+	r.Max = sum.Longest.Length
+	r.Slowest = sum.Longest.Detail
+}
+
+// mergeTrees returns the nodes in the order of [Snapshot.Tree].
+func mergeTrees(in []*Snapshot, peak int) []Node {
+	size := 0
+	for _, s := range in {
+		size = max(size, len(s.Tree))
 	}
-	slowest.Observe(o.Max, o.Slowest)
-	r.Max, r.Slowest = slowest.Length, slowest.Detail
+	forest := snapshot.NewForest(size)
+	for i, s := range in {
+		forest.Add(describeTree(s.Tree, i == peak))
+	}
+	branches := forest.Sorted(func(a, b *snapshot.Branch) int { return a.Compare(b.Key) })[1:]
+	nodes := slices.Grow([]Node(nil), len(branches))
+	for i, b := range branches {
+		nodes = append(nodes, Node{Depth: b.Depth, Group: b.Group, Name: b.Name, Label: b.Label, Instance: b.Instance, Builtin: b.Builtin})
+		nodeFields.Set(&nodes[i], b.Sums)
+	}
+	return nodes
 }
 
 func mergeStats(in []*Snapshot) []Stat {

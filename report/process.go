@@ -1,6 +1,9 @@
 package report
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // A Process is one source of spans: a registry, or a process in another
 // tool's trace.
@@ -73,6 +76,19 @@ type Event struct {
 	Duration time.Duration `json:"duration_ns"`
 	// Unfinished marks a span that was still open. It ends at the snapshot.
 	Unfinished bool `json:"unfinished,omitempty"`
+}
+
+// compareEvents puts each event of a lane after the ones that enclose it.
+func compareEvents(a, b Event) int {
+	switch {
+	case a.Lane != b.Lane:
+		return cmp.Compare(a.Lane, b.Lane)
+	case a.Start != b.Start:
+		return cmp.Compare(a.Start, b.Start)
+	case a.Duration != b.Duration:
+		return cmp.Compare(b.Duration, a.Duration)
+	}
+	return cmp.Compare(a.ID, b.ID)
 }
 
 // An EventKind says what an [Event] stands for.

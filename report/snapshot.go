@@ -83,6 +83,9 @@ type Row struct {
 	Instance int `json:"instance"`
 	// Run numbers a run from 1 in per-run mode. Otherwise it is 0.
 	Run int `json:"run"`
+	// Builtin is true for a row that passtime made, such as "(other)" or "(no timer)". It is
+	// false for the program's own timers, whatever they are called.
+	Builtin bool `json:"builtin,omitempty"`
 
 	// Count is the number of runs that ended.
 	Count int64 `json:"count"`
@@ -123,6 +126,7 @@ type Node struct {
 	Name     string `json:"name"`
 	Label    string `json:"label"`
 	Instance int    `json:"instance,omitempty"`
+	Builtin  bool   `json:"builtin,omitempty"`
 
 	Count   int64         `json:"count"`
 	Self    time.Duration `json:"self_ns"`
@@ -143,13 +147,6 @@ var (
 
 func (r *Row) sums() snapshot.Sums  { return rowFields.Get(r) }
 func (n *Node) sums() snapshot.Sums { return nodeFields.Get(n) }
-
-func sumOf(rows []Row) (sum snapshot.Sums) {
-	for i := range rows {
-		sum.Add(rows[i].sums())
-	}
-	return sum
-}
 
 // A Stat is the value of a counter or of a maximum.
 type Stat struct {

@@ -2,13 +2,17 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/snapshot/llvm"
 )
 
 // WriteStats writes the statistics in the layout of LLVM's -stats. It writes
@@ -25,7 +29,7 @@ func WriteStats(w io.Writer, s *Snapshot) error {
 		groupWidth = max(groupWidth, len([]rune(clean.Printable(st.Group))))
 	}
 	b := bufio.NewWriter(w)
-	writeBanner(b, strings.Repeat(" ", 26)+"... Statistics Collected ...")
+	b.WriteString(llvm.Banner(strings.Repeat(" ", 26) + "... Statistics Collected ..."))
 	b.WriteByte('\n')
 	for _, st := range stats {
 		fmt.Fprintf(b, "%*d %-*s - %s\n", valueWidth, st.Value, groupWidth, clean.Printable(st.Group), clean.Printable(st.Description))
@@ -62,23 +66,17 @@ func WriteStatsJSON(w io.Writer, s *Snapshot) error {
 		member(st.Group+"."+st.Name, strconv.FormatInt(st.Value, 10))
 	}
 
-	var timers []*Row
-	index := map[[2]string]*Row{}
-	for i := range s.Rows {
-		r := &s.Rows[i]
-		k := [2]string{r.Group, r.Name}
-		if index[k] == nil {
-			index[k] = &Row{Group: r.Group, Name: r.Name}
-			timers = append(timers, index[k])
-		}
-		rowFields.Add(index[k], r.sums())
-	}
-	for _, r := range timers {
+	seconds := func(d time.Duration) string { return strconv.FormatFloat(llvm.Seconds(d), 'e', 16, 64) }
+	for _, r := range describeRows(s.Rows).SumRuns(snapshot.ByName) {
 		prefix := "time." + r.Group + "." + r.Name
-		member(prefix+".wall", strconv.FormatFloat(seconds(r.Self), 'e', 16, 64))
-		member(prefix+".user", strconv.FormatFloat(seconds(r.User), 'e', 16, 64))
-		member(prefix+".sys", strconv.FormatFloat(seconds(r.System), 'e', 16, 64))
+		member(prefix+".wall", seconds(r.Sums.Time(snapshot.Self)))
+		member(prefix+".user", seconds(r.Sums.Time(snapshot.User)))
+		member(prefix+".sys", seconds(r.Sums.Time(snapshot.System)))
 	}
 	b.WriteString("\n}\n")
 	return b.Flush()
+}
+
+func compareStats(a, b Stat) int {
+	return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name), snapshot.FalseFirst(a.Maximum, b.Maximum))
 }

@@ -23,12 +23,12 @@ func sampled() *report.Snapshot {
 		Rows: []report.Row{
 			{Group: "pass", Name: "blocks", Label: "blocks", Count: 1, Self: 90 * s, Total: 92 * s, Max: 2 * s, User: 600 * ms, Allocated: 5e9},
 			{Group: "pass", Name: "computes", Label: "computes", Count: 100, Self: 2 * s, Total: 2 * s, Max: 800 * ms, Slowest: "preempted", User: 3 * s, Allocated: 1500},
-			{Group: "runtime", Name: "(garbage collector)", User: 400 * ms},
+			{Group: "runtime", Name: "(garbage collector)", Builtin: true, User: 400 * ms},
 		},
 		Tree: []report.Node{
 			{Group: "pass", Name: "blocks", Count: 1, Self: 90 * s, Total: 92 * s, User: 600 * ms, Allocated: 5e9},
 			{Depth: 1, Group: "pass", Name: "computes", Count: 100, Self: 2 * s, Total: 2 * s, User: 3 * s, Allocated: 1500},
-			{Group: "runtime", Name: "(garbage collector)", User: 400 * ms},
+			{Group: "runtime", Name: "(garbage collector)", Builtin: true, User: 400 * ms},
 		},
 		Inputs: []report.Input{
 			{Group: "pass", Name: "computes", Detail: "preempted", Max: 800 * ms}, {Group: "pass", Name: "computes", Detail: "large", Max: 300 * ms, CPU: 290 * ms, Size: 7},
@@ -85,7 +85,7 @@ func TestVerdictOnBytesNamesTheAllocator(t *testing.T) {
 		report.Function{Group: "pass", Name: "blocks", Function: "main.spin", CPU: 500 * ms},
 		report.Function{Group: "pass", Name: "blocks", Function: "main.grow", Allocated: 4e9})
 	got := render(t, func(w io.Writer, s *report.Snapshot) error {
-		return view.Of(s, view.Options{Metric: snapshot.Memory}).WriteTable(w)
+		return view.Of(report.Describe(s), view.Options{Metric: snapshot.Memory}).WriteTable(w)
 	}, s)
 	if want := "Of the passes, blocks allocates the most: 5.00GB (100.0%). Its main allocator is main.grow.\n"; !strings.Contains(got, want) {
 		t.Errorf("no %q in:\n%s", want, got)
@@ -104,7 +104,7 @@ func TestSampledTree(t *testing.T) {
 func TestRanking(t *testing.T) {
 	by := func(metric snapshot.Metric) writer {
 		return func(w io.Writer, s *report.Snapshot) error {
-			return view.Of(s, view.Options{Metric: metric}).WriteTable(w)
+			return view.Of(report.Describe(s), view.Options{Metric: metric}).WriteTable(w)
 		}
 	}
 	for name, write := range map[string]writer{"llvm": report.WriteText, "json": report.WriteJSON, "wall": by(snapshot.Wall), "memory": by(snapshot.Memory)} {
@@ -148,7 +148,7 @@ func TestCautionsPrecedeTheRows(t *testing.T) {
 		c.row.Group = "G"
 		snapshot := &report.Snapshot{Rows: []report.Row{c.row}, Tree: []report.Node{{}}, ProcessCPU: c.process, Sampled: c.sampled}
 		for _, write := range []writer{report.WriteTable, report.WriteTree} {
-			got := strings.TrimPrefix(render(t, write, snapshot), strings.Join(view.Of(snapshot, view.Options{}).Verdict(), "\n")+"\n\n")
+			got := strings.TrimPrefix(render(t, write, snapshot), strings.Join(view.Of(report.Describe(snapshot), view.Options{}).Verdict(), "\n")+"\n\n")
 			first, _, _ := strings.Cut(got, "\n\n")
 			if isCaution := !strings.Contains(first, "name"); isCaution != (c.want != "") || !strings.Contains(first, c.want) ||
 				isCaution && !c.sampled && !strings.Contains(first, "-time-profile") {

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passtime/passtime/internal/render/view"
 	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 )
 
@@ -23,16 +22,11 @@ import (
 // The rest of the snapshot goes into metadata events, which viewers ignore. From
 // those the passtime command gets the exact rows, whatever the timeline lacks.
 func WriteTrace(w io.Writer, s *Snapshot) error {
-	return appendTrace(w, s.orEmpty(), new(tracefmt.File))
-}
-
-func init() {
-	tracefmt.Append = func(w io.Writer, s view.Snapshot, file *tracefmt.File) error {
-		return appendTrace(w, s.(*Snapshot), file)
+	s = s.orEmpty()
+	file := new(tracefmt.File)
+	if earlier, ok := w.(tracefmt.Appender); ok {
+		file = earlier.File
 	}
-}
-
-func appendTrace(w io.Writer, s *Snapshot, file *tracefmt.File) error {
 	if file.Origin.IsZero() {
 		for i := range s.Processes {
 			if start := s.Processes[i].Start; !start.IsZero() && (file.Origin.IsZero() || start.Before(file.Origin)) {

@@ -88,7 +88,7 @@ func TestTotalsOfOldDrainsAreNotRewrittenForever(t *testing.T) {
 			p.Totals = append(p.Totals, report.Total{Name: fmt.Sprint(i, ".", k), Count: 1})
 		}
 		b.Truncate(b.Len() - file.Tail)
-		if err := tracefmt.Append(&b, &report.Snapshot{Processes: []report.Process{p}}, &file); err != nil {
+		if err := report.WriteTrace(tracefmt.Appender{Writer: &b, File: &file}, &report.Snapshot{Processes: []report.Process{p}}); err != nil {
 			t.Fatal(err)
 		}
 		if lines := bytes.Count(b.Bytes()[b.Len()-file.Tail:], []byte("\n")); lines > 1600 {

@@ -112,8 +112,12 @@ func (c console) loadSide(path, mode string, opts read.Options, except fs.FileIn
 
 // addSchedule gives a schedule, which may be nil, to the entry that has its process. It reports whether there is one.
 func (s *side) addSchedule(own *schedule.Schedule) bool {
+	if own == nil {
+		return false
+	}
+	isOwn := func(p report.Process) bool { return p.ID == own.ID }
 	for _, e := range s.entries {
-		if own != nil && e.sum != nil && slices.ContainsFunc(e.sum.Snapshot.Processes, func(p report.Process) bool { return p.ID == own.ID }) {
+		if e.sum != nil && slices.ContainsFunc(e.sum.Snapshot.Processes, isOwn) {
 			e.sum.Schedule = schedule.Longer(e.sum.Schedule, own)
 			return true
 		}

@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"go.opentelemetry.io/otel/metric"
 
-	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
@@ -29,7 +30,6 @@ import (
 //	passtime.timer.elapsed      counter  Elapsed
 //	passtime.timer.wait         counter  Wait
 //	passtime.timer.user         counter  User, if CPU time was measured or sampled
-//	passtime.timer.system       counter  System, likewise
 //	passtime.timer.allocated    counter  Allocated, in bytes, if sampled
 //	passtime.timer.peak         gauge    Peak, in bytes, if sampled
 //	passtime.heap.peak          gauge    the snapshot's PeakHeap, with no attributes
@@ -60,7 +60,6 @@ func RegisterMetrics(provider metric.MeterProvider, reg *registry.Registry) (met
 		elapsed:    b.seconds("passtime.timer.elapsed", "Time from start to end of the outermost runs that ended."),
 		wait:       b.seconds("passtime.timer.wait", "Time as the innermost timer, inside Wait."),
 		user:       b.seconds("passtime.timer.user", "User CPU time within self time."),
-		system:     b.seconds("passtime.timer.system", "System CPU time within self time."),
 		allocated:  b.count("passtime.timer.allocated", "By", "Estimate of the bytes allocated within self time."),
 		peak:       b.bytes("passtime.timer.peak", "Estimate of the timer's part of the live heap at its largest."),
 		peakHeap:   b.bytes("passtime.heap.peak", "Largest live heap that a garbage collection has found."),
@@ -83,11 +82,11 @@ type collector struct {
 
 	mu sync.Mutex // each of a provider's readers collects on its own goroutine
 
-	attributes                                   attributeCache
-	runs, allocated, counter, maximum, problems  *instrument[int64]
-	self, inclusive, elapsed, wait, user, system *instrument[float64]
-	peak, peakHeap                               *instrument[int64]
-	longest, oldestOpen                          *instrument[float64]
+	attributes                                  attributeCache
+	runs, allocated, counter, maximum, problems *instrument[int64]
+	self, inclusive, elapsed, wait, user        *instrument[float64]
+	peak, peakHeap                              *instrument[int64]
+	longest, oldestOpen                         *instrument[float64]
 }
 
 func (c *collector) collect(_ context.Context, o metric.Observer) error {
@@ -114,23 +113,29 @@ func (c *collector) setTimers(s *report.Snapshot) {
 			oldest[key] = max(oldest[key], open.Age)
 		}
 	}
-	for key, r := range byName(analyze.ByTimer(s.Rows, func(r *report.Row) series { return seriesOf(r.Group, r.Name) })) {
-		c.runs.set(key, r.Count)
-		c.self.set(key, r.Self.Seconds())
-		c.inclusive.set(key, r.Total.Seconds())
-		c.elapsed.set(key, r.Elapsed.Seconds())
-		c.wait.set(key, r.Wait.Seconds())
-		c.longest.set(key, r.Max.Seconds())
+	// Names that differ only in bytes that are not UTF-8 share a series.
+	valid := func(k snapshot.Key) snapshot.Key {
+		return snapshot.Key{Group: validText(k.Group), Name: validText(k.Name)}
+	}
+	timers := report.Describe(&report.Snapshot{Rows: s.Rows}).Rows.SumRuns(valid)
+	slices.SortFunc(timers, func(a, b snapshot.Row) int { return a.Compare(b.Key) }) // in the order of byName
+	for _, r := range timers {
+		key := series{r.Group, r.Name}
+		c.runs.set(key, r.Sums[snapshot.Count])
+		c.self.set(key, r.Sums.Time(snapshot.Self).Seconds())
+		c.inclusive.set(key, r.Sums.Time(snapshot.Total).Seconds())
+		c.elapsed.set(key, r.Sums.Time(snapshot.Elapsed).Seconds())
+		c.wait.set(key, r.Sums.Time(snapshot.Wait).Seconds())
+		c.longest.set(key, r.Longest.Length.Seconds())
 		c.oldestOpen.set(key, oldest[key].Seconds())
-		if s.PeakHeap > 0 || r.Allocated > 0 {
-			c.allocated.set(key, r.Allocated)
+		if s.PeakHeap > 0 || r.Sums[snapshot.Allocated] > 0 {
+			c.allocated.set(key, r.Sums[snapshot.Allocated])
 		}
 		if s.PeakHeap > 0 {
-			c.peak.set(key, r.Peak)
+			c.peak.set(key, r.Sums[snapshot.Peak])
 		}
-		if s.Sampled || r.User+r.System > 0 {
-			c.user.set(key, r.User.Seconds())
-			c.system.set(key, r.System.Seconds())
+		if s.Sampled || r.Sums.CPU() > 0 {
+			c.user.set(key, r.Sums.Time(snapshot.User).Seconds())
 		}
 	}
 }

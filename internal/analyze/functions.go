@@ -10,8 +10,8 @@ import (
 
 // TimerFunctions is the hottest functions of one timer, first to last.
 type TimerFunctions struct {
-	// Row sums the timer's instances and runs. It has no Label.
-	Row       *report.Row
+	// Row sums the timer's instances and runs.
+	Row       *snapshot.Row
 	Functions []snapshot.Cost
 }
 
@@ -35,7 +35,7 @@ func (s *Summary) KnownFunctions() snapshot.Lists {
 func (s *Summary) Functions() (timers []TimerFunctions, overall []snapshot.Cost) {
 	lists, n := s.KnownFunctions(), cmp.Or(s.Shown, snapshot.DefaultCosts)
 	for _, r := range s.Timers() {
-		if own := lists.First(TimerOf(r), n, s.Metric); own != nil {
+		if own := lists.First(r.Key, n, s.Metric); own != nil {
 			timers = append(timers, TimerFunctions{r, own})
 		}
 	}

@@ -3,7 +3,6 @@ package analyze
 import (
 	"cmp"
 	"iter"
-	"maps"
 	"slices"
 	"time"
 
@@ -23,15 +22,16 @@ type Inputs struct {
 	// TopFew says that Overall counts only what each timer's top few hold, so its times
 	// are lower bounds.
 	TopFew bool `json:"top_few,omitempty"`
-	// ByGroup has Overall for the timers of each group alone, and Known how many inputs there were to choose from, in each and under "" in all.
+	// ByGroup has Overall for the timers of each group alone.
 	ByGroup map[string][]OverallInput `json:"-"`
-	Known   map[string]int            `json:"-"`
+	// Known is how many inputs there were to choose from, in each group and under "" in all.
+	Known map[string]int `json:"-"`
 }
 
 // TimerInputs is the costliest inputs of one timer, first to last.
 type TimerInputs struct {
-	// Row sums the timer's instances and runs. It has no Label.
-	Row    *report.Row
+	// Row sums the timer's instances and runs.
+	Row    *snapshot.Row
 	Inputs []Input
 	// TopFew says that the timer is on no timeline, so only the few inputs that its
 	// snapshots kept are known.
@@ -55,8 +55,8 @@ type Input struct {
 }
 
 // overdue returns Open if that is longer than any run of the timer that ended.
-func (in *Input) overdue(r *report.Row) time.Duration {
-	if in.Open > r.Max {
+func (in *Input) overdue(r *snapshot.Row) time.Duration {
+	if in.Open > r.Longest.Length {
 		return in.Open
 	}
 	return 0
@@ -131,7 +131,7 @@ func (s *Summary) InputsHaveCPU() bool {
 
 // KnownInputs returns a function that gives all the known inputs of one of the
 // [Summary.Timers], in no order.
-func (s *Summary) KnownInputs() func(*report.Row) TimerInputs {
+func (s *Summary) KnownInputs() func(*snapshot.Row) TimerInputs {
 	details, kept, open := map[snapshot.Key][]timeline.Detail{}, snapshot.Lists{}, snapshot.Lists{}
 	for own := range runsOf(s.Details, detailTimer) {
 		details[own[0].Key] = own
@@ -146,12 +146,12 @@ func (s *Summary) KnownInputs() func(*report.Row) TimerInputs {
 			}
 		}
 	}
-	return func(r *report.Row) TimerInputs {
-		timer := TimerOf(r)
+	return func(r *snapshot.Row) TimerInputs {
+		timer := r.Key
 		inputs := join(r, details[timer], kept.First(timer, snapshot.Unbounded, ""), open.First(timer, snapshot.Unbounded, ""))
 		t := TimerInputs{Row: r, Inputs: inputs, TopFew: len(details[timer]) == 0}
 		if !t.TopFew && kept[timer] != nil {
-			t.Unlisted = r.Count
+			t.Unlisted = r.Sums[snapshot.Count]
 			for _, d := range details[timer] {
 				t.Unlisted = max(0, t.Unlisted-d.Count)
 			}
@@ -175,17 +175,23 @@ func OpenInputs(open []report.OpenSpan) iter.Seq2[*report.OpenSpan, string] {
 }
 
 // Timers returns a row for each timer, over all its instances and runs, costliest first.
-func (s *Summary) Timers() []*report.Row {
+func (s *Summary) Timers() (timers []*snapshot.Row) {
+	sums := Describe(s.Snapshot.Rows).SumRuns(snapshot.ByName)
+	for i := range sums {
+		timers = append(timers, &sums[i])
+	}
 	by := s.Ranking()
-	return slices.SortedFunc(maps.Values(ByTimer(s.Snapshot.Rows, TimerOf)), func(a, b *report.Row) int {
-		return cmp.Or(cmp.Compare(Rows.Get(b).Cost(by), Rows.Get(a).Cost(by)), cmp.Compare(b.Self, a.Self), TimerOf(a).Compare(TimerOf(b)))
+	slices.SortFunc(timers, func(a, b *snapshot.Row) int {
+		byCost := cmp.Compare(b.Sums.Cost(by), a.Sums.Cost(by))
+		return cmp.Or(byCost, cmp.Compare(b.Sums[snapshot.Self], a.Sums[snapshot.Self]), a.Compare(b.Key))
 	})
+	return timers
 }
 
 // join returns all that is known of a timer's inputs.
-func join(r *report.Row, details []timeline.Detail, kept, open []snapshot.Cost) []Input {
-	if len(details)+len(kept) == 0 && r.Slowest != "" { // all that an older snapshot has
-		kept = []snapshot.Cost{{Name: r.Slowest, Max: r.Max}}
+func join(r *snapshot.Row, details []timeline.Detail, kept, open []snapshot.Cost) []Input {
+	if len(details)+len(kept) == 0 && r.Longest.Detail != "" { // all that an older snapshot has
+		kept = []snapshot.Cost{{Name: r.Longest.Detail, Max: r.Longest.Length}}
 	}
 	inputs, index := make([]Input, 0, len(details)+len(kept)), map[string]int{}
 	for _, k := range kept {
@@ -224,7 +230,7 @@ type overallSum struct {
 	apart time.Duration
 }
 
-func (o overall) add(r *report.Row, in *Input, byCPU bool) {
+func (o overall) add(r *snapshot.Row, in *Input, byCPU bool) {
 	sum := o[in.Detail]
 	if sum == nil {
 		sum = &overallSum{OverallInput: OverallInput{Detail: in.Detail}}
@@ -235,13 +241,13 @@ func (o overall) add(r *report.Row, in *Input, byCPU bool) {
 		part = in.CPU
 	} else if in.Count == 0 && in.Self == 0 {
 		// A whole run holds those of the timers beneath it, if there are any.
-		part, own = in.Max, r.Total == r.Self && r.Wait == 0
+		part, own = in.Max, r.Sums[snapshot.Total] == r.Sums[snapshot.Self] && r.Sums[snapshot.Wait] == 0
 	}
 	if own {
 		sum.apart += part
 	}
 	if part > sum.Part {
-		sum.Key, sum.Part = TimerOf(r), part
+		sum.Key, sum.Part = r.Key, part
 	}
 	sum.Time = max(sum.apart, sum.Part)
 }

@@ -40,7 +40,7 @@ func CheckMetric(s *report.Snapshot, m snapshot.Metric) error {
 }
 
 // View returns the summary as people read it.
-func (s *Summary) View() view.View { return view.Of(s.Snapshot, s.Options) }
+func (s *Summary) View() *view.View { return view.Of(report.Describe(s.Snapshot), s.Options) }
 
 // Caution returns a line on why the rows may mislead as a whole, or "". Filtering does
 // not change it.

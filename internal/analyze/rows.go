@@ -11,12 +11,20 @@ var (
 	Nodes = snapshot.FieldsOf[report.Node]()
 )
 
-// AddRow adds r to sum, which keeps the longer of their longest runs.
-func AddRow(sum, r *report.Row) {
-	Rows.Add(sum, Rows.Get(r))
-	slowest := snapshot.Slowest{Length: sum.Max, Detail: sum.Slowest}
-	slowest.Observe(r.Max, r.Slowest)
-	sum.Max, sum.Slowest = slowest.Length, slowest.Detail
+// Describe returns rows in the form in which they are added up and shown.
+func Describe(rows []report.Row) snapshot.Rows {
+	return report.Describe(&report.Snapshot{Rows: rows}).Rows
+}
+
+// TimerOf identifies a row's timer, over all its instances and runs.
+func TimerOf(r *report.Row) snapshot.Key { return snapshot.ByName(keyOf(r)) }
+
+// SumOf adds up rows, whatever their timers.
+func SumOf(rows []report.Row) (sum snapshot.Row) {
+	for _, r := range Describe(rows).All() {
+		sum.Add(&r)
+	}
+	return sum
 }
 
 // Tree returns the snapshot's call tree. If it has none, as from LLVM's text, each
@@ -26,20 +34,10 @@ func Tree(s *report.Snapshot) []report.Node {
 		return s.Tree
 	}
 	var roots []report.Node
-	index := map[snapshot.Key]int{}
-	for i := range s.Rows {
-		r := &s.Rows[i]
-		at, ok := index[keyOf(r)]
-		if !ok {
-			n := report.Node{Group: r.Group, Name: r.Name, Label: r.Label, Instance: r.Instance}
-			if r.Run > 0 { // runs share a node
-				n.Label = r.Name
-			}
-			at = len(roots)
-			index[keyOf(r)], roots = at, append(roots, n)
-		}
-		Nodes.Add(&roots[at], Rows.Get(r))
-		roots[at].Total = roots[at].Self
+	for i, r := range Describe(s.Rows).SumRuns(snapshot.ByInstance) {
+		r.Sums[snapshot.Total] = r.Sums[snapshot.Self]
+		roots = append(roots, report.Node{Group: r.Group, Name: r.Name, Label: r.Title(), Instance: r.Instance, Builtin: r.Builtin})
+		Nodes.Set(&roots[i], r.Sums)
 	}
 	return roots
 }

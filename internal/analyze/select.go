@@ -25,7 +25,6 @@ func (s *Summary) Filter(re *regexp.Regexp) {
 	s.keepRows(slices.DeleteFunc(snap.Rows, func(r report.Row) bool { return !re.MatchString(r.Name) }), false)
 	snap.Concurrent = false // part of the work says nothing about parallelism
 	s.Details = slices.DeleteFunc(s.Details, func(d timeline.Detail) bool { return !re.MatchString(d.Name) })
-	s.Concurrency.Alone = slices.DeleteFunc(s.Concurrency.Alone, func(a timeline.Alone) bool { return !re.MatchString(a.Name) })
 	snap.Problems = slices.DeleteFunc(snap.Problems, func(p report.Problem) bool { return p.Kind == tracefmt.MissingRuns && !re.MatchString(p.Name) })
 	for i := range snap.Processes {
 		p := &snap.Processes[i]
@@ -66,7 +65,7 @@ func (s *Summary) keepRows(rows []report.Row, whole bool) {
 	}
 	kept := map[snapshot.Key]bool{}
 	for i := range rows {
-		kept[keyOf(&rows[i])] = !whole || rows[i].Name != snapshot.Other
+		kept[keyOf(&rows[i])] = !whole || !rows[i].Builtin || rows[i].Name != snapshot.Other
 	}
 	snap.Rows = rows
 	snap.Inputs = slices.DeleteFunc(snap.Inputs, func(in report.Input) bool { return !kept[inputTimer(&in)] })
@@ -130,11 +129,13 @@ func topRows(group []report.Row, n int, by snapshot.Metric, fold bool) []report.
 	if !fold {
 		return rows[:n]
 	}
-	rest := report.Row{Group: rows[0].Group, Name: snapshot.Other, Label: phrase.Others(len(rows) - n)}
-	for _, r := range rows[n:] {
-		AddRow(&rest, &r)
-	}
-	rest.Total, rest.Elapsed, rest.Slowest = rest.Self, 0, "" // the rows' totals overlap, and cannot be added
+	sum := SumOf(rows[n:])
+	rest := report.Row{Group: rows[0].Group, Name: snapshot.Other, Label: phrase.Others(len(rows) - n), Builtin: true}
+	Rows.Set(&rest, sum.Sums)
+	rest.Max = sum.Longest.Length
+	// The rows' totals and elapsed times overlap, and cannot be added.
+	rest.Total = rest.Self
+	rest.Elapsed = 0
 	return append(rows[:n], rest)
 }
 
@@ -165,7 +166,8 @@ func topNodes(out, siblings []report.Node, n int, by snapshot.Metric) []report.N
 	if len(subtrees) <= n {
 		return out
 	}
-	rest := report.Node{Depth: siblings[0].Depth, Group: subtrees[n].sum.Group, Name: snapshot.Other, Label: phrase.Others(len(subtrees) - n)}
+	rest := report.Node{Depth: siblings[0].Depth, Group: subtrees[n].sum.Group, Name: snapshot.Other, Builtin: true}
+	rest.Label = phrase.Others(len(subtrees) - n)
 	for _, sub := range subtrees[n:] {
 		Nodes.Add(&rest, Nodes.Get(&sub.sum))
 	}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"time"
 
@@ -38,16 +37,7 @@ type Summary struct {
 }
 
 // Needs says which of the costlier parts of a summary are wanted.
-type Needs struct {
-	Tree, Details bool
-	// Events keeps the timelines of traces, and SnapshotEvents those of snapshots.
-	Events, SnapshotEvents bool
-	// TopDetails, unless it is 0, lets a sum keep only so many details of each timer, and those
-	// of the costliest inputs over the timers that Filter matches. That is exact only if nothing
-	// is added to it afterwards.
-	TopDetails int
-	Filter     *regexp.Regexp // nil matches all
-}
+type Needs = snapshot.Needs
 
 // batch is the least number of snapshots that wait for one call of report.Merge.
 const batch = 8
@@ -65,7 +55,6 @@ type Sum struct {
 	// whole holds what Merge would only copy again and again.
 	whole    report.Snapshot
 	levels   []time.Duration
-	alone    map[snapshot.Key]time.Duration
 	details  DetailSum
 	known    knownDetails
 	printed  map[string]int
@@ -78,8 +67,8 @@ type Sum struct {
 
 // Add adds s, which the caller must not use afterwards.
 func (t *Sum) Add(s *Summary) {
-	if t.alone == nil {
-		t.alone, t.printed = map[snapshot.Key]time.Duration{}, map[string]int{}
+	if t.printed == nil {
+		t.printed = map[string]int{}
 	}
 	for group, n := range s.Printed {
 		t.printed[group] += n
@@ -109,9 +98,6 @@ func (t *Sum) Add(s *Summary) {
 			t.levels = append(t.levels, 0)
 		}
 		t.levels[n] += d
-	}
-	for _, a := range s.Concurrency.Alone {
-		t.alone[a.Key] += a.Time
 	}
 	for i := range s.Details {
 		t.details.Add(&s.Details[i])
@@ -150,9 +136,6 @@ func (t *Sum) Summary() *Summary {
 
 	s := &Summary{Snapshot: snap, Concurrency: timeline.Concurrency{Levels: t.levels}, Printed: t.printed}
 	s.Schedule, s.Command = t.schedule, t.command
-	for _, timer := range slices.SortedFunc(maps.Keys(t.alone), snapshot.Key.Compare) {
-		s.Concurrency.Alone = append(s.Concurrency.Alone, timeline.Alone{Key: timer, Time: t.alone[timer]})
-	}
 	s.known = maps.Clone(t.known)
 	t.details.Fill(s, t.Needs)
 	return s
@@ -185,21 +168,4 @@ func (s *Summary) Check() error {
 func overflowed(d report.Distribution) bool {
 	return slices.ContainsFunc(d.Buckets, func(b [2]int64) bool { return b[1] < 0 }) ||
 		slices.ContainsFunc(d.Sizes, func(c report.SizeClass) bool { return min(c.Count, c.LogSize, c.LogTime, c.Squares) < 0 })
-}
-
-// TimerOf identifies a row's timer, over all its instances and runs.
-func TimerOf(r *report.Row) snapshot.Key { return snapshot.Key{Group: r.Group, Name: r.Name} }
-
-// ByTimer adds up the rows that have the same key.
-func ByTimer[K comparable](rows []report.Row, key func(*report.Row) K) map[K]*report.Row {
-	sums := map[K]*report.Row{}
-	for i := range rows {
-		r := &rows[i]
-		k := key(r)
-		if sums[k] == nil {
-			sums[k] = &report.Row{Group: r.Group, Name: r.Name}
-		}
-		AddRow(sums[k], r)
-	}
-	return sums
 }

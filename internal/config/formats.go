@@ -1,43 +1,45 @@
 package config
 
 import (
-	"io"
+	"cmp"
+	"maps"
+	"slices"
 
-	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/render/format"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
-// A Writer writes a snapshot in one layout.
-type Writer func(io.Writer, *report.Snapshot, view.Options) error
+// formats holds the values of -time-format.
+var formats = func() map[string]*format.Format {
+	byName := map[string]*format.Format{}
+	for i := range format.All {
+		if f := &format.All[i]; f.AtFlush {
+			byName[f.Name] = f
+		}
+	}
+	return byName
+}()
 
-var formats = map[string]Writer{
-	"llvm":    viewed(view.View.WriteText),
-	"summary": viewed(view.View.WriteSummary),
-	"table":   viewed(view.View.WriteTable),
-	"tree":    viewed(view.View.WriteTree),
-	"json":    plain(report.WriteJSON),
-}
-
-func viewed(write func(view.View, io.Writer) error) Writer {
-	return func(w io.Writer, s *report.Snapshot, opts view.Options) error { return write(view.Of(s, opts), w) }
-}
-
-func plain(write func(io.Writer, *report.Snapshot) error) Writer {
-	return func(w io.Writer, s *report.Snapshot, _ view.Options) error { return write(w, s) }
+// FormatNames returns the values of -time-format, with those for people first.
+func FormatNames() []string {
+	return slices.SortedFunc(maps.Keys(formats), func(a, b string) int {
+		return cmp.Or(snapshot.FalseFirst(formats[a].Data, formats[b].Data), cmp.Compare(a, b))
+	})
 }
 
 // Writers returns the writers of the reports that v asks for.
-func (v *Values) Writers() []Writer {
-	var list []Writer
+func (v *Values) Writers() []format.Writer {
+	var list []format.Writer
 	timing := v.Reporting()
 	if timing {
-		list = append(list, formats[v.format()])
+		list = append(list, formats[v.format()].Basic)
 	}
 	switch {
 	case v.StatsJSON:
-		list = append(list, plain(report.WriteStatsJSON))
+		list = append(list, format.Plain(report.WriteStatsJSON))
 	case v.Stats && (!timing || v.Format != "json"): // a JSON snapshot holds them already
-		list = append(list, plain(report.WriteStats))
+		list = append(list, format.Plain(report.WriteStats))
 	}
 	return list
 }

@@ -119,7 +119,7 @@ func (f *Trace) write(s *report.Snapshot, limit int, stdout io.Writer) error {
 	if p == nil {
 		p = new(part)
 	}
-	next := func(w io.Writer) error { return tracefmt.Append(w, s, &p.trace) }
+	next := func(w io.Writer) error { return report.WriteTrace(tracefmt.Appender{Writer: w, File: &p.trace}, s) }
 	var err error
 	if f.part == nil {
 		err = f.create(next)

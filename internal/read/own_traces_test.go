@@ -217,7 +217,7 @@ func TestInterruptedFlushCountsNothing(t *testing.T) {
 		file   tracefmt.File
 	)
 	serve(func(s *report.Snapshot) {
-		if err := tracefmt.Append(&b, s, &file); err != nil {
+		if err := report.WriteTrace(tracefmt.Appender{Writer: &b, File: &file}, s); err != nil {
 			t.Fatal(err)
 		}
 		drains = append(drains, b.String())

@@ -25,10 +25,19 @@ const (
 	Unplaced = "(unplaced)"
 )
 
-// IsOutside reports whether a row is one of those.
+// IsOutside reports whether a built-in row is one of those. A program's own timer may have the
+// same names, so the row must be known to be built in: see [Row.IsOutside].
 func IsOutside(group, name string) bool {
 	return (group == RuntimeGroup || group == OwnRuntimeGroup) && (name == Collector || name == NoTimer || name == Unplaced)
 }
+
+// The built-in rows of other tools' reports.
+const (
+	// Unlisted has the part of a table's total that is in none of its rows.
+	Unlisted = "(unlisted)"
+	// MergedEvents has the spans that a trace's producer joined.
+	MergedEvents = "(merged events)"
+)
 
 var titles = map[string]string{
 	PassGroup:     "Pass execution timing report",
@@ -51,7 +60,7 @@ func GroupName(title string) string {
 // Qualify returns a timer's name, safe to print, with its group unless it is a
 // pass.
 func Qualify(group, name string) string {
-	if group != PassGroup && group != "" && !IsOutside(group, name) {
+	if group != PassGroup && group != "" {
 		name += " (" + group + ")"
 	}
 	return clean.Printable(name)

@@ -14,5 +14,8 @@ type Key struct {
 
 // Compare orders keys by group, name and instance.
 func (k Key) Compare(o Key) int {
-	return cmp.Or(strings.Compare(k.Group, o.Group), strings.Compare(k.Name, o.Name), cmp.Compare(k.Instance, o.Instance))
+	if k.Group != o.Group {
+		return strings.Compare(k.Group, o.Group)
+	}
+	return cmp.Or(strings.Compare(k.Name, o.Name), cmp.Compare(k.Instance, o.Instance))
 }

@@ -82,7 +82,7 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 
 func (o *Options) matches(name string) bool { return o.Filter == nil || o.Filter.MatchString(name) }
 
-func isRuntime(r report.Row) bool { return snapshot.IsOutside(r.Group, r.Name) }
+func isRuntime(r report.Row) bool { return r.Builtin && snapshot.IsOutside(r.Group, r.Name) }
 
 // divisorsOf returns the count of a timer in each run, unless its name is empty.
 func divisorsOf(sides [2][]*analyze.Summary, name string) (per divisors, err error) {

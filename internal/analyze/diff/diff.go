@@ -61,7 +61,9 @@ func (c *Comparison) TooNoisy() bool { return !c.TooFewRuns() && c.Scatter > max
 // A Change compares one timer, over all of its per-run rows, or one of its inputs.
 type Change struct {
 	Group, Name string
-	Detail      string
+	// Builtin is that of the timer's rows.
+	Builtin bool
+	Detail  string
 	// Metric says whether its costs are bytes or nanoseconds.
 	Metric   snapshot.Metric
 	Old, New Side
@@ -102,6 +104,7 @@ type key struct {
 type series struct {
 	key
 	label             string
+	builtin           bool
 	present           [2]bool
 	cost, wall, count [2][]float64
 }
@@ -138,6 +141,12 @@ func (d divisors) of(side, run int) float64 {
 	return d[side][run]
 }
 
+// numberedFromOne is the key of a row. LLVM's text leaves the first instance without a number.
+func numberedFromOne(k snapshot.Key) snapshot.Key {
+	k.Instance = max(1, k.Instance)
+	return k
+}
+
 func compareRows(before, after [][]report.Row, metric snapshot.Metric, per divisors) *Comparison {
 	var all []*series
 	index := map[key]*series{}
@@ -151,14 +160,14 @@ func compareRows(before, after [][]report.Row, metric snapshot.Metric, per divis
 	for side, runs := range [2][][]report.Row{before, after} {
 		for run, rows := range runs {
 			by := per.of(side, run)
-			for _, r := range rows {
-				// LLVM's text leaves the first instance without a number.
-				own := find(key{Key: snapshot.Key{Group: r.Group, Name: r.Name, Instance: max(1, r.Instance)}}, snapshot.Label(r.Name, r.Instance, 0))
+			for _, r := range analyze.Describe(rows).SumRuns(numberedFromOne) {
+				own := find(key{Key: r.Key}, snapshot.Label(r.Name, r.Instance, 0))
+				own.builtin = own.builtin || r.Builtin
 				for _, s := range [...]*series{own, find(key{snapshot.Key{Group: r.Group}, true}, "Total")} {
 					s.present[side] = true
-					s.cost[side][run] += float64(analyze.Rows.Get(&r).Cost(metric)) / by
-					s.wall[side][run] += float64(r.Self) / by
-					s.count[side][run] += float64(r.Count) / by
+					s.cost[side][run] += float64(r.Sums.Cost(metric)) / by
+					s.wall[side][run] += float64(r.Sums[snapshot.Self]) / by
+					s.count[side][run] += float64(r.Sums[snapshot.Count]) / by
 				}
 			}
 		}
@@ -218,7 +227,7 @@ func (s *series) size() float64 { return median(s.cost[0]) + median(s.cost[1]) }
 
 // compare needs each side's figures in rising order.
 func (s *series) compare(metric snapshot.Metric, tested, large bool) Change {
-	c := Change{Group: s.Group, Name: s.label, Metric: metric, Old: s.side(0), New: s.side(1)}
+	c := Change{Group: s.Group, Name: s.label, Builtin: s.builtin, Metric: metric, Old: s.side(0), New: s.side(1)}
 	c.Least = c.Delta()
 	if !tested {
 		return c

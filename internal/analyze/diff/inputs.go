@@ -81,7 +81,12 @@ func (l *listing) rank(limit int) {
 
 // listings returns a function that lists a timer's inputs in one run.
 func listings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
-	rows, missing, inputsOf := analyze.ByTimer(s.Snapshot.Rows, analyze.TimerOf), s.MissingRuns(), s.KnownInputs()
+	rows := map[snapshot.Key]*snapshot.Row{}
+	for _, r := range s.Timers() {
+		rows[r.Key] = r
+	}
+	missing := s.MissingRuns()
+	inputsOf := s.KnownInputs()
 	ranked := len(s.Snapshot.Inputs) > 0 && (f == CPU) == s.InputsHaveCPU()
 	return func(timer snapshot.Key) listing {
 		row := rows[timer]
@@ -103,7 +108,7 @@ func listings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
 			}
 		}
 		if f == Self {
-			l.complete, l.bound = runs >= row.Count && missing[timer] == 0, 0
+			l.complete, l.bound = runs >= row.Sums[snapshot.Count] && missing[timer] == 0, 0
 		} else if ranked && len(l.inputs) > 0 {
 			l.rank(cmp.Or(s.Snapshot.InputLimit, snapshot.DefaultCosts))
 		}

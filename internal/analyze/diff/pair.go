@@ -147,7 +147,7 @@ func (p *pairing) sums(b *build) []sums {
 				s.other = append(s.other, *r)
 				continue
 			}
-			name := report.Row{Group: r.Group, Name: r.Name, Instance: r.Instance}
+			name := report.Row{Group: r.Group, Name: r.Name, Instance: r.Instance, Builtin: r.Builtin}
 			if b == p.printed {
 				name.Group = p.groups[l.title]
 			}

@@ -8,9 +8,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/column"
 	"github.com/passtime/passtime/internal/render/layout"
 	"github.com/passtime/passtime/internal/render/phrase"
 	"github.com/passtime/passtime/internal/render/units"
@@ -85,7 +85,7 @@ type Column struct {
 
 // Columns returns those of the inputs, if they were compared, and otherwise of the timers.
 func (c *Comparison) Columns() []Column {
-	figure := map[snapshot.Metric]string{snapshot.CPU: "cpu", snapshot.Wall: "self", snapshot.Memory: "alloc", snapshot.PeakMemory: "peak"}[c.Metric]
+	figure := column.Of(c.Metric).Name
 	if c.Inputs != nil {
 		figure = string(c.Inputs.Figure)
 	}
@@ -137,7 +137,8 @@ func (c *Comparison) AllNotes() (notes []string) {
 		if c.Inputs.Functions {
 			what = "function"
 		}
-		notes = append(notes, "Only the top few "+what+"s of each pass are known. ? marks a side where the "+what+" is not among them, and ≤ the most that it can have cost there.")
+		notes = append(notes, fmt.Sprintf("Only the top few %ss of each pass are known. ? marks a side where the %[1]s is not among them, "+
+			"and ≤ the most that it can have cost there.", what))
 	} else if c.Inputs != nil && slices.ContainsFunc(c.Inputs.Changes, func(ch Change) bool { return ch.unknown() }) {
 		notes = append(notes, "? marks a side whose timeline lacks some runs of the pass, so the input may have been one of those.")
 	}
@@ -153,7 +154,10 @@ func (c *Change) String() string {
 	return fmt.Sprintf("%s: %s -> %s (%s)", c.label(), c.cost(&c.Old), c.cost(&c.New), change)
 }
 
-func (c *Change) label() string { return snapshot.Qualify(c.Group, c.Name) }
+func (c *Change) label() string {
+	row := snapshot.Row{Key: snapshot.Key{Group: c.Group, Name: c.Name}, Builtin: c.Builtin}
+	return row.Qualified()
+}
 
 func (c *Change) delta() string {
 	switch {
@@ -229,12 +233,7 @@ func (c *Change) cost(s *Side) string {
 	return c.amount(s.Cost) + " ±" + s.Spread
 }
 
-func (c *Change) amount(n int64) string {
-	if c.Metric.InBytes() {
-		return units.Bytes(n)
-	}
-	return units.Duration(time.Duration(n))
-}
+func (c *Change) amount(n int64) string { return column.Of(c.Metric).Unit.Format(n) }
 
 func (c *Change) unknown() bool { return c.Old.Unknown || c.New.Unknown }
 

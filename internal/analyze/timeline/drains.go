@@ -49,19 +49,10 @@ func (d *Drains) Since(p *report.Process) time.Duration { return d.since[p.ID] }
 // Rename gives timers the names of their rows. On a timeline, a legacy pass goes
 // by its title.
 func (d *Drains) Rename(r *Result) {
-	if len(d.names) == 0 {
-		return
-	}
-	rename := func(t *snapshot.Key) {
-		if name, ok := d.names[*t]; ok {
-			t.Name = name
-		}
-	}
 	for i := range r.Details {
-		rename(&r.Details[i].Key)
-	}
-	for i := range r.Concurrency.Alone {
-		rename(&r.Concurrency.Alone[i].Key)
+		if name, ok := d.names[r.Details[i].Key]; ok {
+			r.Details[i].Name = name
+		}
 	}
 }
 

@@ -80,8 +80,9 @@ type Analyzer struct {
 	// lengths counts the runs of each timer.
 	lengths  []logscale.Histogram
 	attached placements
-	// work is that of each process that has several lanes.
-	work []byNextChange
+	// work is that of each process that has several lanes, and serial the self time of the others.
+	work   []byNextChange
+	serial time.Duration
 
 	details     []Detail
 	detailOpen  []int32 // how many spans on the stack have each detail
@@ -108,6 +109,7 @@ func (a *Analyzer) Analyze(t *Trace, opts Options) (*Result, error) {
 	}
 	a.slowest = make([]*Span, len(t.Timers))
 	a.resetLengths()
+	a.serial = 0
 	a.details, a.detailOpen, a.detailIndex = a.details[:0], a.detailOpen[:0], make([]map[string]int32, len(t.Timers))
 	processes, err := t.extents()
 	if err != nil {
@@ -219,9 +221,9 @@ func (a *Analyzer) charge(until time.Duration) {
 		a.details[top.detail].Self += until - from
 	}
 	if a.processes[a.trace.Lanes[s.Lane]].Lanes > 1 {
-		a.recordWork(s.Lane, n.timer, from, until)
+		a.recordWork(s.Lane, from, until)
 	} else {
-		n.serial += until - from
+		a.serial += until - from
 	}
 }
 

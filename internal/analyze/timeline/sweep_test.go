@@ -108,9 +108,6 @@ func TestAgainstEveryInstant(t *testing.T) {
 			if len(working) > 0 {
 				want[fmt.Sprint("level ", len(working))]++
 			}
-			if len(working) == 1 {
-				want["alone "+working[0]]++
-			}
 		}
 		for _, e := range events {
 			want["count "+e.Name]++
@@ -123,9 +120,6 @@ func TestAgainstEveryInstant(t *testing.T) {
 		}
 		for n, d := range r.Concurrency.Levels {
 			got[fmt.Sprint("level ", n+1)] = d
-		}
-		for _, a := range r.Concurrency.Alone {
-			got["alone "+a.Name] = a.Time
 		}
 		maps.DeleteFunc(got, func(_ string, d time.Duration) bool { return d == 0 })
 		if !maps.Equal(got, want) {

@@ -33,8 +33,6 @@ type node struct {
 
 	count                      int64
 	self, total, elapsed, wait time.Duration
-	// serial is the part of self in processes that have one lane.
-	serial time.Duration
 }
 
 func (t *tree) reset(timers int, flat bool) {

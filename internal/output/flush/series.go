@@ -24,34 +24,43 @@ type Series struct {
 // Write writes the next drain as Flush does. A trace file holds up to maxEvents from several.
 // It prints any error to stderr as well as returning it.
 func (o *Series) Write(v config.Values, s *report.Snapshot, maxEvents int, stdout, stderr io.Writer) error {
-	var errs []error
-	// The profiler always finds something outside any timer, such as the last Flush.
-	timed := slices.ContainsFunc(s.Rows, func(r report.Row) bool {
-		return !s.Sampled || !snapshot.IsOutside(r.Group, r.Name) && r.Count+int64(r.Total+r.Wait+r.User) > 0
-	})
-	if list := v.Writers(); len(list) > 0 && (o.last != v || timed || len(s.Stats) > 0 || slices.ContainsFunc(s.Problems, isNews)) {
-		to := v.Output()
-		switch v.OutputFile.Given {
-		case "":
-			to = stderr
-		case "-":
-			to = stdout
-		}
-		opts := view.Options{Color: output.WantsColor(to)}
-		if v.Schedule.Given != "" {
-			opts.More, opts.Scheduled = "passtime report "+v.Schedule.Given, true
-		}
-		errs = append(errs, output.Deliver(to, stderr, func(w io.Writer) (err error) {
-			for _, write := range list {
-				err = cmp.Or(err, write(w, s, opts))
-			}
-			return err
-		}))
+	var reportErr, traceErr error
+	if o.last != v || hasNews(s) {
+		reportErr = writeReports(v, s, stdout, stderr)
 	}
 	o.last = v
-	if !v.Trace {
-		return errors.Join(errs...)
+	if v.Trace {
+		traceErr = o.writeTrace(v, s, maxEvents, stdout, stderr)
 	}
+	return errors.Join(reportErr, traceErr)
+}
+
+func writeReports(v config.Values, s *report.Snapshot, stdout, stderr io.Writer) error {
+	writers := v.Writers()
+	if len(writers) == 0 {
+		return nil
+	}
+	to := v.Output()
+	switch v.OutputFile.Given {
+	case "":
+		to = stderr
+	case "-":
+		to = stdout
+	}
+	opts := view.Options{Color: output.WantsColor(to)}
+	if v.Schedule.Given != "" {
+		opts.More = "passtime report " + v.Schedule.Given
+		opts.Scheduled = true
+	}
+	return output.Deliver(to, stderr, func(w io.Writer) (err error) {
+		for _, write := range writers {
+			err = cmp.Or(err, write(w, s, opts))
+		}
+		return err
+	})
+}
+
+func (o *Series) writeTrace(v config.Values, s *report.Snapshot, maxEvents int, stdout, stderr io.Writer) error {
 	for _, p := range s.Problems {
 		// With no report to hold them, a timeline would be silently incomplete.
 		if !v.Reporting() && p.Kind != report.NeverEnded {
@@ -59,12 +68,22 @@ func (o *Series) Write(v config.Values, s *report.Snapshot, maxEvents int, stdou
 		}
 	}
 	o.trace.Stderr = stderr
-	if err := o.trace.Add(v.TraceFile, s, maxEvents, stdout); err != nil {
+	err := o.trace.Add(v.TraceFile, s, maxEvents, stdout)
+	if err != nil {
 		err = fmt.Errorf("passtime: writing the time trace: %w", err)
 		output.Warn(stderr, err)
-		errs = append(errs, err)
 	}
-	return errors.Join(errs...)
+	return err
+}
+
+// hasNews reports whether a drain is worth another report.
+func hasNews(s *report.Snapshot) bool {
+	// The profiler always finds something outside any timer, such as the last Flush.
+	timed := func(r report.Row) bool {
+		outside := r.Builtin && snapshot.IsOutside(r.Group, r.Name)
+		return !s.Sampled || !outside && r.Count+int64(r.Total+r.Wait+r.User) > 0
+	}
+	return len(s.Stats) > 0 || slices.ContainsFunc(s.Rows, timed) || slices.ContainsFunc(s.Problems, isNews)
 }
 
 // isNews is false for what a sampler says at every reading.

@@ -93,8 +93,21 @@ func (r *Reader) Finish(file string, cut bool) (*Trace, error) {
 		return out, nil
 	}
 	out.Snapshot = r.snapshot(result, file)
+	p.markBuiltin(out.Snapshot)
 	out.Snapshot.Stats, out.Snapshot.Problems = carried.Stats, append(r.missing(result), carried.Problems...)
 	return out, nil
+}
+
+func (p *producer) markBuiltin(s *report.Snapshot) {
+	if p.builtin == "" {
+		return
+	}
+	for i := range s.Rows {
+		s.Rows[i].Builtin = s.Rows[i].Name == p.builtin
+	}
+	for i := range s.Tree {
+		s.Tree[i].Builtin = s.Tree[i].Name == p.builtin
+	}
 }
 
 func (r *Reader) countThreads() {

@@ -70,8 +70,9 @@ var mergedRE = regexp.MustCompile(`^(?:merged \d+ events|\d+x (.+))$`)
 func bazelMeaning(l label) meaning {
 	m := plainMeaning(l)
 	if merged := mergedRE.FindStringSubmatch(l.name); merged != nil && l.category == "" {
-		m.timer.Name, m.detail = "(merged events)", merged[1]
-		m.warning = "Bazel merged its short events, with their waits and the pauses between them, into the row (merged events). Use --noslim_profile to keep them apart"
+		m.timer.Name, m.detail = snapshot.MergedEvents, merged[1]
+		m.warning = "Bazel merged its short events, with their waits and the pauses between them, into the row (merged events). " +
+			"Use --noslim_profile to keep them apart"
 	}
 	return m
 }

@@ -11,6 +11,8 @@ import (
 
 // A producer is what is known of a program that writes traces.
 type producer struct {
+	// builtin names the row that its meaning adds, and that is none of its own, if there is one.
+	builtin string
 	// wrote recognizes a label that no other producer has.
 	wrote func(label) bool
 	// meaning splits a label. Without it, a name is a timer of the group "pass".
@@ -69,7 +71,7 @@ var producers = []producer{
 		wrote: func(l label) bool {
 			return l.category == "build phase marker" || l.category == "general information" || l.category == "action processing" || l.category == criticalPath
 		},
-		meaning: bazelMeaning,
+		meaning: bazelMeaning, builtin: snapshot.MergedEvents,
 		// Not "waiting for response from worker", which is the only record of the worker's work.
 		waitCategories: []string{
 			"action resource lock", "borrowing a worker", "Remote execution queuing time", "thread wait",

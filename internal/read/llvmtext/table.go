@@ -15,9 +15,6 @@ import (
 	"github.com/passtime/passtime/report"
 )
 
-// Unlisted names the row for the part of a table's total that no line accounts for.
-const Unlisted = "(unlisted)"
-
 // A Table is one group of timers from one process.
 type Table struct {
 	Title string
@@ -105,9 +102,11 @@ func (t *Table) Snapshot() (s *report.Snapshot, warnings []string) {
 	}
 	switch rest, ok := t.Remainder(listed); {
 	case ok:
-		s.Rows = append(s.Rows, rest.Row(group.Name, Unlisted))
+		unlisted := rest.Row(group.Name, snapshot.Unlisted)
+		unlisted.Builtin = true
+		s.Rows = append(s.Rows, unlisted)
 		if t.complete && !t.elided {
-			warn("lacks rows for %s of its Total; that time is in the row %s", units.Duration(rest.Wall), Unlisted)
+			warn("lacks rows for %s of its Total; that time is in the row %s", units.Duration(rest.Wall), snapshot.Unlisted)
 		}
 	case !t.complete:
 	case listed.Wall > t.Total.Wall+t.Slack():

@@ -51,7 +51,8 @@ func Snapshot(t *llvmtext.Table) (s *report.Snapshot, warnings []string) {
 		var mixed bool
 		roots, mixed = repairNesting(fromTree(t.Rows), t.Slack())
 		if mixed {
-			warnings = append(warnings, "MLIR lists the passes of all composite passes together, beneath the first, so the time of a later one may be counted twice")
+			warnings = append(warnings, "MLIR lists the passes of all composite passes together, beneath the first, "+
+				"so the time of a later one may be counted twice")
 		}
 	}
 
@@ -63,7 +64,7 @@ func Snapshot(t *llvmtext.Table) (s *report.Snapshot, warnings []string) {
 		if !t.Elided() { // the Total's User Time has the waits in it
 			unlisted.User = min(unlisted.User, unlisted.Wall)
 		}
-		n := &node{name: llvmtext.Unlisted, Times: unlisted}
+		n := &node{name: snapshot.Unlisted, builtin: true, Times: unlisted}
 		n.settle(true)
 		roots = append(roots, n)
 	} else if total := t.Total.Wall; total > 0 && listed.Wall > total+max(t.Slack(), total/100) {
@@ -79,7 +80,8 @@ func Snapshot(t *llvmtext.Table) (s *report.Snapshot, warnings []string) {
 
 // A node is a timer at one place in MLIR's tree.
 type node struct {
-	name string
+	name    string
+	builtin bool
 	llvmtext.Times
 	self     llvmtext.Times
 	children []*node
@@ -149,7 +151,8 @@ func repairNesting(roots []*node, slack time.Duration) (kept []*node, mixed bool
 // mayHaveRun returns the passes in a tree that have the time for a pipeline, and are of a kind to run it.
 func (n *node) mayHaveRun(pipeline *node, slack time.Duration) (passes []*node) {
 	for _, pass := range snapshot.Preorder(n, func(n *node) []*node { return n.children }) {
-		runs := pass.name == "Inliner" || pipeline.name == composite && !isPipeline(pass.name) && !slices.Contains([]string{"", parser, output}, pass.name)
+		isPass := !isPipeline(pass.name) && !slices.Contains([]string{"", parser, output}, pass.name)
+		runs := pass.name == "Inliner" || pipeline.name == composite && isPass
 		if runs && pass.Less(pass.nested()).Wall+slack >= pipeline.Wall {
 			passes = append(passes, pass)
 		}
@@ -197,8 +200,9 @@ func addNodes(s *report.Snapshot, group string, roots []*node) {
 			open[name]--
 		}
 		r := n.self.Row(group, n.name)
+		r.Builtin = n.builtin
 		s.Tree = append(s.Tree, report.Node{
-			Depth: depth - 1, Group: group, Name: n.name, Label: n.name, Self: r.Self, Total: n.Wall, User: r.User,
+			Depth: depth - 1, Group: group, Name: n.name, Label: n.name, Builtin: n.builtin, Self: r.Self, Total: n.Wall, User: r.User,
 		})
 		r.Total = n.Wall
 		if open[n.name] > 0 {

@@ -110,15 +110,15 @@ func summaryData(summary *analyze.Summary) *data {
 	}
 	d.Notes = slices.DeleteFunc(append(d.Notes, v.Remarks()...), func(note string) bool { return note == "" })
 	d.Elapsed, d.ProcessCPU, d.Cores, d.Processes = s.Elapsed, s.ProcessCPU, s.Cores, len(s.Processes)
-	d.Concurrent, d.Sampled, d.Parallel = s.Concurrent, s.Sampled, (s.Concurrent || s.Sampled && s.ProcessCPU > 0) && summary.Schedule == nil
-	d.Metric = summary.Ranking()
+	d.Concurrent, d.Sampled, d.Parallel = s.Concurrent, s.Sampled, v.Parallel()
+	d.Metric = v.By
 	if !s.Start.IsZero() {
 		d.Start = s.Start.UTC().Format(time.DateTime + " MST")
 	}
 	for _, g := range s.Groups {
 		d.Groups = append(d.Groups, group{d.ref(g.Name), d.ref(g.Title)})
 	}
-	d.addRows(v.Table())
+	d.addRows(v)
 	d.addTree(analyze.Tree(s))
 	d.addInputs(summary)
 	d.addFunctions(s.Functions)
@@ -135,7 +135,7 @@ func summaryData(summary *analyze.Summary) *data {
 			d.Open = append(d.Open, openSpan{d.ref(name), d.ref(o.Group), o.Goroutine, o.Depth, d.ref(cmp.Or(o.Label, o.Name)), d.ref(input), o.Age, o.Attached, o.Waiting})
 		}
 	}
-	d.Problems = v.Problems()
+	d.Problems = v.Faults()
 	d.addProblems(s.Problems)
 	return d
 }

@@ -61,14 +61,14 @@ type comparison struct {
 type changes struct {
 	names
 	// Timer is Name without the number of an instance, as inputs have it.
-	Timer   []ref    `json:"timer"`
-	Detail  []ref    `json:"detail"`
-	Sure    []int64  `json:"sure"`
-	Columns []column `json:"columns"`
-	More    int      `json:"more"`
+	Timer   []ref        `json:"timer"`
+	Detail  []ref        `json:"detail"`
+	Sure    []int64      `json:"sure"`
+	Columns []diffColumn `json:"columns"`
+	More    int          `json:"more"`
 }
 
-type column struct {
+type diffColumn struct {
 	Heading string    `json:"heading"`
 	Cells   []ref     `json:"cells"`
 	Values  []float64 `json:"values"`
@@ -80,7 +80,7 @@ func (d *data) changes(c *Changes) *changes {
 	}
 	t := &changes{More: c.More}
 	for _, heading := range c.Headings {
-		t.Columns = append(t.Columns, column{Heading: heading})
+		t.Columns = append(t.Columns, diffColumn{Heading: heading})
 	}
 	for _, row := range c.Rows {
 		timer, _ := llvm.CutNumber(row.Name)

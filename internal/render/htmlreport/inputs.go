@@ -118,12 +118,12 @@ func (d *data) addFunctions(all []report.Function) {
 	}
 }
 
-func (d *data) addDistributions(all []report.Distribution, v view.View) {
+func (d *data) addDistributions(all []report.Distribution, v *view.View) {
 	for i := range all {
 		in := &all[i]
 		out := distribution{d.ref(in.Group), d.ref(in.Name), in.Instance, in.P50, in.P90, in.P99, 0, 0, in.Buckets, nil}
 		if len(in.Sizes) > 0 {
-			finding, exponent := v.Growth(snapshot.Key{Group: in.Group, Name: in.Name, Instance: in.Instance})
+			finding, exponent := v.SayGrowth(snapshot.Key{Group: in.Group, Name: in.Name, Instance: in.Instance})
 			out.Finding, out.Growth = d.ref(finding), exponent
 		}
 		for _, c := range in.Sizes {

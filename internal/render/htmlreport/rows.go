@@ -6,31 +6,35 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/analyze/figures"
+	"github.com/passtime/passtime/internal/render/column"
 	"github.com/passtime/passtime/internal/render/view"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
-// rows is a [view.Table].
+// rows holds the [figures.Line] of each row.
 type rows struct {
 	names
 	Label []ref `json:"label"`
 	// Title is the timer's name on a timeline.
-	Title     []ref     `json:"title"`
-	Instance  []int     `json:"instance"`
-	Run       []int     `json:"run"`
-	Figures   []figure  `json:"figures"`
-	Slowest   []ref     `json:"slowest"`
-	Costliest []ref     `json:"costliest"`
-	Running   []running `json:"running,omitempty"`
+	Title     []ref    `json:"title"`
+	Instance  []int    `json:"instance"`
+	Run       []int    `json:"run"`
+	Figures   []figure `json:"figures"`
+	Slowest   []ref    `json:"slowest"`
+	Costliest []ref    `json:"costliest"`
+	// Others lists the rows that stand in for many.
+	Others  []int     `json:"others,omitempty"`
+	Running []running `json:"running,omitempty"`
 }
 
-// A figure is a [view.Column]. A value that is unknown is -1.
+// A figure is a [column.Column]. A value that is unknown is -1.
 type figure struct {
 	Name    string          `json:"name"`
 	Heading string          `json:"heading"`
 	Hint    string          `json:"hint"`
-	Unit    view.Unit       `json:"unit"`
+	Unit    column.Unit     `json:"unit"`
 	Metric  snapshot.Metric `json:"metric,omitempty"`
 	Values  []int64         `json:"values"`
 }
@@ -42,28 +46,29 @@ type running struct {
 	Input ref           `json:"input"`
 }
 
-func (d *data) addRows(table *view.Table) {
-	if table.Len == 0 {
+func (d *data) addRows(v *view.View) {
+	if v.Rows.Len == 0 {
 		return
 	}
 	t := &d.Rows
-	var columns []view.Column
-	for _, c := range table.Columns {
-		if !c.Percentile { // an open row has a plot of them
-			columns = append(columns, c)
-			t.Figures = append(t.Figures, figure{c.Name, c.Heading, c.Hint, c.Unit, c.Metric, make([]int64, table.Len)})
-		}
+	columns := column.ForRows(v.Sum, v.Sampled, false) // an open row has a plot of the percentiles
+	for _, c := range columns {
+		t.Figures = append(t.Figures, figure{c.Name, c.Heading(), c.Hint, c.Unit, c.Metric, make([]int64, v.Rows.Len)})
 	}
-	for i := range table.Len {
-		l := table.Line(i)
+	var l figures.Line
+	for i, r := range v.Rows.All() {
+		l = v.Line(r)
 		title := l.Name
 		if l.Instance > 0 {
-			title = strings.TrimSuffix(l.Label, snapshot.Label("", l.Instance, l.Run))
+			title = strings.TrimSuffix(l.Title(), snapshot.Label("", l.Instance, l.Run))
 		}
 		d.addName(&t.names, l.Group, l.Name)
-		t.Label, t.Title = append(t.Label, d.ref(l.Label)), append(t.Title, d.ref(title))
+		t.Label, t.Title = append(t.Label, d.ref(l.Title())), append(t.Title, d.ref(title))
 		t.Instance, t.Run = append(t.Instance, l.Instance), append(t.Run, l.Run)
-		t.Slowest, t.Costliest = append(t.Slowest, d.ref(l.Slowest)), append(t.Costliest, d.ref(l.Costliest))
+		t.Slowest, t.Costliest = append(t.Slowest, d.ref(l.Longest.Detail)), append(t.Costliest, d.ref(l.Costliest))
+		if l.IsOther() {
+			t.Others = append(t.Others, i)
+		}
 		if l.Running > 0 {
 			t.Running = append(t.Running, running{i, l.Running, d.ref(l.RunningInput)})
 		}

@@ -5,11 +5,14 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"iter"
 
 	"github.com/google/pprof/profile"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/analyze/figures"
 	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/column"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
@@ -34,36 +37,48 @@ func Write(w io.Writer, s *analyze.Summary) error {
 	return err
 }
 
-// sampleTypes holds the type of each metric.
-var sampleTypes = map[snapshot.Metric]string{snapshot.CPU: "cpu", snapshot.Memory: "alloc_space", snapshot.PeakMemory: "peak_space", snapshot.Wall: "work"}
+// sampleTypes returns the columns that have a value in each sample.
+func sampleTypes(d *snapshot.Description, by snapshot.Metric) []column.Column {
+	hasCPU := by == snapshot.CPU
+	hasBytes := by == snapshot.Memory || d.PeakHeap > 0
+	for n := range d.Tree {
+		hasCPU = hasCPU || n.Sums.CPU() != 0
+		hasBytes = hasBytes || n.Sums[snapshot.Allocated] != 0
+	}
+	columns := []column.Column{column.Count, column.Wait}
+	if hasCPU {
+		columns = append(columns, column.CPU)
+	}
+	if hasBytes {
+		columns = append(columns, column.Alloc)
+	}
+	if d.PeakHeap > 0 {
+		columns = append(columns, column.Peak)
+	}
+	return append(columns, column.Self)
+}
+
+var unitNames = map[column.Unit]string{column.Number: "count", column.Nanoseconds: "nanoseconds", column.Bytes: "bytes"}
+
+func valueType(c column.Column) *profile.ValueType {
+	return &profile.ValueType{Type: c.Profile, Unit: unitNames[c.Unit]}
+}
 
 func build(sum *analyze.Summary) *profile.Profile {
 	s := sum.Snapshot
-	nodes := analyze.Tree(s)
-	hasCPU, hasBytes := sum.Ranking() == snapshot.CPU, s.PeakHeap > 0 || sum.Ranking() == snapshot.Memory
-	for i := range nodes {
-		hasCPU, hasBytes = hasCPU || analyze.Nodes.Get(&nodes[i]).CPU() != 0, hasBytes || nodes[i].Allocated != 0
-	}
-
+	d := report.Describe(&report.Snapshot{Tree: analyze.Tree(s), PeakHeap: s.PeakHeap})
 	p := &profile.Profile{
-		SampleType:        []*profile.ValueType{{Type: "runs", Unit: "count"}, {Type: "wait", Unit: "nanoseconds"}},
-		DefaultSampleType: sampleTypes[sum.Ranking()],
-		PeriodType:        &profile.ValueType{Type: "work", Unit: "nanoseconds"},
+		DefaultSampleType: column.Of(sum.Ranking()).Profile,
+		PeriodType:        valueType(column.Self),
 		Period:            1,
 		DurationNanos:     int64(s.Elapsed),
 		// HasFunctions keeps pprof from looking for a binary to symbolize.
 		Mapping: []*profile.Mapping{{ID: 1, File: "passtime", HasFunctions: true}},
 	}
-	if hasCPU {
-		p.SampleType = append(p.SampleType, &profile.ValueType{Type: "cpu", Unit: "nanoseconds"})
+	columns := sampleTypes(d, sum.Ranking())
+	for _, c := range columns {
+		p.SampleType = append(p.SampleType, valueType(c))
 	}
-	if hasBytes {
-		p.SampleType = append(p.SampleType, &profile.ValueType{Type: "alloc_space", Unit: "bytes"})
-	}
-	if s.PeakHeap > 0 {
-		p.SampleType = append(p.SampleType, &profile.ValueType{Type: "peak_space", Unit: "bytes"})
-	}
-	p.SampleType = append(p.SampleType, p.PeriodType)
 	if !s.Start.IsZero() {
 		p.TimeNanos = s.Start.UnixNano()
 	}
@@ -74,11 +89,10 @@ func build(sum *analyze.Summary) *profile.Profile {
 		p.Comments = append(p.Comments, problem.String())
 	}
 
-	locations := declare(p, nodes)
+	locations := declare(p, d.Tree)
 	var path []*profile.Location // outermost first
-	for i := range nodes {
-		n := &nodes[i]
-		leaf := locations[timerOf(n)]
+	for n := range d.Tree {
+		leaf := locations[timerOf(&n)]
 		path = path[:max(0, min(n.Depth, len(path)))]
 		callers := path[:min(len(path), maxFrames-1)]
 		stack := append(make([]*profile.Location, 0, len(callers)+1), leaf)
@@ -87,19 +101,14 @@ func build(sum *analyze.Summary) *profile.Profile {
 		}
 		path = append(path, leaf)
 
-		values := []int64{n.Count, int64(n.Wait)}
-		if hasCPU {
-			values = append(values, int64(analyze.Nodes.Get(n).CPU()))
-		}
-		if hasBytes {
-			values = append(values, n.Allocated)
-		}
-		if s.PeakHeap > 0 {
-			values = append(values, n.Peak)
+		l := figures.Line{Row: n.Row}
+		values := make([]int64, len(columns))
+		for i, c := range columns {
+			values[i], _ = c.Value(&l)
 		}
 		p.Sample = append(p.Sample, &profile.Sample{
 			Location: stack,
-			Value:    append(values, int64(n.Self)),
+			Value:    values,
 			Label:    map[string][]string{"group": {clean.Printable(n.Group)}},
 		})
 	}
@@ -109,15 +118,15 @@ func build(sum *analyze.Summary) *profile.Profile {
 // A timer is what pprof shows as a function.
 type timer struct{ group, label string }
 
-func timerOf(n *report.Node) timer { return timer{n.Group, cmp.Or(n.Label, n.Name, "(unnamed)")} }
+func timerOf(n *snapshot.Node) timer { return timer{n.Group, cmp.Or(n.Title(), "(unnamed)")} }
 
 // declare adds a function and a location to p for each timer.
-func declare(p *profile.Profile, nodes []report.Node) map[timer]*profile.Location {
+func declare(p *profile.Profile, nodes iter.Seq[snapshot.Node]) map[timer]*profile.Location {
 	locations := map[timer]*profile.Location{}
 	groups := map[string]int{} // how many use each label
 	var timers []timer
-	for i := range nodes {
-		if t := timerOf(&nodes[i]); locations[t] == nil {
+	for n := range nodes {
+		if t := timerOf(&n); locations[t] == nil {
 			locations[t] = &profile.Location{ID: uint64(len(timers) + 1), Mapping: p.Mapping[0]}
 			groups[t.label]++
 			timers = append(timers, t)

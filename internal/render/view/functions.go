@@ -4,17 +4,18 @@ import (
 	"bufio"
 	"strings"
 
+	"github.com/passtime/passtime/internal/analyze/figures"
 	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/column"
 	"github.com/passtime/passtime/internal/render/layout"
-	"github.com/passtime/passtime/internal/render/units"
 	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // A FunctionTable lists functions, with their share of one metric.
 type FunctionTable struct {
 	table     *layout.Table
+	columns   []column.Column
 	by        snapshot.Metric
-	peak      bool
 	nameWidth int
 }
 
@@ -24,47 +25,37 @@ func NewFunctionTable(by snapshot.Metric, peak bool, width int) *FunctionTable {
 	if by == snapshot.Wall {
 		by = snapshot.CPU
 	}
-	t := &FunctionTable{by: by, peak: peak}
-	share := map[snapshot.Metric]string{snapshot.CPU: "cpu%", snapshot.Memory: "alloc%", snapshot.PeakMemory: "peak%"}[by]
-	headings := t.cells("cpu", "cum", "alloc", "peak", share, "name")
+	t := &FunctionTable{by: by, columns: []column.Column{column.CPU, column.Cumulative, column.Alloc}}
+	if peak {
+		t.columns = append(t.columns, column.Peak)
+	}
+	headings := append(column.Headings(nil, column.WithShare(t.columns, by, 0)), "name")
 	t.table = layout.NewTable(strings.Repeat("r", len(headings)-1) + "l")
 	t.table.Add(headings...)
 	t.nameWidth = width - 8*len(headings)
 	return t
 }
 
-// cells puts the share after its metric.
-func (t *FunctionTable) cells(cpu, cumulative, alloc, peak, share, name string) (cells []string) {
-	add := func(cell string, m snapshot.Metric) {
-		cells = append(cells, cell)
-		if m == t.by {
-			cells = append(cells, share)
+// addTimer adds a line with a timer's own amount of each metric.
+func (t *FunctionTable) addTimer(r snapshot.Row) {
+	columns := column.WithShare(t.columns, t.by, 0)
+	cells := make([]string, len(columns))
+	for i, c := range columns {
+		if c.Metric != "" {
+			cells[i] = c.Cell(&figures.Line{Row: r})
 		}
 	}
-	add(cpu, snapshot.CPU)
-	add(cumulative, "")
-	add(alloc, snapshot.Memory)
-	if t.peak {
-		add(peak, snapshot.PeakMemory)
-	}
-	return append(cells, name)
-}
-
-// AddTimer adds a line for a timer, whose label is safe to print.
-func (t *FunctionTable) AddTimer(label string, sums snapshot.Sums) {
-	t.table.Add(t.cells(units.Duration(sums.CPU()), "", units.Bytes(sums[snapshot.Allocated]), units.Bytes(sums[snapshot.Peak]), "", layout.Shorten(label, t.nameWidth))...)
+	t.table.Add(append(cells, layout.Shorten(r.Qualified(), t.nameWidth))...)
 }
 
 // AddFunctions adds a line for each function, with its share of whole.
 func (t *FunctionTable) AddFunctions(functions []snapshot.Cost, whole snapshot.Sums, indent string) {
+	columns := column.WithShare(t.columns, t.by, whole.Cost(t.by))
 	for _, f := range functions {
-		own := snapshot.Sums{snapshot.User: int64(f.CPU), snapshot.Allocated: f.Allocated, snapshot.Peak: f.Peak}
-		cumulative := "-"
-		if f.Cumulative > 0 {
-			cumulative = units.Duration(f.Cumulative)
-		}
-		t.table.Add(t.cells(units.Duration(f.CPU), cumulative, units.Bytes(f.Allocated), units.Bytes(f.Peak),
-			units.Share(own.Cost(t.by), whole.Cost(t.by)), indent+layout.Shorten(FunctionName(f.Name, f.Source), t.nameWidth-len(indent)))...)
+		l := figures.Line{Cumulative: f.Cumulative}
+		l.Sums = snapshot.Sums{snapshot.User: int64(f.CPU), snapshot.Allocated: f.Allocated, snapshot.Peak: f.Peak}
+		name := indent + layout.Shorten(FunctionName(f.Name, f.Source), t.nameWidth-len(indent))
+		t.table.Add(append(column.Cells(nil, columns, &l), name)...)
 	}
 }
 

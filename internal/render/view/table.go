@@ -1,131 +1,146 @@
 package view
 
 import (
-	"strconv"
-	"time"
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
 
+	"github.com/passtime/passtime/internal/analyze/figures"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/column"
+	"github.com/passtime/passtime/internal/render/layout"
 	"github.com/passtime/passtime/internal/render/units"
 	"github.com/passtime/passtime/internal/snapshot"
 )
 
-// A Table describes some rows. There may be millions, so each line is made when it is asked for.
-type Table struct {
-	Len     int
-	Line    func(i int) Line
-	Columns []Column
+// WriteTable writes the verdict and the groups.
+func (v *View) WriteTable(w io.Writer) error {
+	b := bufio.NewWriter(w)
+	v.WriteVerdict(b)
+	v.WriteGroups(b)
+	return b.Flush()
 }
 
-// A Line is what is shown of one row.
-type Line struct {
-	snapshot.Key
-	Run   int
-	Label string
-	Sums  snapshot.Sums
-	// These are 0 if they are unknown. Mean is the self time of a run that ended.
-	Mean, Max, P50, P90, P99 time.Duration
-	// Slowest is the input of the longest run, and Costliest the one with the most CPU time, if that is known.
-	Slowest, Costliest string
-	// Running is the age of a run that is still open and longer than any that ended, or 0.
-	Running      time.Duration
-	RunningInput string
-}
-
-// A Unit says what a column's numbers are.
-type Unit string
-
-// The units.
-const (
-	Nanoseconds Unit = "ns"
-	Bytes       Unit = "bytes"
-	Number      Unit = "number"
-)
-
-// Format formats a number in the unit.
-func (u Unit) Format(n int64) string {
-	switch u {
-	case Nanoseconds:
-		return units.Duration(time.Duration(n))
-	case Bytes:
-		return units.Bytes(n)
+// WriteGroups writes a table for each group, costliest first, and then the hottest functions and the notes.
+func (v *View) WriteGroups(b *bufio.Writer) {
+	writeParagraph(b, v.Caution())
+	sections := v.Sections(v.opts.Metric)
+	slices.SortStableFunc(sections, func(a, b *figures.Section) int {
+		return cmp.Or(snapshot.FalseFirst(a.Outside, b.Outside), cmp.Compare(b.Sum.Cost(v.By), a.Sum.Cost(v.By)))
+	})
+	for _, section := range sections {
+		b.WriteString(v.bold(clean.Printable(section.Title)) + "\n")
+		v.writeSection(b, section)
+		b.WriteByte('\n')
 	}
-	return strconv.FormatInt(n, 10)
+	v.writeFunctions(b)
+	v.writeNotes(b)
 }
 
-// A Column is one figure of every line.
-type Column struct {
-	// Name stays the same where Heading does not.
-	Name, Heading, Hint string
-	Unit                Unit
-	// Metric is the one that the column shows, if any.
-	Metric snapshot.Metric
-	// Value returns false for a figure that is unknown.
-	Value func(*Line) (int64, bool)
-	// AddsUp says that the sum of the lines means something.
-	AddsUp bool
-	// Minor columns are left out where there is little room. Percentiles are also left out
-	// where they can be shown as a plot.
-	Minor, Percentile bool
+// inputColumn returns the heading for the one input that is named beside each of n lines, and that input.
+func (v *View) inputColumn(n int, line func(int) figures.Line) (heading string, input func(*figures.Line) string) {
+	// In a parallel program, the longest run is often only the one that waited longest for a core.
+	byCPU := v.Sampled && v.By != snapshot.Wall
+	for i := 0; i < n && !byCPU && v.By != snapshot.Wall; i++ {
+		byCPU = line(i).Costliest != ""
+	}
+	heading = "slowest"
+	if byCPU {
+		heading = "costliest"
+	}
+	return heading, func(l *figures.Line) string {
+		switch {
+		case l.Running > 0:
+			return strings.TrimSpace(l.RunningInput + " (open)")
+		case byCPU && (v.Sampled && l.Run == 0 || l.Costliest != ""):
+			return l.Costliest
+		}
+		return l.Longest.Detail
+	}
 }
 
-// Cell returns the text of a line's figure.
-func (c *Column) Cell(l *Line) string {
-	if n, known := c.Value(l); known {
-		return c.Unit.Format(n)
+func (v *View) writeSection(b *bufio.Writer, section *figures.Section) {
+	rows := section.Rows
+	line := func(i int) figures.Line { return v.Line(rows.At(i)) }
+	whole := section.Sum
+	if v.Sampled {
+		whole = v.Sum
 	}
-	return "-"
-}
+	columns := column.ForRows(section.Sum, v.Sampled, v.HasPercentiles(rows))
+	columns = slices.DeleteFunc(columns, func(c column.Column) bool { return c.Minor })
+	columns = column.WithShare(columns, section.By, whole.Cost(section.By))
+	inputHeading, input := v.inputColumn(rows.Len, line)
+	if section.Outside {
+		inputHeading = ""
+	}
 
-// Columns returns those that are worth showing for some rows, given their sum.
-func Columns(sum snapshot.Sums, sampled, percentiles bool) []Column {
-	quantity := func(heading string, q snapshot.Quantity, unit Unit, metric snapshot.Metric, hint string) Column {
-		return Column{Name: heading, Heading: heading, Hint: hint, Unit: unit, Metric: metric, AddsUp: true, Value: func(l *Line) (int64, bool) { return l.Sums[q], true }}
-	}
-	length := func(heading, hint string, of func(*Line) time.Duration) Column {
-		return Column{Name: heading, Heading: heading, Hint: hint, Unit: Nanoseconds, Value: func(l *Line) (int64, bool) { return int64(of(l)), of(l) > 0 }}
-	}
 	var (
-		count = quantity("count", snapshot.Count, Number, "", "Runs that ended")
-		self  = quantity("self", snapshot.Self, Nanoseconds, snapshot.Wall, "Wall time as the innermost timer, summed over its runs")
-		wait  = quantity("wait", snapshot.Wait, Nanoseconds, "", "Time as the innermost timer that was spent waiting, and is not work")
-		total = quantity("total", snapshot.Total, Nanoseconds, "", "Its own wall time, and that of everything beneath")
-		alloc = quantity("alloc", snapshot.Allocated, Bytes, snapshot.Memory, "Bytes allocated as the innermost timer, estimated")
-		peak  = quantity("peak", snapshot.Peak, Bytes, snapshot.PeakMemory, "Of the live heap at its largest, the bytes that it allocated, estimated")
-		cpu   = quantity("cpu", snapshot.User, Nanoseconds, snapshot.CPU, "CPU time as the innermost timer")
-		mean  = length("mean", "Its own wall time for each run that ended", nil)
+		l       figures.Line
+		running []figures.Line
 	)
-	cpu.Value = func(l *Line) (int64, bool) { return int64(l.Sums.CPU()), true }
-	mean.Value = func(l *Line) (int64, bool) { return int64(l.Mean), l.Sums[snapshot.Count] > 0 }
-	total.AddsUp = false
+	last := len(columns) + 1
+	grid := layout.Layout{Align: "l" + strings.Repeat("r", len(columns)) + "l", Width: lineWidth}
+	grid.Write(b, rows.Len+2, func(at int, cells []string) {
+		clear(cells)
+		switch at {
+		case 0:
+			running = running[:0]
+			cells[0] = "name"
+			column.Headings(cells[:1], columns)
+			cells[last] = inputHeading
+		case rows.Len + 1:
+			cells[0] = "Total"
+			l = figures.Line{Row: snapshot.Row{Sums: section.Sum}}
+			for i, c := range columns {
+				if c.AddsUp {
+					cells[i+1] = c.Cell(&l)
+				}
+			}
+		default:
+			l = line(at - 1)
+			cells[0] = clean.Printable(l.Title())
+			column.Cells(cells[:1], columns, &l)
+			cells[last] = clean.Printable(input(&l))
+			if l.Running > 0 && len(running) < maxNotes {
+				running = append(running, l)
+			}
+		}
+	})
+	for i := range running {
+		writeRunning(b, &running[i])
+	}
+}
 
-	var columns []Column
-	add := func(c Column, wanted bool) {
-		if wanted {
-			columns = append(columns, c)
+func writeRunning(b *bufio.Writer, l *figures.Line) {
+	on := ""
+	if l.RunningInput != "" {
+		on = " on " + layout.Shorten(clean.Printable(l.RunningInput), lineWidth/3)
+	}
+	fmt.Fprintf(b, "  %s is still running%s, for %s: longer than any run that ended.\n",
+		layout.Shorten(clean.Printable(l.Title()), lineWidth/4), on, units.Duration(l.Running))
+}
+
+// writeFunctions lists the first few functions of the costliest rows.
+func (v *View) writeFunctions(b *bufio.Writer) {
+	const mostRows, mostFunctions = 5, 5
+	if len(v.Functions) == 0 {
+		return
+	}
+	t := NewFunctionTable(v.By, v.PeakHeap > 0, lineWidth)
+	listed := 0
+	for _, r := range v.Timers(v.By).All() {
+		if listed < mostRows && !r.IsOutside() && v.Functions[r.Key] != nil {
+			t.addTimer(r)
+			t.AddFunctions(v.Functions.First(r.Key, mostFunctions, v.By), r.Sums, "  ")
+			listed++
 		}
 	}
-	timed := !sampled || sum[snapshot.Self]+sum[snapshot.Count]+sum[snapshot.Wait] != 0
-	if sampled {
-		self.Heading, total.Minor, mean.Minor = "wall", true, true
+	if listed > 0 {
+		b.WriteString(v.bold("Hottest functions") + "\n")
+		t.Write(b)
+		b.WriteByte('\n')
 	}
-	add(count, !sampled)
-	add(self, !sampled)
-	add(cpu, sampled || sum.CPU() != 0)
-	add(alloc, sum[snapshot.Allocated] != 0)
-	add(peak, sum[snapshot.Peak] != 0)
-	if !timed {
-		return columns
-	}
-	add(count, sampled)
-	add(self, sampled)
-	add(wait, sum[snapshot.Wait] != 0)
-	columns = append(columns, total, mean)
-	for i, c := range []Column{
-		length("p50", "", func(l *Line) time.Duration { return l.P50 }),
-		length("p90", "", func(l *Line) time.Duration { return l.P90 }),
-		length("p99", "", func(l *Line) time.Duration { return l.P99 }),
-	} {
-		c.Percentile, c.Minor = true, sampled && i == 1
-		add(c, percentiles)
-	}
-	return append(columns, length("max", "The longest run, from start to end", func(l *Line) time.Duration { return l.Max }))
 }

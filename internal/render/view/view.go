@@ -1,22 +1,17 @@
-// Package view describes a snapshot as people read it, so that the text reports and the web page
-// show the same figures and findings. Package report makes the description, and sets [Of] as it is
-// initialized. Its exported writers are these with no options.
+// Package view writes a snapshot for people: the summary, the table, the tree and LLVM's layout.
+// The web page takes its sentences from here too, so that all reports say the same.
 package view
 
 import (
-	"bufio"
-	"io"
+	"sync"
 	"time"
 
+	"github.com/passtime/passtime/internal/analyze/figures"
 	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/analyze/verdict"
+	"github.com/passtime/passtime/internal/render/layout"
 	"github.com/passtime/passtime/internal/snapshot"
 )
-
-// A Snapshot is a *report.Snapshot. That package imports this one, so it cannot be named here.
-type Snapshot any
-
-// Of returns the view of a snapshot.
-var Of func(Snapshot, Options) View
 
 // Options says what a report needs to know besides its snapshot.
 type Options struct {
@@ -38,38 +33,27 @@ type Options struct {
 	Color    bool
 }
 
-// A Command is the cost of a command and all its processes. A figure that is unknown is 0.
-type Command struct {
-	Elapsed time.Duration `json:"elapsed_ns"`
-	CPU     time.Duration `json:"cpu_ns"`
-	// Resident is the most memory of any one process.
-	Resident int64 `json:"resident_bytes"`
-	// Runs is how many the times are the sum of.
-	Runs int `json:"runs"`
-	// Among says which of several runs this is, for the verdict.
-	Among string `json:"-"`
+// A Command is the cost of a command and all its processes.
+type Command = verdict.Command
+
+// A View is a snapshot with its options. Where a method takes a bufio.Writer, an error
+// stays in that until it is flushed.
+type View struct {
+	*figures.Figures
+	opts Options
+	// verdict ranks all timers, which only some reports need.
+	verdict func() verdict.Verdict
 }
 
-// A View is a snapshot with its options.
-type View interface {
-	WriteSummary(io.Writer) error
-	WriteTable(io.Writer) error
-	WriteTree(io.Writer) error
-	WriteText(io.Writer) error
-	// These are the two parts of WriteTable. An error stays in the writer until it is flushed.
-	WriteVerdict(*bufio.Writer)
-	WriteGroups(*bufio.Writer)
-
-	// Verdict returns the sentences that a report starts with.
-	Verdict() []string
-	// Caution returns a line on why the rows may mislead as a whole, or "".
-	Caution() string
-	// Remarks returns sentences on what the rows do not hold, and Problems the misuse and limits.
-	Remarks() []string
-	Problems() []string
-	// Table describes all rows, in the order of the snapshot.
-	Table() *Table
-	// Growth returns a sentence on how a timer's runs grow with their size, and the exponent
-	// if the sentence gives it.
-	Growth(snapshot.Key) (finding string, exponent float64)
+// Of returns the view of a snapshot.
+func Of(d *snapshot.Description, opts Options) *View {
+	f := figures.New(d, opts.Metric, opts.Longest)
+	evidence := verdict.Evidence{Figures: f, Partial: opts.Partial, Schedule: opts.Schedule, Command: opts.Command}
+	return &View{
+		Figures: f,
+		opts:    opts,
+		verdict: sync.OnceValue(func() verdict.Verdict { return verdict.Of(evidence) }),
+	}
 }
+
+func (v *View) bold(s string) string { return layout.Bold(s, v.opts.Color) }

@@ -2,7 +2,6 @@ package write
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -10,8 +9,9 @@ import (
 	"unicode"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/analyze/figures"
 	"github.com/passtime/passtime/internal/render/clean"
-	"github.com/passtime/passtime/internal/snapshot"
+	"github.com/passtime/passtime/internal/render/column"
 )
 
 // procsSuffix is what benchstat takes for GOMAXPROCS at the end of a name.
@@ -19,13 +19,21 @@ var procsSuffix = regexp.MustCompile(`-(\d+)$`)
 
 // writeBench writes one line of Go's benchmark format for each row. The whole
 // input is one iteration, and its ns/op is the row's Self. If they were measured, its
-// CPU time is cpu-ns/op its allocation B/op, and its part of the peak heap peak-B/op.
+// CPU time is cpu-ns/op, its allocation B/op, and its part of the peak heap peak-B/op.
 func writeBench(w io.Writer, s *analyze.Summary) error {
 	b := bufio.NewWriter(w)
 	uses := map[string]int{}
-	hasCPU, hasBytes := analyze.CheckMetric(s.Snapshot, snapshot.CPU) == nil, analyze.CheckMetric(s.Snapshot, snapshot.Memory) == nil
-	for _, r := range s.Snapshot.Rows {
-		base := "BenchmarkTime/" + benchWord(r.Group) + "/" + benchWord(cmp.Or(r.Label, r.Name))
+	columns := []column.Column{column.Self, column.Total, column.Count}
+	for _, c := range []column.Column{column.CPU, column.Alloc} {
+		if analyze.CheckMetric(s.Snapshot, c.Metric) == nil {
+			columns = append(columns, c)
+		}
+	}
+	if s.Snapshot.PeakHeap > 0 {
+		columns = append(columns, column.Peak)
+	}
+	for _, r := range analyze.Describe(s.Snapshot.Rows).All() {
+		base := "BenchmarkTime/" + benchWord(r.Group) + "/" + benchWord(r.Title())
 		// benchstat would pool two rows of one name as repeated runs.
 		name := base
 		for uses[name] > 0 {
@@ -33,15 +41,11 @@ func writeBench(w io.Writer, s *analyze.Summary) error {
 			name = fmt.Sprintf("%s~%d", base, uses[base])
 		}
 		uses[name]++
-		fmt.Fprintf(b, "%s\t1\t%d ns/op\t%d total-ns/op\t%d runs/op", name, r.Self.Nanoseconds(), r.Total.Nanoseconds(), r.Count)
-		if hasCPU {
-			fmt.Fprintf(b, "\t%d cpu-ns/op", analyze.Rows.Get(&r).CPU().Nanoseconds())
-		}
-		if hasBytes {
-			fmt.Fprintf(b, "\t%d B/op", r.Allocated)
-		}
-		if s.Snapshot.PeakHeap > 0 {
-			fmt.Fprintf(b, "\t%d peak-B/op", r.Peak)
+		b.WriteString(name + "\t1")
+		l := figures.Line{Row: r}
+		for _, c := range columns {
+			n, _ := c.Value(&l)
+			fmt.Fprintf(b, "\t%d %s", n, c.Bench)
 		}
 		b.WriteByte('\n')
 	}

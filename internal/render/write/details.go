@@ -4,13 +4,12 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/analyze/figures"
 	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/column"
 	"github.com/passtime/passtime/internal/render/layout"
 	"github.com/passtime/passtime/internal/render/units"
 	"github.com/passtime/passtime/internal/snapshot"
@@ -19,8 +18,10 @@ import (
 // Longer names and details are shortened, so that a line fits in 120 columns.
 const lineWidth, nameWidth, detailWidth = 120, 60, 90
 
-func shortName(t snapshot.Key) string {
-	return snapshot.Qualify(t.Group, layout.Shorten(t.Name, nameWidth))
+// shortName returns the name of a timer over all its instances.
+func shortName(r *snapshot.Row) string {
+	short := snapshot.Row{Key: r.Key, Label: layout.Shorten(r.Name, nameWidth), Builtin: r.Builtin}
+	return short.Qualified()
 }
 
 // writeDetails lists the costliest inputs of each timer, and then of all.
@@ -34,12 +35,13 @@ func writeDetails(w io.Writer, s *analyze.Summary) error {
 	writeCaution(b, s)
 	for _, t := range inputs.Timers {
 		r := t.Row
-		b.WriteString(shortName(analyze.TimerOf(r)) + ": ")
-		if cpu := analyze.Rows.Get(r).CPU(); cpu > 0 {
+		b.WriteString(shortName(r) + ": ")
+		if cpu := r.Sums.CPU(); cpu > 0 {
 			b.WriteString(units.Duration(cpu) + " cpu, ")
 		}
-		fmt.Fprintf(b, "%s self, %s total, %d run(s)", units.Duration(r.Self), units.Duration(r.Total), r.Count)
-		if n := missing[analyze.TimerOf(r)]; n > 0 {
+		fmt.Fprintf(b, "%s self, %s total, %d run(s)",
+			units.Duration(r.Sums.Time(snapshot.Self)), units.Duration(r.Sums.Time(snapshot.Total)), r.Sums[snapshot.Count])
+		if n := missing[r.Key]; n > 0 {
 			fmt.Fprintf(b, ", and %d more that the traces left out", n)
 		}
 		if t.TopFew {
@@ -68,45 +70,51 @@ func writeCaution(b *bufio.Writer, s *analyze.Summary) {
 
 // writeInputs has a column for each figure that is known of any input.
 func writeInputs(b *bufio.Writer, t analyze.TimerInputs) {
-	type column struct {
-		heading string
-		of      func(analyze.Input) int64
-		format  func(int64) string
+	lines := make([]figures.Line, len(t.Inputs))
+	for i := range lines {
+		lines[i] = inputLine(&t.Inputs[i])
 	}
-	duration := func(n int64) string { return units.Duration(time.Duration(n)) }
-	number := func(n int64) string { return strconv.FormatInt(n, 10) }
-	columns := slices.DeleteFunc([]column{
-		{"cpu", func(in analyze.Input) int64 { return int64(in.CPU) }, duration},
-		{"elapsed", func(in analyze.Input) int64 { return int64(in.Elapsed) }, duration},
-		{"self", func(in analyze.Input) int64 { return int64(in.Self) }, duration},
-		{"count", func(in analyze.Input) int64 { return in.Count }, number},
-		{"max", func(in analyze.Input) int64 {
-			if in.Count > 0 { // the timeline has said more
-				return 0
-			}
-			return int64(in.Max)
-		}, duration},
-		{"open for", func(in analyze.Input) int64 { return int64(in.Open) }, duration},
-		{"size", func(in analyze.Input) int64 { return int64(in.Size) }, number},
-	}, func(c column) bool {
-		return !slices.ContainsFunc(t.Inputs, func(in analyze.Input) bool { return c.of(in) != 0 })
-	})
-	grid := layout.Layout{Align: strings.Repeat("r", len(columns)) + "l"}
-	grid.Write(b, len(t.Inputs)+1, func(line int, cells []string) {
-		for i, c := range columns {
-			cells[i] = c.heading
-			if line > 0 {
-				cells[i] = "-"
-				if n := c.of(t.Inputs[line-1]); n != 0 {
-					cells[i] = c.format(n)
-				}
+	// An input's figure is 0 if it is unknown.
+	known := func(c *column.Column, l *figures.Line) bool {
+		n, _ := c.Value(l)
+		return n != 0
+	}
+	var columns []column.Column
+	for _, c := range []column.Column{column.CPU, column.Elapsed, column.Self, column.Count, column.Max, column.OpenFor, column.Size} {
+		for i := range lines {
+			if known(&c, &lines[i]) {
+				columns = append(columns, c)
+				break
 			}
 		}
-		cells[len(columns)] = "detail"
-		if line > 0 {
-			cells[len(columns)] = clean.Printable(layout.Shorten(t.Inputs[line-1].Detail, detailWidth-9*max(0, len(columns)-3)))
+	}
+	table := layout.NewTable(strings.Repeat("r", len(columns)) + "l")
+	table.Add(append(column.Headings(nil, columns), "detail")...)
+	width := detailWidth - 9*max(0, len(columns)-3)
+	for i := range lines {
+		cells := column.Cells(nil, columns, &lines[i])
+		for at := range columns {
+			if !known(&columns[at], &lines[i]) {
+				cells[at] = "-"
+			}
 		}
-	})
+		table.Add(append(cells, clean.Printable(layout.Shorten(t.Inputs[i].Detail, width)))...)
+	}
+	table.Write(b)
+}
+
+func inputLine(in *analyze.Input) figures.Line {
+	l := figures.Line{Running: in.Open, Size: in.Size}
+	l.Sums = snapshot.Sums{
+		snapshot.Count:   in.Count,
+		snapshot.Elapsed: int64(in.Elapsed),
+		snapshot.Self:    int64(in.Self),
+		snapshot.User:    int64(in.CPU),
+	}
+	if in.Count == 0 { // or the timeline has said more
+		l.Longest.Length = in.Max
+	}
+	return l
 }
 
 func writeOverall(b *bufio.Writer, inputs *analyze.Inputs) {
@@ -127,7 +135,9 @@ func writeOverall(b *bufio.Writer, inputs *analyze.Inputs) {
 	t := layout.NewTable("rrll")
 	t.Add(heading, "most", "in", "detail")
 	for _, in := range inputs.Overall {
-		t.Add(units.Duration(in.Time), units.Duration(in.Part), layout.Shorten(shortName(in.Key), timerWidth), clean.Printable(layout.Shorten(in.Detail, detailWidth-timerWidth+9)))
+		timer := layout.Shorten(shortName(&snapshot.Row{Key: in.Key}), timerWidth)
+		detail := clean.Printable(layout.Shorten(in.Detail, detailWidth-timerWidth+9))
+		t.Add(units.Duration(in.Time), units.Duration(in.Part), timer, detail)
 	}
 	t.Write(b)
 }

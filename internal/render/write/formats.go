@@ -1,5 +1,5 @@
-// Package write holds the table of output formats, and the writers that need more
-// than package report offers. The command, its help and debughttp all go by it.
+// Package write writes a summary in each of the formats that package format lists. It has the writers
+// that only the command and debughttp link.
 package write
 
 import (
@@ -7,111 +7,72 @@ import (
 	"slices"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/render/format"
 	"github.com/passtime/passtime/internal/render/htmlreport"
 	"github.com/passtime/passtime/internal/render/pprofile"
-	"github.com/passtime/passtime/internal/render/view"
 	"github.com/passtime/passtime/report"
 )
 
-// Content types.
+// These are package format's, for those who have a [Format].
 const (
-	HTMLType = "text/html; charset=utf-8"
-	TextType = "text/plain; charset=utf-8"
-	jsonType = "application/json"
+	HTMLType = format.HTMLType
+	TextType = format.TextType
+
+	Sums      = format.Sums
+	Timeline  = format.Timeline
+	OpenSpans = format.OpenSpans
 )
 
 // A Writer writes a summary, or one part of its report.
 type Writer func(io.Writer, *analyze.Summary) error
 
-// A Format is one way of writing timings.
+// A Format is a format with its writers.
 type Format struct {
-	// Name is its value for the command's -format, and Page its name in debughttp.
-	// Either may be empty.
-	Name, Page  string
-	About       string
-	ContentType string
-	// File is the name to download it under, if a browser cannot show it.
-	File string
-
+	*format.Format
 	Write Writer
 	// Then follows Write in the command. In debughttp it has pages of its own.
 	Then []Writer
 	// ByDetail and ByFunction are what those values of -by write, or nil if they do not apply.
 	ByDetail, ByFunction Writer
-
-	Needs analyze.Needs
-	// List is how many inputs of each timer it has room for, if not [snapshot.DefaultCosts].
-	List int
-	// Shows says whether a period can be chosen, and whether -top applies.
-	Shows Subject
-	// Data says that a program will read it, so -top must not invent a row for the rest.
-	Data   bool
-	Binary bool
-	// IntervalNote says what a reader could misread in a page of an interval.
-	IntervalNote string
 }
 
-// A Subject is what a format is about.
-type Subject int
+// Formats has those of [format.All], in its order.
+var Formats = func() (all []Format) {
+	for i := range format.All {
+		all = append(all, withWriters(&format.All[i]))
+	}
+	return all
+}()
 
-// The subjects.
-const (
-	Sums Subject = iota
-	Timeline
-	OpenSpans
-)
-
-// Formats lists the formats. The first is the command's default.
-var Formats = []Format{
-	{
-		Name: "table", Page: "table", About: "a table with the slowest input of each row", ContentType: TextType,
-		Write: writeTable, Then: []Writer{plain(report.WriteStats), writeScheduleHint}, ByDetail: writeDetails, ByFunction: writeFunctions,
-	},
-	{
-		Name: "summary", Page: "summary", About: "the verdict, and the passes that matter", ContentType: TextType,
-		Write: viewed(view.View.WriteSummary),
-	},
-	{
-		Name: "tree", Page: "tree", About: "the call tree", ContentType: TextType,
-		Write: viewed(view.View.WriteTree), Then: []Writer{writeScheduleHint}, Needs: analyze.Needs{Tree: true},
-	},
-	{
-		Name: "llvm", Page: "text", About: "LLVM's -time-passes layout", ContentType: TextType,
-		Write: viewed(view.View.WriteText), Then: []Writer{plain(report.WriteStats)},
-	},
-	{
-		Name: "json", Page: "json", About: "the snapshot, for passtime report and passtime diff", ContentType: jsonType,
-		Write: writeJSON, ByDetail: writeDetailsJSON, ByFunction: writeFunctionsJSON,
-		Needs: analyze.Needs{Tree: true, SnapshotEvents: true}, Data: true,
-	},
-	{Name: "bench", Write: writeBench, Data: true},
-	{
-		Name: "pprof", Page: "pprof", About: "a profile for go tool pprof", ContentType: "application/octet-stream", File: "passtime.pb.gz",
-		Write: pprofile.Write, Needs: analyze.Needs{Tree: true}, Binary: true,
-	},
-	{
-		Name: "trace", Page: "trace", About: "the timeline as Chrome trace JSON, if tracing is on", ContentType: jsonType, File: "passtime.time-trace.json",
-		Write: plain(report.WriteTrace), Needs: analyze.Needs{Tree: true, Events: true}, Shows: Timeline,
-	},
-	{
-		Name: "html", Page: "html", About: "table, flame graph and timeline", ContentType: HTMLType,
-		Write: htmlreport.Write, Needs: analyze.Needs{Tree: true, Events: true, Details: true}, List: 1000,
-	},
-	{Page: "workers", About: "what each goroutine is in right now, and for how long", ContentType: TextType, Write: plain(writeWorkers), Shows: OpenSpans},
-	{
-		Page: "stats", About: "the statistics", ContentType: TextType, Write: plain(report.WriteStats),
-		IntervalNote: "A maximum is listed only if it rose in this interval.",
-	},
+// withWriters adds what a format has beyond its basic writer.
+func withWriters(basic *format.Format) Format {
+	f := Format{Format: basic}
+	f.Write = func(w io.Writer, s *analyze.Summary) error { return basic.Basic(w, s.Snapshot, s.Options) }
+	switch f.Name {
+	case "table":
+		f.Write = writeTable
+		f.Then = []Writer{writeStats, writeScheduleHint}
+		f.ByDetail = writeDetails
+		f.ByFunction = writeFunctions
+	case "tree":
+		f.Then = []Writer{writeScheduleHint}
+	case "llvm":
+		f.Then = []Writer{writeStats}
+	case "json":
+		f.Write = writeJSON
+		f.ByDetail = writeDetailsJSON
+		f.ByFunction = writeFunctionsJSON
+	case "bench":
+		f.Write = writeBench
+	case "pprof":
+		f.Write = pprofile.Write
+	case "html":
+		f.Write = htmlreport.Write
+	}
+	return f
 }
 
-// plain adapts a writer that needs only the snapshot.
-func plain(write func(io.Writer, *report.Snapshot) error) Writer {
-	return func(w io.Writer, s *analyze.Summary) error { return write(w, s.Snapshot) }
-}
-
-func viewed(write func(view.View, io.Writer) error) Writer {
-	return func(w io.Writer, s *analyze.Summary) error { return write(s.View(), w) }
-}
+func writeStats(w io.Writer, s *analyze.Summary) error { return report.WriteStats(w, s.Snapshot) }
 
 // Names returns the names of the command's formats for which want is true.
 func Names(want func(*Format) bool) (names []string) {

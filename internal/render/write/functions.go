@@ -9,7 +9,6 @@ import (
 	"github.com/passtime/passtime/internal/render/units"
 	"github.com/passtime/passtime/internal/render/view"
 	"github.com/passtime/passtime/internal/snapshot"
-	"github.com/passtime/passtime/report"
 )
 
 // writeFunctions lists the hottest functions of each timer, and then of all.
@@ -17,28 +16,26 @@ func writeFunctions(w io.Writer, s *analyze.Summary) error {
 	b := bufio.NewWriter(w)
 	writeCaution(b, s)
 	timers, overall := s.Functions()
-	list := func(functions []snapshot.Cost, whole *report.Row) {
+	list := func(functions []snapshot.Cost, whole snapshot.Sums) {
 		t := view.NewFunctionTable(s.Ranking(), s.Snapshot.PeakHeap > 0, lineWidth)
-		t.AddFunctions(functions, analyze.Rows.Get(whole), "")
+		t.AddFunctions(functions, whole, "")
 		t.Write(b)
 		b.WriteByte('\n')
 	}
 	for _, t := range timers {
-		fmt.Fprintf(b, "%s: %s cpu, %s allocated\n", shortName(analyze.TimerOf(t.Row)), units.Duration(analyze.Rows.Get(t.Row).CPU()), units.Bytes(t.Row.Allocated))
-		list(t.Functions, t.Row)
+		fmt.Fprintf(b, "%s: %s cpu, %s allocated\n",
+			shortName(t.Row), units.Duration(t.Row.Sums.CPU()), units.Bytes(t.Row.Sums[snapshot.Allocated]))
+		list(t.Functions, t.Row.Sums)
 	}
 	if len(timers) > 1 {
-		var all report.Row
-		for i := range s.Snapshot.Rows {
-			analyze.AddRow(&all, &s.Snapshot.Rows[i])
-		}
 		b.WriteString("Hottest functions over all passes: at least this much, from the top few of each\n")
-		list(overall, &all)
+		list(overall, analyze.SumOf(s.Snapshot.Rows).Sums)
 	}
 	if len(timers) == 0 {
 		b.WriteString("No sample fell in these passes.\n")
 	} else {
-		b.WriteString("Each pass keeps only its top few functions by each figure. CPU time is sampled, so a line under 100ms is rough.\ncum adds all that a function calls within the pass. Bytes are an estimate.\n")
+		b.WriteString("Each pass keeps only its top few functions by each figure. CPU time is sampled, so a line under 100ms is rough.\n")
+		b.WriteString("cum adds all that a function calls within the pass. Bytes are an estimate.\n")
 	}
 	return b.Flush()
 }

@@ -49,3 +49,13 @@ func CutDots(title string) (bare string, dotted bool) {
 	}
 	return title, false
 }
+
+// Seconds divides once, as LLVM does. Duration.Seconds adds two parts, which
+// can round the fourth decimal the other way.
+func Seconds(d time.Duration) float64 { return float64(d) / 1e9 }
+
+// Banner returns a line between the two rules that head a report.
+func Banner(line string) string {
+	rule := "===" + strings.Repeat("-", 73) + "===\n"
+	return rule + line + "\n" + rule
+}

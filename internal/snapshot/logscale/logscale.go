@@ -165,3 +165,11 @@ func (c *Class) Merge(o *Class) {
 	c.Squares += o.Squares
 	c.Least = min(c.Least, o.Least)
 }
+
+// Runs returns how many runs the [Histogram.Pairs] of a histogram hold.
+func Runs(pairs [][2]int64) (n float64) {
+	for _, pair := range pairs {
+		n += float64(pair[1])
+	}
+	return n
+}

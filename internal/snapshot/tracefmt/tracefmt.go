@@ -16,8 +16,6 @@ package tracefmt
 import (
 	"io"
 	"time"
-
-	"github.com/passtime/passtime/internal/render/view"
 )
 
 // Version changes only when an older reader would misread a trace. A trace
@@ -57,9 +55,12 @@ const (
 	TempSuffix = ".tmp"
 )
 
-// Append is report.WriteTrace for successive drains of one registry. It writes only what replaces
-// the last Tail bytes of the file. Package report sets it as it is initialized.
-var Append func(io.Writer, view.Snapshot, *File) error
+// An Appender is the end of a trace that takes successive drains of one registry. Given one,
+// report.WriteTrace writes only what replaces the last Tail bytes, and brings File up to date.
+type Appender struct {
+	io.Writer
+	File *File
+}
 
 // A File is what is remembered of a trace that takes successive drains. After an error it is of
 // no more use.

@@ -58,7 +58,7 @@ func TestNotesAndCautions(t *testing.T) {
 	s := compile()
 	s.ProcessCPU = 10 * ms
 	b := openSummary(t, &analyze.Summary{Snapshot: s, Notes: []string{"Timing is <off>."}})
-	b.want("#notes p", "Timing is <off>.|"+view.Of(s, view.Options{}).Caution())
+	b.want("#notes p", "Timing is <off>.|"+view.Of(report.Describe(s), view.Options{}).Caution())
 	b.has("#notes", "-time-profile")
 }
 
@@ -237,6 +237,7 @@ func TestSaysWhyRunsAreMissing(t *testing.T) {
 	s.Problems = []report.Problem{{Kind: report.LimitEvents, Count: 1}}
 	s.Processes = append(s.Processes, report.Process{})
 	s.Rows[4].Name = snapshot.Other
+	s.Rows[4].Builtin = true
 	b = open(t, s)
 	b.toggle(1)
 	b.has(".more", "granularity, or beyond its limit, or in a process with no trace.")
@@ -285,7 +286,7 @@ func TestGrowthFindingIsThatOfTheText(t *testing.T) {
 			s.Distributions[0].Sizes = append(s.Distributions[0].Sizes, report.SizeClass(c))
 		}
 		s = report.Merge(s)
-		finding, _ := view.Of(s, view.Options{}).Growth(snapshot.Key{Group: "pass", Name: "regalloc"})
+		finding, _ := view.Of(report.Describe(s), view.Options{}).SayGrowth(snapshot.Key{Group: "pass", Name: "regalloc"})
 		b := openAt(t, &analyze.Summary{Snapshot: s}, "#open=pass/regalloc")
 		b.has(".growth .note", finding)
 		b.has(".growth .note", want)

@@ -29,7 +29,7 @@ function openRow(rows, i, running, parent) {
   if (distribution?.buckets && sumOwn("count") !== 1) distributionPlot(parent, distribution, sumOwn("count"));
   if (distribution?.sizes) growthPlot(parent, distribution, inputs);
   // The runs of the rows that -top folded together are on the timeline under their own names.
-  if (timeline && (runs.length || strings[name] !== "(other)")) {
+  if (timeline && (runs.length || !rows.others?.includes(i))) {
     const about = runsNote(runs, sum(siblings.map((at) => rows.count[at])), data.missing?.find((m) => m.name === name && m.group === group));
     if (runs.length) tables.push(runsTable(panel(parent, "runs", "Longest runs", about + instances), runs, whole));
     else if (about) parent.append(note(about));

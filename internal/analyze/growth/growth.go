@@ -1,4 +1,5 @@
-package report
+// Package growth fits the lengths of a timer's runs to their sizes, and says how far the fit can be trusted.
+package growth
 
 import (
 	"math"
@@ -14,7 +15,9 @@ const (
 	// A point stands for at least this many runs, if there are enough for all to.
 	runsPerPoint = 3
 	// The least evidence for an exponent.
-	leastRuns, leastPoints, leastDoublings = 6, 3, 2.5
+	leastRuns      = 6
+	leastPoints    = 3
+	leastDoublings = 2.5
 	// n log n, and the cost of outgrowing a cache, stay below this exponent.
 	superlinear = 1.3
 	// That of a superlinear pass stays above this one, however it is checked.
@@ -29,7 +32,7 @@ type point struct {
 }
 
 // pointsOf returns the points of the largest sizes, or nil if they show too little.
-func pointsOf(classes []SizeClass) (points []point) {
+func pointsOf(classes logscale.Classes) (points []point) {
 	var runs int64
 	for _, c := range classes {
 		runs += max(0, c.Count)
@@ -40,9 +43,9 @@ func pointsOf(classes []SizeClass) (points []point) {
 			continue
 		}
 		if pool.Count == 0 {
-			pool = logscale.Class(c)
+			pool = c
 		} else {
-			pool.Merge((*logscale.Class)(&c))
+			pool.Merge(&c)
 		}
 		if pool.Count >= min(runsPerPoint, runs/(2*fitPoints)) {
 			n := float64(pool.Count)
@@ -59,8 +62,8 @@ func pointsOf(classes []SizeClass) (points []point) {
 	return points
 }
 
-// growthOf returns the exponent, to two decimals, or 0.
-func growthOf(classes []SizeClass) float64 {
+// Exponent returns k, to two decimals, where a run on the largest inputs takes about size^k. It is 0 if that is unknown.
+func Exponent(classes logscale.Classes) float64 {
 	slope := medianSlope(pointsOf(classes), func(p point) float64 { return p.time })
 	if !(slope > 0) || math.IsInf(slope, 0) { // counts that overflowed can give anything
 		return 0
@@ -86,14 +89,14 @@ func medianSlope(points []point, time func(point) float64) float64 {
 	return (slopes[(len(slopes)-1)/2] + slopes[len(slopes)/2]) / 2
 }
 
-// superlinear reports whether the runs clearly grow faster than their inputs. Then the
+// Superlinear reports whether the runs clearly grow faster than their inputs. Then the
 // fastest runs must do so too, which waiting for a core does not touch, and so must the
 // means with any one point left out, by more than their scatter explains.
-func (d *Distribution) superlinear() bool {
-	if d.Growth < superlinear || len(d.Sizes) == 0 {
-		return d.Growth >= superlinear
+func Superlinear(exponent float64, sizes logscale.Classes) bool {
+	if exponent < superlinear || len(sizes) == 0 {
+		return exponent >= superlinear
 	}
-	points := pointsOf(d.Sizes)
+	points := pointsOf(sizes)
 	if medianSlope(points, func(p point) float64 { return p.fastest }) < surelyAbove {
 		return false
 	}
@@ -106,11 +109,11 @@ func (d *Distribution) superlinear() bool {
 	return slope-2*stdErr >= surelyAbove
 }
 
-// crowded reports whether waiting for a core may be all that makes the runs superlinear.
+// Crowded reports whether waiting for a core may be all that makes the runs superlinear.
 // With more goroutines than cores, every run longer than a time slice waits, and none
 // of the short ones. The timer's runs were on a core for at least cpu of their self time.
-func (d *Distribution) crowded(self, cpu time.Duration) bool {
-	points := pointsOf(d.Sizes)
+func Crowded(exponent float64, sizes logscale.Classes, self, cpu time.Duration) bool {
+	points := pointsOf(sizes)
 	if points == nil || self <= cpu {
 		return false
 	}
@@ -120,11 +123,36 @@ func (d *Distribution) crowded(self, cpu time.Duration) bool {
 	// The step from not waiting to waiting may come anywhere, and tilts the fit most in its middle.
 	const mostTilt = 1.5
 	stretch := math.Log2(float64(self) / float64(cpu))
-	return d.Growth-mostTilt*stretch/(points[0].size-points[len(points)-1].size) < superlinear
+	return exponent-mostTilt*stretch/(points[0].size-points[len(points)-1].size) < superlinear
 }
 
-// flat reports whether the runs take about as long whatever their size.
-func (d *Distribution) flat() bool { return pointsOf(d.Sizes) != nil && d.Growth < 0.15 }
+// A Finding is what can be said of how runs grow with their size.
+type Finding int
+
+// The findings.
+const (
+	Unknown Finding = iota // there are too few runs or sizes
+	Flat                   // a run takes about as long whatever its size
+	Modest                 // they grow about as fast as their inputs, or more slowly
+	Unclear                // noise, or waiting for a core, may explain the slope
+	Fast                   // they surely grow faster than their inputs
+)
+
+// Judge returns the finding. fast says that the runs are [Superlinear] and not [Crowded].
+func Judge(exponent float64, sizes logscale.Classes, fast bool) Finding {
+	const flatBelow = 0.15
+	switch {
+	case pointsOf(sizes) == nil:
+		return Unknown
+	case exponent < flatBelow:
+		return Flat
+	case fast:
+		return Fast
+	case exponent < surelyAbove:
+		return Modest
+	}
+	return Unclear
+}
 
 // leastSquares weighs each point by how well its mean is known.
 func leastSquares(points []point) (slope, stdErr float64) {

@@ -1,4 +1,4 @@
-package report
+package view
 
 import (
 	"bufio"
@@ -17,10 +17,10 @@ import (
 // writeMissing says how many runs another tool's traces left out.
 // Nearly every timer of a clang build has some, so only those
 // with the most time are listed.
-func writeMissing(b *bufio.Writer, problems []Problem) {
+func writeMissing(b *bufio.Writer, problems []snapshot.Problem) {
 	const listed, nameWidth = 5, 60
 	var (
-		missing []Problem
+		missing []snapshot.Problem
 		runs    int64
 	)
 	for _, p := range problems {
@@ -31,7 +31,7 @@ func writeMissing(b *bufio.Writer, problems []Problem) {
 	if len(missing) == 0 {
 		return
 	}
-	slices.SortStableFunc(missing, func(a, b Problem) int { return cmp.Compare(b.Duration, a.Duration) })
+	slices.SortStableFunc(missing, func(a, b snapshot.Problem) int { return cmp.Compare(b.Duration, a.Duration) })
 	fmt.Fprintf(b, "Missing: %d run(s) are only in the traces' totals, as they were too short or too many to keep.\n", runs)
 	b.WriteString("No count, mean or percentile includes them, and their time went to the spans around them, if any.\n")
 	t := layout.NewTable("lrr")

@@ -1,4 +1,4 @@
-package report
+package view
 
 import (
 	"bufio"
@@ -10,19 +10,22 @@ import (
 	"strings"
 	"time"
 
+	"github.com/passtime/passtime/internal/analyze/figures"
 	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/analyze/verdict"
 	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/column"
 	"github.com/passtime/passtime/internal/render/layout"
 	"github.com/passtime/passtime/internal/render/phrase"
 	"github.com/passtime/passtime/internal/render/units"
-	"github.com/passtime/passtime/internal/render/view"
 	"github.com/passtime/passtime/internal/snapshot"
 )
 
 // A summary fits on one screen.
 const summaryLines, summaryWidth = 35, 100
 
-func (v *viewer) WriteSummary(w io.Writer) error {
+// WriteSummary writes the verdict and the passes that matter, on one screen.
+func (v *View) WriteSummary(w io.Writer) error {
 	const mostPasses, leastPasses = 12, 3
 	part := func(write func(*bufio.Writer)) []byte {
 		var text bytes.Buffer
@@ -31,7 +34,9 @@ func (v *viewer) WriteSummary(w io.Writer) error {
 		_ = b.Flush() // a Buffer does not fail
 		return text.Bytes()
 	}
-	verdict, more, passes := part(v.WriteVerdict), part(v.writeMore), v.summaryRows()
+	head := part(v.WriteVerdict)
+	more := part(v.writeMore)
+	passes := v.summaryRows()
 	// What is least needed goes first, until the table has room.
 	var all []byte
 	for _, size := range [...]struct{ steps, waits, notes int }{{5, 3, 4}, {3, 2, 3}, {2, 1, 2}, {1, 1, 1}, {0, 0, 1}} {
@@ -40,11 +45,11 @@ func (v *viewer) WriteSummary(w io.Writer) error {
 			v.writeWarnings(b, size.notes)
 		})
 		const frame = 3 // the headings, the rest and a blank line
-		room := summaryLines - frame - bytes.Count(slices.Concat(verdict, rest, more), []byte("\n"))
+		room := summaryLines - frame - bytes.Count(slices.Concat(head, rest, more), []byte("\n"))
 		table := part(func(b *bufio.Writer) {
-			v.writePasses(b, passes, min(max(leastPasses, room), cmp.Or(v.MostRows, mostPasses)))
+			v.writePasses(b, passes, min(max(leastPasses, room), cmp.Or(v.opts.MostRows, mostPasses)))
 		})
-		all = slices.Concat(verdict, table, rest, more)
+		all = slices.Concat(head, table, rest, more)
 		if room >= min(len(passes), 2*leastPasses) {
 			break
 		}
@@ -55,8 +60,10 @@ func (v *viewer) WriteSummary(w io.Writer) error {
 
 // A summaryRow is a timer, a row of the schedule, or both.
 type summaryRow struct {
-	view.Line
+	figures.Line
 	scheduled *schedule.Row
+	// unrecorded says that only the schedule has it.
+	unrecorded bool
 }
 
 func (r *summaryRow) saving() time.Duration {
@@ -66,123 +73,124 @@ func (r *summaryRow) saving() time.Duration {
 	return *r.scheduled.Saving
 }
 
+// bySaving reports whether the summary goes by what a fix would save.
+func (v *View) bySaving() bool { return v.verdict().Fix != nil }
+
 // summaryRows returns those of all groups, with the ones that matter most first.
-func (v *viewer) summaryRows() (rows []summaryRow) {
+func (v *View) summaryRows() (rows []summaryRow) {
 	index := map[snapshot.Key]int{}
-	for _, r := range v.costliestTimers() {
-		k := snapshot.Key{Group: r.Group, Name: r.Name}
+	for i, r := range v.Timers(v.By).All() {
+		k := snapshot.ByName(r.Key)
 		if _, ok := index[k]; !ok {
-			index[k] = len(rows)
+			index[k] = i
 		}
-		rows = append(rows, summaryRow{Line: v.line(r)})
+		rows = append(rows, summaryRow{Line: v.Line(r)})
 	}
-	if v.fix() == nil {
+	if !v.bySaving() {
 		return rows
 	}
-	for i := range v.Schedule.Rows {
-		r := &v.Schedule.Rows[i]
+	s := v.opts.Schedule
+	for i := range s.Rows {
+		r := &s.Rows[i]
 		if at, ok := index[r.Key()]; ok {
 			rows[at].scheduled = r
-		} else if 100**r.Saving >= v.Schedule.Elapsed {
-			rows = append(rows, summaryRow{view.Line{Key: r.Key(), Label: r.Name.Name, Run: unrecorded}, r})
+		} else if 100**r.Saving >= s.Elapsed {
+			rows = append(rows, summaryRow{Line: figures.Line{Row: snapshot.Row{Key: r.Key()}}, scheduled: r, unrecorded: true})
 		}
 	}
 	// A row matters for what a fix would save, or for the CPU time that it would free.
-	cores, runs := time.Duration(max(1, v.Schedule.Cores)), time.Duration(v.Schedule.Others+1)
+	cores := time.Duration(max(1, s.Cores))
+	runs := time.Duration(s.Others + 1)
 	weight := func(r *summaryRow) time.Duration { return max(r.saving(), r.Sums.CPU()/runs/cores/8) }
 	slices.SortStableFunc(rows, func(a, b summaryRow) int { return cmp.Compare(weight(&b), weight(&a)) })
 	return rows
 }
 
-// unrecorded is the Run of a line that only the schedule has.
-const unrecorded = -1
-
 // matters reports whether a row is worth a line of its own.
-func (v *viewer) matters(r *summaryRow) bool {
+func (v *View) matters(r *summaryRow) bool {
 	over := func(by snapshot.Metric, percent int64) bool {
-		return r.Sums.Cost(by) > 0 && float64(r.Sums.Cost(by)) >= float64(percent)*float64(v.sum.Cost(by))/100
+		return r.Sums.Cost(by) > 0 && float64(r.Sums.Cost(by)) >= float64(percent)*float64(v.Sum.Cost(by))/100
 	}
-	return r.Name != snapshot.Other && (over(v.by, 1) || over(snapshot.PeakMemory, 10) || v.fix() != nil && 200*r.saving() >= v.Schedule.Elapsed)
+	saves := v.bySaving() && !verdict.Negligible(r.saving(), v.opts.Schedule.Elapsed)
+	return !r.IsOther() && (saves || over(v.By, 1) || over(snapshot.PeakMemory, 10))
 }
 
-// writePasses writes a table of at most n rows, and one line for the rest.
-func (v *viewer) writePasses(b *bufio.Writer, all []summaryRow, n int) {
-	if len(all) == 0 {
-		return
-	}
+// choosePasses returns at most n rows, and the sum of the rest.
+func (v *View) choosePasses(all []summaryRow, n int) (shown []summaryRow, rest figures.Line) {
 	// The verdict may name the holder of the peak, so that keeps its place.
-	var holder snapshot.Key
-	if v.holder() != "" && n > 1 {
-		holder = v.leader(snapshot.PeakMemory).key()
+	holder := v.verdict().Holder
+	keepsPlace := holder != nil && n > 1
+	if keepsPlace {
 		n--
 	}
-	var (
-		shown []summaryRow
-		rest  view.Line
-	)
 	for i := range all {
 		switch r := &all[i]; {
-		case r.Key == holder:
+		case keepsPlace && r.Key == holder.Pass.Key:
 			shown = append(shown, *r)
 		case n > 0 && (v.matters(r) || i == 0):
 			shown = append(shown, *r)
 			n--
 		default:
-			rest.Sums.Add(r.Sums)
+			rest.Add(&r.Row)
 		}
 	}
-	columns := textColumns(view.Columns(v.sum, v.s.Sampled, false), v.by, v.sum, func(c *view.Column) bool {
-		return c.AddsUp && (v.fix() == nil || c.Heading != "wait")
+	return shown, rest
+}
+
+// writePasses writes a table of at most n rows, and one line for the rest.
+func (v *View) writePasses(b *bufio.Writer, all []summaryRow, n int) {
+	if len(all) == 0 {
+		return
+	}
+	shown, rest := v.choosePasses(all, n)
+	columns := slices.DeleteFunc(column.ForRows(v.Sum, v.Sampled, false), func(c column.Column) bool {
+		return !c.AddsUp || v.bySaving() && c.Name == column.Wait.Name
 	})
-	last, input := v.inputColumn(&view.Table{Len: len(shown), Line: func(i int) view.Line { return shown[i].Line }})
-	t := layout.NewTable("lr" + strings.Repeat("r", len(columns)) + "l")
+	columns = column.WithShare(columns, v.By, v.Sum.Cost(v.By))
+	inputHeading, inputOf := v.inputColumn(len(shown), func(i int) figures.Line { return shown[i].Line })
+	numbers := len(columns)
+	if v.bySaving() {
+		numbers++
+		inputHeading = "input" // the one with most of the critical path, where a pass has one
+	}
+	t := layout.NewTable("l" + strings.Repeat("r", numbers) + "l")
 	t.Width = summaryWidth
-	add := func(name, saving, input string, cell func(textColumn) string) {
-		cells := []string{name}
-		if v.fix() != nil {
-			cells = append(cells, saving)
+	add := func(name, saving string, cells []string, input string) {
+		first := []string{name}
+		if v.bySaving() {
+			first = append(first, saving)
 		}
-		for _, c := range columns {
-			cells = append(cells, cell(c))
-		}
-		t.Add(append(cells, input)...)
+		t.Add(slices.Concat(first, cells, []string{input})...)
 	}
-	if v.fix() == nil {
-		t.Align = "l" + t.Align[2:]
-	} else {
-		last = "input" // the one with most of the critical path, where a pass has one
-	}
-	add("name", "saving", last, func(c textColumn) string { return c.heading })
+	add("name", "saving", column.Headings(nil, columns), inputHeading)
 	for i := range shown {
 		r := &shown[i]
-		saving, on := "-", input(&r.Line)
-		if s := r.scheduled; s != nil {
+		saving := "-"
+		input := inputOf(&r.Line)
+		if r.scheduled != nil {
 			saving = units.Duration(r.saving())
-			if 10*s.DetailOnPath >= s.OnPath && s.Detail != "" {
-				on = s.Detail
-			}
+			input = cmp.Or(verdict.InputOnPath(r.scheduled), input)
 		}
-		add(snapshot.Qualify(r.Group, r.Label), saving, clean.Printable(on), func(c textColumn) string {
-			if r.Run == unrecorded {
-				return "-"
-			}
-			return c.cell(&r.Line)
-		})
+		cells := column.Cells(nil, columns, &r.Line)
+		if r.unrecorded {
+			cells = slices.Repeat([]string{"-"}, len(columns))
+		}
+		add(r.Qualified(), saving, cells, clean.Printable(input))
 	}
 	if len(shown) < len(all) {
 		label := phrase.Others(len(all) - len(shown))
-		if slices.ContainsFunc(all, func(r summaryRow) bool { return r.Name == snapshot.Other }) {
+		if slices.ContainsFunc(all, func(r summaryRow) bool { return r.IsOther() }) {
 			label = "(the rest)"
 		}
-		add(label, "", "", func(c textColumn) string { return c.cell(&rest) })
+		add(label, "", column.Cells(nil, columns, &rest), "")
 	}
 	t.Write(b)
 	b.WriteByte('\n')
 }
 
 // writeTopOfSchedule writes the longest steps of the critical path, the largest waits and the forecast.
-func (v *viewer) writeTopOfSchedule(b *bufio.Writer, steps, waits int) {
-	s := v.Schedule
+func (v *View) writeTopOfSchedule(b *bufio.Writer, steps, waits int) {
+	s := v.opts.Schedule
 	if s == nil || steps == 0 {
 		return
 	}
@@ -193,11 +201,13 @@ func (v *viewer) writeTopOfSchedule(b *bufio.Writer, steps, waits int) {
 		t.Width = summaryWidth
 		for _, i := range longest {
 			step := &s.Path[i]
-			t.Add(units.Duration(step.Duration), units.Share(step.Duration, s.Elapsed), strings.TrimSpace(layout.Shorten(step.Label(), passWidth)+"  "+clean.Printable(step.Detail)))
+			what := layout.Shorten(step.Label(), passWidth) + "  " + clean.Printable(step.Detail)
+			t.Add(units.Duration(step.Duration), units.Share(step.Duration, s.Elapsed), strings.TrimSpace(what))
 		}
 		t.Write(b)
 	}
-	largest := slices.DeleteFunc(slices.Clone(s.Waits[:min(waits, len(s.Waits))]), func(w schedule.Wait) bool { return 100*w.Blocked < s.Elapsed })
+	largest := slices.Clone(s.Waits[:min(waits, len(s.Waits))])
+	largest = slices.DeleteFunc(largest, func(w schedule.Wait) bool { return 100*w.Blocked < s.Elapsed })
 	if len(largest) > 0 {
 		b.WriteString(v.bold("Largest waits") + ", summed over goroutines\n")
 		t := layout.NewTable("rl")
@@ -223,36 +233,36 @@ func (v *viewer) writeTopOfSchedule(b *bufio.Writer, steps, waits int) {
 }
 
 // writeWarnings writes the first n of the sentences that a reader must not miss.
-func (v *viewer) writeWarnings(b *bufio.Writer, n int) {
+func (v *View) writeWarnings(b *bufio.Writer, n int) {
 	lines := []string{v.Caution()}
-	if s := v.Schedule; s != nil {
+	if s := v.opts.Schedule; s != nil {
 		lines = append(lines, s.Withheld)
 	}
-	if problems := v.Problems(); len(problems) == 1 {
+	if problems := v.Faults(); len(problems) == 1 {
 		lines = append(lines, "Problem: "+problems[0])
 	} else if len(problems) > 1 {
 		lines = append(lines, fmt.Sprintf("%d problems, such as: %s", len(problems), problems[0]))
 	}
-	if s := v.Schedule; s != nil {
+	if s := v.opts.Schedule; s != nil {
 		lines = append(lines, s.AllNotes()...)
 	}
-	lines = slices.DeleteFunc(append(lines, v.Remarks()...), func(line string) bool { return line == "" })
+	lines = nonEmpty(append(lines, v.Remarks()...)...)
 	for _, line := range lines[:min(n, len(lines))] {
-		b.WriteString(layout.Warning(layout.Wrap(layout.Shorten(line, 5*summaryWidth/2), summaryWidth), v.Color) + "\n")
+		b.WriteString(layout.Warning(layout.Wrap(layout.Shorten(line, 5*summaryWidth/2), summaryWidth), v.opts.Color) + "\n")
 	}
 }
 
 // writeMore says how to see what the summary leaves out.
-func (v *viewer) writeMore(b *bufio.Writer) {
+func (v *View) writeMore(b *bufio.Writer) {
 	switch {
-	case len(v.s.Rows) == 0 && v.Command != nil:
+	case v.Rows.Len == 0 && v.opts.Command != nil:
 		b.WriteString("No pass was recorded. To add one: defer passtime.Start(\"name\").End(), and passtime.Flush() at exit.\n")
 		return
-	case len(v.s.Rows) == 0 && v.Schedule == nil:
+	case v.Rows.Len == 0 && v.opts.Schedule == nil:
 		b.WriteString("No pass was recorded.\n")
 		return
-	case v.Schedule == nil && !v.Scheduled && v.Command == nil && v.s.Cores > 0:
+	case v.opts.Schedule == nil && !v.opts.Scheduled && v.opts.Command == nil && v.Cores > 0:
 		b.WriteString("What a fix would save is not known: record with -time-schedule=F, or use passtime run.\n")
 	}
-	b.WriteString(layout.Shorten("More: "+cmp.Or(clean.Printable(v.More), "-time-format=table"), summaryWidth) + "\n")
+	b.WriteString(layout.Shorten("More: "+cmp.Or(clean.Printable(v.opts.More), "-time-format=table"), summaryWidth) + "\n")
 }

@@ -1,0 +1,166 @@
+package view
+
+import (
+	"bufio"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/passtime/passtime/internal/analyze/verdict"
+	"github.com/passtime/passtime/internal/render/clean"
+	"github.com/passtime/passtime/internal/render/column"
+	"github.com/passtime/passtime/internal/render/layout"
+	"github.com/passtime/passtime/internal/render/phrase"
+	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/snapshot"
+)
+
+// Names in the verdict are cut to these widths, which keep each sentence within two lines.
+const (
+	passWidth     = 40
+	inputWidth    = 50
+	functionWidth = 64
+)
+
+// Verdict returns the sentences that a report starts with. They are safe to print.
+func (v *View) Verdict() []string {
+	found := v.verdict()
+	return nonEmpty(
+		sayTotals(found.Totals),
+		sayFix(found.Fix),
+		sayLeader(found.Leader),
+		sayCores(found.Cores),
+		sayHolder(found.Holder),
+	)
+}
+
+func nonEmpty(lines ...string) []string {
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+// WriteVerdict writes the sentences as a paragraph.
+func (v *View) WriteVerdict(b *bufio.Writer) {
+	sentences := v.Verdict()
+	for _, sentence := range sentences {
+		b.WriteString(v.bold(layout.Wrap(sentence, summaryWidth)) + "\n")
+	}
+	if len(sentences) > 0 {
+		b.WriteByte('\n')
+	}
+}
+
+func sayTotals(t *verdict.Totals) string {
+	if t == nil {
+		return ""
+	}
+	var parts []string
+	if t.Elapsed > 0 {
+		parts = append(parts, "elapsed time "+units.Duration(t.Elapsed))
+	}
+	if t.CPU > 0 {
+		parts = append(parts, "CPU time "+units.Duration(t.CPU))
+	}
+	if t.Busy != 0 && t.Cores > 0 {
+		parts = append(parts, fmt.Sprintf("%.1f of %s kept busy", t.Busy, phrase.Plural(t.Cores, "core")))
+	} else if t.Busy != 0 {
+		parts = append(parts, fmt.Sprintf("%.1f cores kept busy", t.Busy))
+	}
+	if t.PeakHeap > 0 {
+		parts = append(parts, "peak heap "+units.Bytes(t.PeakHeap))
+	}
+	if t.Resident > 0 {
+		parts = append(parts, "peak resident memory "+units.Bytes(t.Resident))
+	}
+	line := strings.Join(parts, ", ") + "."
+	if t.Runs > 1 {
+		return fmt.Sprintf("Over %d runs: %s", t.Runs, line)
+	}
+	if t.Among != "" {
+		line += " " + t.Among
+	}
+	return strings.ToUpper(line[:1]) + line[1:]
+}
+
+func sayFix(fix *verdict.Fix) string {
+	if fix == nil {
+		return ""
+	}
+	if fix.Negligible {
+		return "No one pass decides the elapsed time: halving any would save under 0.5% of it."
+	}
+	sentence := fmt.Sprintf("Fix %s first: if it took half as long, the run would end %s (%s) sooner.",
+		layout.Shorten(fix.Pass.Label(), passWidth), units.Duration(fix.Saving), units.Share(fix.Saving, fix.Elapsed))
+	return sentence + sayWithin(fix.Within, "costliest input on the critical path", "hottest function")
+}
+
+var leads = map[snapshot.Metric]string{
+	snapshot.CPU:        "uses the most CPU time",
+	snapshot.Wall:       "has the most wall time",
+	snapshot.Memory:     "allocates the most",
+	snapshot.PeakMemory: "holds the most of the peak heap",
+}
+
+func sayLeader(l *verdict.Leader) string {
+	if l == nil {
+		return ""
+	}
+	function := "hottest function"
+	if l.By.InBytes() {
+		function = "main allocator"
+	}
+	return "Of the passes, " + sayLead(l, leads[l.By]) + sayWithin(l.Within, "costliest input", function)
+}
+
+func sayHolder(l *verdict.Leader) string {
+	if l == nil {
+		return ""
+	}
+	return "Of the peak heap, " + sayLead(l, "holds the most")
+}
+
+// sayLead ends a sentence with a pass, what it does and how much.
+func sayLead(l *verdict.Leader, does string) string {
+	amount := column.Of(l.By).Unit.Format(l.Cost)
+	if !l.Partial {
+		amount += " (" + units.Share(l.Cost, l.Whole) + ")"
+	}
+	return fmt.Sprintf("%s %s: %s.", layout.Shorten(l.Pass.Qualified(), passWidth), does, amount)
+}
+
+// sayWithin returns a sentence for each part of a pass that is known, given what to call them.
+func sayWithin(w verdict.Within, input, function string) string {
+	sentences := its(input, w.Input, inputWidth)
+	if f := w.Function; f != nil {
+		sentences += its(function, FunctionName(f.Name, f.Source), functionWidth)
+	}
+	return sentences
+}
+
+func its(part, name string, width int) string {
+	if name == "" {
+		return ""
+	}
+	return " Its " + part + " is " + layout.Shorten(clean.Printable(name), width) + "."
+}
+
+func sayCores(c *verdict.Cores) string {
+	if c == nil {
+		return ""
+	}
+	same := ""
+	if c.SameWorkers {
+		same = "with the same workers "
+	}
+	most := fmt.Sprintf("%s on %d", units.Duration(c.Most.Elapsed), c.Most.Cores)
+	switch {
+	case c.Help == verdict.Helps && c.Next != c.Most:
+		next := fmt.Sprintf("%s on %d", units.Duration(c.Next.Elapsed), c.Next.Cores)
+		return fmt.Sprintf("More cores would help: %sit would take %s, and %s.", same, next, most)
+	case c.Help == verdict.Helps:
+		return fmt.Sprintf("More cores would help: %sit would take %s.", same, most)
+	case c.Help == verdict.NeedsWorkers:
+		return fmt.Sprintf("More cores would not help unless it runs more work at once: on %d it would take %s.",
+			c.Most.Cores, units.Duration(c.Most.Elapsed))
+	}
+	return fmt.Sprintf("More cores would not help: %sit would still take %s.", same, most)
+}
