@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/tools/go/analysis/suite/vet"
 
+	"github.com/passtime/passtime/internal/read/readtest"
 	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/report"
 )
@@ -25,8 +26,7 @@ import (
 func enterVetModule(t *testing.T) {
 	t.Helper()
 	t.Setenv("PASSTIME", "")
-	t.Chdir(t.TempDir())
-	for name, content := range map[string]string{
+	readtest.Populate(t, map[string]string{
 		"go.mod":           "module m\n\ngo 1.26\n",
 		"root.go":          "package m\n",
 		"flawed/flawed.go": "package flawed\n\nfunc F(x int) {\n\tx = x\n}\n",
@@ -35,14 +35,7 @@ func enterVetModule(t *testing.T) {
 		"tested/a.go":      "package tested\n",
 		"tested/a_test.go": "package tested\n\nfunc f(x int) { x = x }\n",
 		"broken/broken.go": "package broken\n\nvar x int = \"\"\n",
-	} {
-		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(name, []byte(content), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
+	})
 }
 
 func vetOutput(args string) (status int, stdout, stderr string) {
@@ -89,7 +82,8 @@ func TestVetOutput(t *testing.T) {
 		{"-json -info-output-file=-", 2, []string{"cannot share"}, "slowest"},
 	} {
 		status, stdout, stderr := vetOutput(test.args)
-		ok, rest := status == test.status && stdout == "" && !strings.Contains(stderr, test.absent), stderr
+		ok := status == test.status && stdout == "" && !strings.Contains(stderr, test.absent)
+		rest := stderr
 		for _, want := range test.want {
 			var found bool
 			_, rest, found = strings.Cut(rest, want)
@@ -122,12 +116,17 @@ func TestVetJSONAndEnvironment(t *testing.T) {
 	}
 }
 
-func TestVetChecksEachFileOnce(t *testing.T) {
+// A package with tests is slow to load, since its generated main imports package testing.
+func TestVetChecksAndSizesEachFileOnce(t *testing.T) {
 	enterVetModule(t)
 	s := vetSnapshot(t, "-analyzers=assign ./tested")
 	i := slices.IndexFunc(s.Rows, func(r report.Row) bool { return r.Name == "assign" })
 	if i < 0 || s.Rows[i].Count != 1 || s.Stats[0].Name != "findings" || s.Stats[0].Value != 1 {
 		t.Errorf("got rows %+v and statistics %+v, want one run and one finding", s.Rows, s.Stats)
+	}
+	want := len("package tested\n") + len("package tested\n\nfunc f(x int) { x = x }\n")
+	if !slices.ContainsFunc(s.Inputs, func(in report.Input) bool { return in.Name == "assign" && in.Size == want }) {
+		t.Errorf("no input has size %d: %+v", want, s.Inputs)
 	}
 }
 
@@ -141,7 +140,9 @@ func TestVetTimesFitTheMachine(t *testing.T) {
 	var self, cpu time.Duration
 	counts := map[string]int64{}
 	for _, r := range s.Rows {
-		self, cpu, counts[r.Name] = self+r.Self, cpu+r.User+r.System, r.Count
+		self += r.Self
+		cpu += r.User + r.System
+		counts[r.Name] = r.Count
 	}
 	for _, a := range vet.Suite {
 		if counts[a.Name] < 6 && !slices.Contains(notInGoVet, a.Name) {
@@ -177,15 +178,6 @@ func TestVetProfileSeesTheLoadersGoroutines(t *testing.T) {
 	}
 	if info, err := os.Stat(file); err != nil || info.Size() == 0 {
 		t.Errorf("there is no profile: %v", err)
-	}
-}
-
-func TestVetSizesAreBytesOfSource(t *testing.T) {
-	enterVetModule(t)
-	s := vetSnapshot(t, "-analyzers=assign ./tested")
-	want := len("package tested\n") + len("package tested\n\nfunc f(x int) { x = x }\n")
-	if !slices.ContainsFunc(s.Inputs, func(in report.Input) bool { return in.Name == "assign" && in.Size == want }) {
-		t.Errorf("no input has size %d: %+v", want, s.Inputs)
 	}
 }
 

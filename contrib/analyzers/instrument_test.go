@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/checker"
+	"golang.org/x/tools/go/analysis/passes/printf"
 	"golang.org/x/tools/go/analysis/suite/vet"
 	"golang.org/x/tools/go/packages"
 
@@ -230,6 +231,7 @@ func TestDroppedRegistryTakesItsGateAlong(t *testing.T) {
 }
 
 func TestVetSuiteReportsTheSame(t *testing.T) {
+	must(t, printf.Analyzer.Flags.Set("funcs", "example.test/facts/logs.writef"))
 	pkgs, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Dir: "testdata/facts"}, "./...")
 	if err != nil || packages.PrintErrors(pkgs) > 0 {
 		t.Fatalf("loading failed: %v", err)

@@ -99,7 +99,8 @@ func (w *workspace) exec(tool, program string, args ...string) outcome {
 	w.t.Helper()
 	var stdout, stderr strings.Builder
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = w.dir, &stdout, &stderr
+	cmd.Dir = w.dir
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.Env = append(cmd.Environ(), toolVariable+"="+tool, "PASSTIME="+w.passtime, "TMPDIR="+w.temp, "GORACE=atexit_sleep_ms=0")
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		w.t.Fatal(err)

@@ -66,7 +66,8 @@ type rates struct{ alarms, alarmsNoMinimum, caught float64 }
 // often it catches +50% in the third row.
 func measure(n int, flat bool, build func() [][]report.Row) rates {
 	const third = 2
-	standard, noMinimum := Gate{Percent: 10, MinTime: time.Millisecond, MinShare: 0.5}, Gate{Percent: 10}
+	standard := Gate{Percent: 10, MinTime: time.Millisecond, MinShare: 0.5}
+	noMinimum := Gate{Percent: 10}
 	catcher := standard
 	if flat {
 		catcher = noMinimum
@@ -91,8 +92,8 @@ func measure(n int, flat bool, build func() [][]report.Row) rates {
 	return rates{100 * sum.alarms / float64(n), 100 * sum.alarmsNoMinimum / float64(n), 100 * sum.caught / float64(n)}
 }
 
-// A rate of 1% takes a thousand comparisons to see. So by default those are spread
-// over all the cases, and with -trials each case must meet the targets alone.
+// A rate of 1% takes a thousand comparisons to see, so only -trials measures it, and then each case
+// must meet the targets alone. By default a small seeded sample of all cases catches a gate that is far off.
 func TestGateRates(t *testing.T) {
 	check := func(name string, r rates) {
 		log := t.Logf
@@ -101,9 +102,11 @@ func TestGateRates(t *testing.T) {
 		}
 		log("%s: %.2f%% false alarms (%.2f%% with no minimum), %.1f%% caught", name, r.alarms, r.alarmsNoMinimum, r.caught)
 	}
-	counts, n := []int{5, 10}, 50
+	counts := []int{5, 10}
+	n := 5
 	if *trials > 0 {
-		counts, n = []int{5, 6, 7, 8, 10, 20}, *trials
+		counts = []int{5, 6, 7, 8, 10, 20}
+		n = *trials
 	}
 	for _, runs := range counts {
 		var mean rates
@@ -115,7 +118,9 @@ func TestGateRates(t *testing.T) {
 				if *trials > 0 {
 					check(fmt.Sprintf("%d runs, %s, %s", runs, shape.name, noise.name), got)
 				}
-				mean = rates{mean.alarms + got.alarms/cases, mean.alarmsNoMinimum + got.alarmsNoMinimum/cases, mean.caught + got.caught/cases}
+				mean.alarms += got.alarms / cases
+				mean.alarmsNoMinimum += got.alarmsNoMinimum / cases
+				mean.caught += got.caught / cases
 			}
 		}
 		check(fmt.Sprint(runs, " runs, all cases"), mean)

@@ -12,8 +12,7 @@ import (
 )
 
 // numbers reads an array of objects such as {"n":1,"pad":"..."}.
-func numbers(input string) (got []int, s *Stream, err error) {
-	s = new(Stream)
+func numbers(s *Stream, input string) (got []int, err error) {
 	s.Reset(iotest.HalfReader(strings.NewReader(input)))
 	err = s.Elements(func(d *jx.Decoder, _ bool) error {
 		n := 0
@@ -29,7 +28,7 @@ func numbers(input string) (got []int, s *Stream, err error) {
 		}
 		return err
 	})
-	return got, s, err
+	return got, err
 }
 
 func array(count, pad int, separator string) (text string, want []int) {
@@ -42,10 +41,11 @@ func array(count, pad int, separator string) (text string, want []int) {
 }
 
 func TestElementsAreParsedOnceAcrossWindows(t *testing.T) {
+	s := new(Stream)
 	for _, c := range []struct{ count, pad int }{{0, 0}, {1, 0}, {65, 0}, {66, 0}, {67, 0}, {131, 0}, {30000, 3}, {300, 5000}, {3, 3 * windowSize}} {
 		for _, separator := range []string{",", "\r\n , "} {
 			text, want := array(c.count, c.pad, separator)
-			got, s, err := numbers(text + "rest")
+			got, err := numbers(s, text+"rest")
 			if err != nil || !slices.Equal(got, want) || string(s.Peek(9)) != "rest" {
 				t.Errorf("%+v, separator %q: got %d elements, error %v", c, separator, len(got), err)
 			}
@@ -54,10 +54,11 @@ func TestElementsAreParsedOnceAcrossWindows(t *testing.T) {
 }
 
 func TestElementsCutAnywhere(t *testing.T) {
+	s := new(Stream)
 	text, want := array(140, 0, ",")
 	for n := range len(text) {
 		for _, padding := range []string{"", "\x00\x00\x00"} {
-			got, _, err := numbers(text[:n] + padding)
+			got, err := numbers(s, text[:n]+padding)
 			if !errors.Is(err, ErrCut) || !slices.Equal(got, want[:strings.Count(text[:n], "}")]) {
 				t.Fatalf("cut at %d, padded with %q: got %d elements, error %v", n, padding, len(got), err)
 			}
@@ -66,6 +67,7 @@ func TestElementsCutAnywhere(t *testing.T) {
 }
 
 func TestErrorsHaveOffsets(t *testing.T) {
+	s := new(Stream)
 	long, _ := array(30000, 3, ",")
 	long = strings.TrimSuffix(long, "]") + ","
 	for _, c := range []struct{ before, after, want string }{
@@ -76,7 +78,7 @@ func TestErrorsHaveOffsets(t *testing.T) {
 		{`[`, `"` + strings.Repeat("x", MaxValue) + `"]`, "limit of 16 MiB"},
 		{`[` + strings.Repeat("[", MaxNesting), "[", "limit of 10000 levels"},
 	} {
-		_, _, err := numbers(c.before + c.after)
+		_, err := numbers(s, c.before+c.after)
 		fault, ok := errors.AsType[*Error](err)
 		if !ok || fault.Offset != int64(len(c.before)) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %.200v, want %q at offset %d", err, c.want, len(c.before))

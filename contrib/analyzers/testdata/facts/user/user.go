@@ -1,12 +1,8 @@
 package user
 
-import (
-	"sync"
+import "example.test/facts/logs"
 
-	"example.test/facts/logs"
-)
-
-func Greet(mu sync.Mutex, name string) {
+func Greet(mu logs.Mutex, name string) {
 	logs.Say("hello %d", name)
 	name = name
 }
