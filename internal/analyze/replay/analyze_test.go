@@ -206,3 +206,33 @@ func TestLongChain(t *testing.T) {
 		t.Errorf("%d steps add up to %v; %s", len(s.Path), sum, savings(s))
 	}
 }
+
+func TestPreemptedStepStartsWhenItDid(t *testing.T) {
+	r := newRun(1)
+	last := r.work("load", 0, 10)
+	for _, begin := range []time.Duration{12, 30, 50} {
+		last = r.work("fold", begin, begin+5, last)
+	}
+	s := r.Analyze(r.work("emit", 55, 60, last))
+	var starts []time.Duration
+	for _, step := range s.Path {
+		starts = append(starts, *step.Start/ms)
+	}
+	if path(s) != "load 10ms, (queued) 2ms, fold 15ms, (queued) 28ms, emit 5ms" ||
+		!slices.Equal(starts, []time.Duration{0, 10, 12, 17, 55}) {
+		t.Errorf("got %s, from %d", path(s), starts)
+	}
+}
+
+func TestCoresChangeWhereTheProgramChangedThem(t *testing.T) {
+	r := newRun(2)
+	r.Resize(None, 1)
+	serial := r.work("scan", 20, 60, r.work("load", 0, 20))
+	beside := r.work("index", 60, 80)
+	both := r.work("index", 80, 80, serial, beside)
+	r.Resize(both, 2)
+	s := r.Analyze(r.work("fold", 180, 180, r.work("fold", 80, 180, both), r.work("fold", 80, 180, both)))
+	if savings(s) != "fold 50ms, scan 20ms, index 10ms, load 10ms" || s.On(1) != 280*ms || s.On(4) != 160*ms {
+		t.Errorf("got %s, and %v", savings(s), s.Forecast)
+	}
+}

@@ -39,7 +39,7 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 		return
 	}
 	a.prepareReplays(last)
-	first := a.replay([]scenario{{s.Cores, None}, {mostCores, None}})
+	first := a.replay([]scenario{{asRecorded, None}, {mostCores, None}})
 	recorded := first[0].elapsed
 	onMost := first[1]
 	if math.Abs(recorded-float64(s.Elapsed)) > mostReplayError*float64(s.Elapsed) {
@@ -66,7 +66,7 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 	var scenarios []scenario
 	for i, row := range rows {
 		if i < replayBudget/a.Len() || i < leastReplays && 100*a.mostSaving(row) >= s.Elapsed {
-			scenarios = append(scenarios, scenario{s.Cores, row})
+			scenarios = append(scenarios, scenario{asRecorded, row})
 		}
 	}
 	// C code and the kernel use cores where the trace sees only a wait.
@@ -75,13 +75,13 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 			"but its goroutines ran for only %s. The rest was in C code or system calls.",
 			units.Duration(a.CPU), units.Duration(a.CPUWork))
 	} else {
-		s.Forecast = []schedule.Forecast{{s.Cores, s.Elapsed}}
+		s.Forecast = []schedule.Forecast{{Cores: s.Cores, Elapsed: s.Elapsed}}
 		s.SameWorkers = !a.Exclusive
 		for cores := 1; cores <= mostCores; cores *= 2 {
 			switch {
 			case cores == s.Cores:
 			case cores >= min(onMost.widest, mostCores): // no task would wait for one
-				s.Forecast = append(s.Forecast, schedule.Forecast{cores, corrected(onMost.elapsed)})
+				s.Forecast = append(s.Forecast, schedule.Forecast{Cores: cores, Elapsed: corrected(onMost.elapsed)})
 			default:
 				scenarios = append(scenarios, scenario{cores, None})
 			}
@@ -89,7 +89,7 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 	}
 	for i, replayed := range a.replay(scenarios) {
 		if row := scenarios[i].halved; row == None {
-			s.Forecast = append(s.Forecast, schedule.Forecast{scenarios[i].cores, corrected(replayed.elapsed)})
+			s.Forecast = append(s.Forecast, schedule.Forecast{Cores: scenarios[i].cores, Elapsed: corrected(replayed.elapsed)})
 		} else {
 			estimates[row] = max(0, min(s.Elapsed-corrected(replayed.elapsed), a.mostSaving(row)))
 		}

@@ -12,7 +12,7 @@ import (
 // A Graph is a run as tasks, and what each had to wait for. Every dependency points forward in
 // recorded time, so there is no cycle. The zero value is empty.
 type Graph struct {
-	// Cores is how many tasks could work at once.
+	// Cores is how many tasks could work at once, for most of the run if [Graph.Resize] changes that.
 	Cores int
 	// Exclusive says that a task keeps its core until it is done, and that a free one goes to the task
 	// that started first in the recording. Otherwise all that are ready share the cores evenly.
@@ -32,6 +32,9 @@ type Graph struct {
 	gates [][]TaskID
 	// needed has the tasks that must be done for the run to end, besides the last.
 	needed []TaskID
+	// resizes has the number of cores after each task of that kind.
+	resizes    map[TaskID]int
+	lastResize TaskID
 }
 
 // MostTasks bounds a graph, which takes about 70 bytes for each.
@@ -56,6 +59,8 @@ const (
 	Delay
 	// Tick is a wait for a periodic timer. It takes no time in a replay, or a run could not get shorter.
 	Tick
+	// resize changes the number of cores, and takes no time.
+	resize
 )
 
 // A Task is a stretch of time that needs nothing more once it has begun. Times are from the start of the run.
@@ -134,6 +139,22 @@ func (g *Graph) Depend(to, on TaskID) EdgeID {
 
 // Need says that the run cannot end before a task has.
 func (g *Graph) Need(id TaskID) { g.needed = append(g.needed, id) }
+
+// Resize says that there were so many cores from the end of a task on, or from the start if that is None.
+// Calls must be in order of time.
+func (g *Graph) Resize(after TaskID, cores int) {
+	id := g.Add(Task{Label: None, Cause: None, Kind: resize})
+	if after != None {
+		g.Depend(id, after)
+	}
+	if g.resizes == nil {
+		g.resizes = map[TaskID]int{}
+	} else {
+		g.Depend(id, g.lastResize)
+	}
+	g.resizes[id] = max(1, cores)
+	g.lastResize = id
+}
 
 // Pool makes some dependencies interchangeable, as the slots of a semaphore and the workers of a pool
 // are. They must be in the order in which their tasks became ready. The nth of those then waits for any n.

@@ -12,8 +12,8 @@ const mostSteps = 10_000
 
 // A pathStep is a Step by numbers.
 type pathStep struct {
-	row, detail int32
-	length      time.Duration
+	row, detail   int32
+	start, length time.Duration
 }
 
 // The rows of the steps that are no row's.
@@ -22,50 +22,65 @@ const (
 	briefRow
 )
 
+// A reversedPath has the last step first.
+type reversedPath []pathStep
+
+// add puts a step before the others. A goroutine that is preempted goes to and fro between one step and the queue.
+// Those become one of each, the step first.
+func (p *reversedPath) add(step pathStep) {
+	if n := len(*p); n >= 2 && (*p)[n-1].row == queuedRow && (*p)[n-2].isLike(step) {
+		queue := (*p)[n-1]
+		step.length += (*p)[n-2].length
+		*p = (*p)[:n-2]
+		p.add(queue)
+	}
+	if n := len(*p); n >= 1 && (*p)[n-1].isLike(step) {
+		step.length += (*p)[n-1].length
+		*p = (*p)[:n-1]
+	}
+	*p = append(*p, step)
+}
+
+func (s pathStep) isLike(other pathStep) bool { return s.row == other.row && s.detail == other.detail }
+
 // findPath follows the causes back from the last task. It returns the path's queued time in each slice.
 func (a *analysis) findPath(last TaskID) (queued []time.Duration) {
 	queued = make([]time.Duration, len(a.usage.all))
-	var steps []pathStep // last to first
-	// A goroutine that is preempted goes to and fro between one step and the queue. Those become one of each.
-	var pendingQueue time.Duration
+	var path reversedPath
 	at := a.out.Elapsed
 	for id := last; id != None && at > 0; id = a.Task(id).Cause {
 		t := a.Task(id)
 		if end := t.End(); end < at {
 			a.usage.spread(end, at, func(slice int, part time.Duration) { queued[slice] += part })
-			pendingQueue += at - end
+			path.add(pathStep{queuedRow, 0, end, at - end})
 			at = end
 		}
 		if t.Begin >= at {
 			continue
 		}
-		step := pathStep{briefRow, 0, at - t.Begin}
+		step := pathStep{briefRow, 0, t.Begin, at - t.Begin}
 		if t.Label != None {
 			step.row = a.Labels[t.Label].Row
 			step.detail = a.Labels[t.Label].Detail
 		}
+		path.add(step)
 		at = t.Begin
-		if n := len(steps) - 1; n >= 0 && steps[n].row == step.row && steps[n].detail == step.detail {
-			steps[n].length += step.length
-			continue
-		}
-		if pendingQueue > 0 {
-			steps = append(steps, pathStep{queuedRow, 0, pendingQueue})
-		}
-		steps = append(steps, step)
-		pendingQueue = 0
 	}
-	if pendingQueue+at > 0 {
-		steps = append(steps, pathStep{queuedRow, 0, pendingQueue + at})
+	if at > 0 {
+		path.add(pathStep{queuedRow, 0, 0, at})
 	}
+	steps := []pathStep(path)
 	slices.Reverse(steps)
 	a.sumPath(steps)
 	a.out.Path = make([]schedule.Step, 0, min(len(steps), mostSteps))
 	for _, step := range foldBrief(steps) {
-		out := schedule.Step{Name: schedule.Name{Name: schedule.Queued}, Detail: a.Details[step.detail], Duration: step.length}
-		if step.row == briefRow {
+		out := schedule.Step{Detail: a.Details[step.detail], Start: new(step.start), Duration: step.length}
+		switch step.row {
+		case queuedRow:
+			out.Name.Name = schedule.Queued
+		case briefRow:
 			out.Name.Name = schedule.Brief
-		} else if step.row >= 0 {
+		default:
 			out.Name = a.out.Rows[step.row].Name
 		}
 		a.out.Path = append(a.out.Path, out)
@@ -113,7 +128,7 @@ func foldBrief(steps []pathStep) []pathStep {
 		case n >= 0 && folded[n].row == briefRow:
 			folded[n].length += step.length
 		default:
-			folded = append(folded, pathStep{briefRow, 0, step.length})
+			folded = append(folded, pathStep{briefRow, 0, step.start, step.length})
 		}
 	}
 	return folded

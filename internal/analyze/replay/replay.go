@@ -1,12 +1,18 @@
 package replay
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // A scenario is a run that might have been.
 type scenario struct {
-	cores  int
+	cores  int   // or asRecorded
 	halved int32 // a row, or None
 }
+
+// asRecorded stands for the cores that the run had, as they changed.
+const asRecorded = 0
 
 // An outcome is how long a scenario takes, or 0 if it cannot finish, and the most tasks that work at once.
 type outcome struct {
@@ -55,6 +61,7 @@ func (a *analysis) dependencies() []int32 {
 
 func (r *replayer) run(s scenario) (o outcome) {
 	r.scenario = s
+	r.cores = cmp.Or(s.cores, r.out.Cores)
 	r.now = 0
 	r.progress = 0
 	r.waitsFor = append(r.waitsFor[:0], r.counts...)
@@ -92,7 +99,11 @@ func (r *replayer) run(s scenario) (o outcome) {
 				return o
 			}
 		}
-		r.finish(r.Task(id))
+		t := r.Task(id)
+		if t.Kind == resize && s.cores == asRecorded {
+			r.cores = r.resizes[id]
+		}
+		r.finish(t)
 	}
 }
 

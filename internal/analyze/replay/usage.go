@@ -86,7 +86,7 @@ func (u *usage) slices(index []int, heap []HeapSize) []schedule.Slice {
 		for ; len(heap) > 0 && heap[0].At < time.Duration(i+1)*u.width; heap = heap[1:] {
 			live = heap[0].Bytes
 		}
-		out[i] = schedule.Slice{busy, live}
+		out[i] = schedule.Slice{Busy: busy, Heap: live}
 	}
 	return out
 }

@@ -95,8 +95,11 @@ type Wait struct {
 // A Step is a part of the critical path.
 type Step struct {
 	Name
-	Detail   string        `json:"detail"`
-	Duration time.Duration `json:"duration_ns"`
+	Detail string `json:"detail"`
+	// Start is when it first began, or nil in an older file. A step that was preempted is in several pieces, and the one
+	// after it is then the time queued between those.
+	Start    *time.Duration `json:"start_ns,omitempty"`
+	Duration time.Duration  `json:"duration_ns"`
 }
 
 // The names of the steps and rows that are no span.
@@ -183,6 +186,9 @@ func (s *Schedule) Check() error {
 	}
 	for _, step := range s.Path {
 		least = min(least, step.Duration)
+		if step.Start != nil {
+			least = min(least, *step.Start)
+		}
 	}
 	for _, f := range s.Forecast {
 		least = min(least, f.Elapsed, time.Duration(f.Cores))

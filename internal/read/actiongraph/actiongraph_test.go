@@ -34,7 +34,7 @@ func TestBuild(t *testing.T) {
 	for _, r := range b.Snapshot.Rows {
 		got += fmt.Sprintf("; %s×%d %v", r.Name, r.Count, r.Self)
 	}
-	const want = "13s 2 19s 13s [{{(cache lookups) }  1s} {{build } big 8s} {{build } app 2s} {{link } app 2s}]; " +
+	const want = "13s 2 19s 13s [{{(cache lookups) }  0s 1s} {{build } big 1s 8s} {{build } app 9s 2s} {{link } app 11s 2s}]; " +
 		"build 5s big; link 1s app; build×3 16s; link×1 2s"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)

@@ -13,21 +13,27 @@ import (
 
 // A builder turns events into a graph.
 type builder struct {
-	opts   Options
-	graph  replay.Graph
-	origin trace.Time
-	start  time.Time // the wall clock at origin, if it is known
-	now    time.Duration
+	opts Options
+	// unpaired says that the trace has gone through an unpairer.
+	unpaired bool
+	graph    replay.Graph
+	origin   trace.Time
+	start    time.Time // the wall clock at origin, if it is known
+	now      time.Duration
 
 	goroutines map[trace.GoID]*goroutine
 	running    []*goroutine
 	leaving    []*goroutine // have exited, and may yet get a mark
 	classes    map[classKey]*class
-	stacks     map[trace.Stack]*site // of this generation
+	stacks     map[trace.Stack]stack // of this generation
 	sites      map[site]*site
+	callers    map[string]*caller
+	// disowned has the rows of the goroutines that turned out to be the system's.
+	disowned map[int32]bool
 
 	// procs is GOMAXPROCS, and cpus the real cores, or 0 if that is unknown.
 	procs, cpus int
+	settings    []setting
 	// These grow with time: spare while a processor is free, served as each running goroutine is
 	// on a real core, and worked as all are.
 	spare          time.Duration
@@ -42,7 +48,8 @@ type builder struct {
 	latest   replay.TaskID // of the program's, the one that ended last
 
 	spans
-	id string
+	id    string
+	notes []string
 	// flushed says that no span has started since the program called Flush. The run then ended with the
 	// task last, and waitsThen are its waits.
 	flushed, limited, startedByUs bool
@@ -67,7 +74,9 @@ func newBuilder(opts Options) *builder {
 		opts:       opts,
 		goroutines: map[trace.GoID]*goroutine{},
 		classes:    map[classKey]*class{},
-		stacks:     map[trace.Stack]*site{},
+		stacks:     map[trace.Stack]stack{},
+		callers:    map[string]*caller{},
+		disowned:   map[int32]bool{},
 		sites:      map[site]*site{},
 		waits:      map[waitKey]time.Duration{},
 		handoffs:   map[*site]*handoffs{},
@@ -113,30 +122,32 @@ func (b *builder) event(ev *trace.Event) {
 			b.transition(ev, &change)
 		}
 	case trace.EventMetric:
-		b.metric(ev.Metric())
+		b.metric(ev.Metric(), ev.Goroutine())
 	case trace.EventLabel: // only the collector's workers get one
 		if label := ev.Label(); label.Resource.Kind == trace.ResourceGoroutine {
-			b.goroutine(label.Resource.Goroutine()).system = true
+			b.disown(b.goroutine(label.Resource.Goroutine()))
 		}
 	case trace.EventLog:
-		if g := b.goroutine(ev.Goroutine()); g.class.entry == "" {
-			g.see(b.siteOf(ev.Stack()))
+		if g := b.goroutine(ev.Goroutine()); g.role == g.class.unseen {
+			b.see(g, b.stackOf(ev.Stack()))
 		}
-	case trace.EventRegionBegin:
-		b.beginRegion(b.goroutine(ev.Goroutine()), ev.Region().Type)
-	case trace.EventRegionEnd:
-		b.endRegion(b.goroutine(ev.Goroutine()))
+	case trace.EventRegionBegin, trace.EventRegionEnd:
+		b.region(b.goroutine(ev.Goroutine()), ev.Region().Type, b.beginsRegion(ev))
+	case trace.EventTaskBegin:
+		b.beginTask(b.goroutine(ev.Goroutine()), ev.Task())
+	case trace.EventTaskEnd:
+		b.endTask(ev.Task().ID)
 	}
 }
 
-func (b *builder) metric(m trace.Metric) {
+func (b *builder) metric(m trace.Metric, on trace.GoID) {
 	switch m.Name {
 	case "/memory/classes/heap/objects:bytes":
 		b.objects = int64(m.Value.Uint64())
 	case "/gc/heap/goal:bytes": // it follows the count of what a collection has marked
 		b.graph.Heap = append(b.graph.Heap, replay.HeapSize{At: b.now, Bytes: b.objects})
 	case "/sched/gomaxprocs:threads":
-		b.procs = int(min(m.Value.Uint64(), math.MaxInt16))
+		b.setProcs(int(min(m.Value.Uint64(), math.MaxInt16)), b.goroutines[on])
 	}
 }
 
@@ -164,14 +175,6 @@ func (b *builder) flush(g *goroutine) {
 		b.last = b.latest
 	}
 	b.waitsThen = b.waitsSoFar()
-	b.graph.Cores = b.cores()
-}
-
-func (b *builder) cores() int {
-	if b.cpus > 0 {
-		return min(b.procs, b.cpus)
-	}
-	return b.procs
 }
 
 // waitsSoFar has those that have not ended too, if they are in a span. Outside one, such a
@@ -195,22 +198,29 @@ func (b *builder) finish() bool {
 	if !b.flushed {
 		b.last = b.latest
 		b.waitsThen = b.waitsSoFar()
-		b.graph.Cores = b.cores()
 	}
 	for k, blocked := range b.waitsThen {
+		if b.disowned[k.row] {
+			continue
+		}
+		if b.disowned[k.behind] {
+			k.behind = replay.None
+		}
 		w := replay.RowWait{Row: k.row, Behind: k.behind, Reason: k.reason, Blocked: blocked}
 		if k.at != nil {
 			w.At = k.at.line
 		}
 		b.graph.Waits = append(b.graph.Waits, w)
 	}
-	for _, c := range b.classes {
-		b.graph.Rows[b.rowOf(c.label)].Name = c.name()
-	}
+	b.nameRoles()
 	b.poolHandoffs()
 	b.poolJobs()
 	b.discountLateTimers()
-	return b.last != replay.None
+	if b.last == replay.None {
+		return false
+	}
+	b.settleCores(b.graph.Task(b.last).End())
+	return true
 }
 
 func (b *builder) rowOf(label int32) int32 { return b.graph.Labels[label].Row }

@@ -8,7 +8,7 @@ import (
 )
 
 // decode calls use with each event, while another goroutine decodes the next ones. An event refers
-// only to tables that are complete, except in its method Task, which use must not call.
+// only to tables that are complete.
 //
 // It returns the fault that ended the trace early, if any, or else use's error.
 func decode(r *trace.Reader, use func(*trace.Event) error) (fault, err error) {
@@ -26,6 +26,9 @@ func decode(r *trace.Reader, use func(*trace.Event) error) (fault, err error) {
 			readFault = guarded(func() error {
 				for len(batch) < batchSize {
 					ev, err := r.ReadEvent()
+					if err == nil && ev.Kind() == trace.EventTaskEnd {
+						ev, err = detach(ev)
+					}
 					if err != nil {
 						return err
 					}
@@ -58,6 +61,13 @@ func decode(r *trace.Reader, use func(*trace.Event) error) (fault, err error) {
 		fault = readFault
 	}
 	return fault, err
+}
+
+// detach copies the end of a task, whose name is in a table that the reader still adds to.
+func detach(ev trace.Event) (trace.Event, error) {
+	return trace.MakeEvent(trace.EventConfig[trace.Task]{
+		Time: ev.Time(), Kind: ev.Kind(), Goroutine: ev.Goroutine(), Proc: ev.Proc(), Thread: ev.Thread(), Details: ev.Task(),
+	})
 }
 
 // guarded turns a panic into an error. The reader panics on some damage that it does not expect.

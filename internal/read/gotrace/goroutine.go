@@ -1,7 +1,6 @@
 package gotrace
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -22,19 +21,28 @@ type goroutine struct {
 	id    trace.GoID
 	state trace.GoState
 	class *class
+	// role is whose its time is outside spans.
+	role *role
 	// system says that it is the runtime's or passtime's. Its work takes a core, but it is on no
 	// path: its wakes would lead there to its own sleep.
-	system, coroutine, slept bool
+	system bool
+	// signalled says that a signal has woken it. The run may end with what it does then, so it is the program's from there on.
+	signalled bool
+	// slept says that it has slept outside any span of its own.
+	slept     bool
+	coroutine bool
 
 	// task is the one that it is running or ready to run, and previous the one before.
 	task, previous replay.TaskID
-	// history has its tasks of work, for saying what others waited behind.
+	// history has its tasks of work, sleep and I/O, for saying what others waited behind.
 	history []replay.TaskID
 	// These are the builder's, as they were when task became ready or began.
 	spare  time.Duration
 	served float64
 	block  block
-	ticks  []replay.TaskID // its waits that a timer ended, at block.at
+	// timer is the wait before a timer started it, until it is known whose that was, or else None.
+	timer replay.TaskID
+	ticks []replay.TaskID // its waits that a timer ended, at block.at
 
 	open        []*span
 	inherited   *span // in which it was started
@@ -55,40 +63,6 @@ type block struct {
 	label  int32
 }
 
-// A class is the goroutines that one go statement starts with one function. Outside spans, they share a row.
-type class struct {
-	classKey
-	entry string // their function, once a stack has shown it
-	label int32
-}
-
-type classKey struct {
-	start, creator *site
-	id             trace.GoID // of one that was there before the trace
-}
-
-func (c *class) name() string {
-	switch {
-	case c.entry != "":
-		return shortName(c.entry)
-	case c.creator != nil && c.creator.function != "":
-		return "go in " + shortName(c.creator.function)
-	case c.id == mainGoroutine:
-		return "main.main"
-	case c.start != nil:
-		return shortName(c.start.operation)
-	}
-	return "(unknown goroutine)"
-}
-
-func (b *builder) classOf(key classKey) *class {
-	if b.classes[key] == nil {
-		label := replay.Label{Row: b.addRow(schedule.Name{}), Parent: replay.None}
-		b.classes[key] = &class{classKey: key, label: b.addLabel(label, nil)}
-	}
-	return b.classes[key]
-}
-
 func (b *builder) goroutine(id trace.GoID) *goroutine {
 	g := b.goroutines[id]
 	if g == nil {
@@ -98,18 +72,10 @@ func (b *builder) goroutine(id trace.GoID) *goroutine {
 }
 
 func (b *builder) add(id trace.GoID, c *class) *goroutine {
-	g := &goroutine{id: id, class: c, task: replay.None, previous: replay.None}
-	g.block.label = c.label
+	g := &goroutine{id: id, class: c, role: c.unseen, task: replay.None, previous: replay.None, timer: replay.None}
+	g.block.label = g.role.label
 	b.goroutines[id] = g
 	return g
-}
-
-// see takes what a call stack of the goroutine's tells about it.
-func (g *goroutine) see(at *site) {
-	if at != nil && g.id != mainGoroutine { // whose stack starts in the runtime while packages are initialized
-		g.system = g.system || at.system
-		g.class.entry = cmp.Or(g.class.entry, at.entry)
-	}
 }
 
 // innermost returns the span that the goroutine's time goes to, or nil.
@@ -127,30 +93,29 @@ func (g *goroutine) label() int32 {
 	if s := g.innermost(); s != nil {
 		return s.label
 	}
-	return g.class.label
+	return g.role.label
 }
 
 func (b *builder) transition(ev *trace.Event, change *trace.StateTransition) {
 	from, to := change.Goroutine()
 	id := change.Resource.Goroutine()
-	at := b.siteOf(change.Stack)
+	stack := b.stackOf(change.Stack)
 	// The actor is the program's goroutine that brought this about, if any.
 	var actor *goroutine
 	var actorAt *site
 	if other := ev.Goroutine(); other != id && other != trace.NoGoroutine && from != to && from != trace.GoUndetermined {
 		actor = b.goroutine(other)
-		actorAt = b.siteOf(ev.Stack())
-		actor.see(actorAt)
+		actorAt = b.see(actor, b.stackOf(ev.Stack()))
 		if actor.system || actor.state != trace.GoRunning {
 			actor = nil
 		}
 	}
 	if from == trace.GoNotExist {
-		b.create(id, to, at, actor, actorAt)
+		b.create(id, to, stack, actor, actorAt)
 		return
 	}
 	g := b.goroutine(id)
-	g.see(at)
+	at := b.see(g, stack)
 	if from == to || g.state == to {
 		return
 	}
@@ -189,23 +154,24 @@ func (b *builder) transition(ev *trace.Event, change *trace.StateTransition) {
 	}
 }
 
-func (b *builder) create(id trace.GoID, state trace.GoState, start *site, creator *goroutine, creatorAt *site) {
+func (b *builder) create(id trace.GoID, state trace.GoState, start stack, creator *goroutine, creatorAt *site) {
 	early := b.goroutines[id]
-	g := b.add(id, b.classOf(classKey{start: start, creator: creatorAt}))
+	g := b.add(id, b.classOf(classKey{start: start.site, creator: creatorAt}))
 	if early != nil && early.state == trace.GoUndetermined { // only a mark has told of it
 		g.open = early.open
 		g.lane = early.lane
 	}
-	g.see(start)
+	b.see(g, start)
 	g.state = state
 	g.coroutine = state == trace.GoWaiting
-	g.block = block{since: b.now, reason: schedule.Other, label: g.class.label}
+	g.block = block{since: b.now, reason: schedule.Other, label: g.role.label}
 	switch {
 	case state != trace.GoRunnable:
 	case creator == nil: // a timer's or a callback's
 		g.block.since = 0
 		g.slept = true
 		b.pause(g, replay.Delay)
+		g.timer = g.previous
 		b.ready(g, replay.None)
 	default:
 		g.inherited = creator.innermost()

@@ -19,7 +19,6 @@ import (
 	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/record/marks"
-	"github.com/passtime/passtime/internal/render/phrase"
 	"github.com/passtime/passtime/internal/render/units"
 	"github.com/passtime/passtime/report"
 )
@@ -51,11 +50,16 @@ type Options struct {
 // Read reads a trace, whose head has been checked with Is. Of one that is cut short or damaged,
 // it reads the whole generations before that.
 func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
+	b := newBuilder(opts)
+	version, _ := strconv.Atoi(string(headerRE.FindSubmatch(head)[1]))
+	if version >= firstWithBatches {
+		src = newUnpairer(src)
+		b.unpaired = true
+	}
 	r, err := trace.NewReader(src)
 	if err != nil {
-		return nil, versionError(head, err)
+		return nil, versionError(version, err)
 	}
-	b := newBuilder(opts)
 	fault, err := b.read(r)
 	if err != nil {
 		return nil, err
@@ -83,11 +87,7 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 	case b.id != "" && !b.flushed && b.startedByUs:
 		s.Notes = append(s.Notes, "The process ended without Flush, so the trace covers only the first "+units.Duration(s.Elapsed)+".")
 	}
-	if b.procs > s.Cores {
-		s.Notes = append(s.Notes, fmt.Sprintf(
-			"GOMAXPROCS was %d on %s. Running times include waiting for those, and the forecasts allow for it.",
-			b.procs, phrase.Plural(s.Cores, "core")))
-	}
+	s.Notes = append(s.Notes, b.notes...)
 	return t, nil
 }
 
@@ -120,8 +120,7 @@ func (b *builder) read(r *trace.Reader) (fault, err error) {
 // newestKnown is the newest version of the format that the reader knows.
 const newestKnown = 26
 
-func versionError(head []byte, err error) error {
-	version, _ := strconv.Atoi(string(headerRE.FindSubmatch(head)[1]))
+func versionError(version int, err error) error {
 	if version > newestKnown {
 		return fmt.Errorf("the execution trace is in the format of Go 1.%d, and this passtime reads up to that of Go 1.%d: "+
 			"update passtime, or build it with a newer golang.org/x/exp", version, newestKnown)

@@ -37,12 +37,11 @@ func (b *builder) adopt(g, creator *goroutine) {
 }
 
 // noteExit takes it that a goroutine's work is needed by the end of the run, though the wait for it
-// may not have blocked. One that sleeps is more likely a timeout or a display.
+// may not have blocked. One that sleeps outside spans is more likely a timeout or a display.
 func (b *builder) noteExit(g *goroutine) {
-	if g.slept {
-		return
+	if !g.slept {
+		b.graph.Need(g.previous)
 	}
-	b.graph.Need(g.previous)
 	if f := g.founder; f != nil {
 		if f.exited == nil {
 			f.exited = map[string][]exited{}

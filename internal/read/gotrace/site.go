@@ -15,7 +15,7 @@ import (
 type site struct {
 	// function and line are of the innermost frame in the program's own code.
 	function, line string
-	// entry is the outermost function that does more than start another.
+	// entry is the outermost such function. It tells apart the goroutines that share a helper.
 	entry string
 	// operation is the innermost function.
 	operation string
@@ -42,9 +42,13 @@ var plumbing = []string{
 
 // systemEntries lists how the functions of the system's goroutines begin.
 var systemEntries = []string{
-	"runtime.", "runtime/trace.", "runtime/pprof.", "os/signal.", own + "/internal/sampler.", own + "/internal/output/tracer.",
-	own + "/internal/schedule/record.", // in schedules of version 1
+	"runtime.", "runtime/trace.", "runtime/pprof.", "os/signal.",
+	own + "/internal/sampler.", own + "/internal/output/", own + "/internal/record/",
+	own + "/internal/flush.", own + "/internal/schedule/record.", // in schedules of version 1
 }
+
+// launchers lists those among them that only call a function of the program's.
+var launchers = []string{"runtime.corostart", "runtime.cgocallback", "runtime/pprof.Do", "runtime/trace.WithRegion"}
 
 // reasons goes by how the name of any function on the stack begins. The first match decides.
 var reasons = []struct {
@@ -62,21 +66,27 @@ func hasPrefix(s string, prefixes []string) bool {
 }
 
 func isPlumbing(function string) bool {
-	return slices.ContainsFunc(plumbing, func(pkg string) bool {
+	return strings.Contains(function, ".gowrap") || slices.ContainsFunc(plumbing, func(pkg string) bool {
 		rest, ok := strings.CutPrefix(function, pkg)
 		return ok && rest != "" && (rest[0] == '.' || rest[0] == '/')
 	})
 }
 
-// siteOf returns nil for an empty stack.
-func (b *builder) siteOf(stack trace.Stack) *site {
-	if stack == trace.NoStack {
-		return nil
+// A stack is a site, and the way there. Both are nil for an empty one.
+type stack struct {
+	site  *site
+	calls *calls
+}
+
+func (b *builder) stackOf(id trace.Stack) stack {
+	if id == trace.NoStack {
+		return stack{}
 	}
-	s, ok := b.stacks[stack]
+	s, ok := b.stacks[id]
 	if !ok {
-		s = b.intern(describe(slices.Collect(stack.Frames())))
-		b.stacks[stack] = s
+		frames := slices.Collect(id.Frames())
+		s = stack{b.intern(describe(frames)), b.outermostCalls(frames)}
+		b.stacks[id] = s
 	}
 	return s
 }
@@ -98,7 +108,7 @@ func describe(frames []trace.StackFrame) (s site) {
 	}
 	outermost := frames[len(frames)-1].Func
 	s.operation = frames[0].Func
-	s.system = len(frames) < deepest && hasPrefix(outermost, systemEntries)
+	s.system = len(frames) < deepest && hasPrefix(outermost, systemEntries) && !hasPrefix(outermost, launchers)
 	s.signals = strings.HasPrefix(outermost, "os/signal.")
 	for _, f := range frames {
 		for _, r := range reasons {
@@ -108,7 +118,7 @@ func describe(frames []trace.StackFrame) (s site) {
 		}
 		s.semaphore = s.semaphore || strings.HasPrefix(f.Func, "golang.org/x/sync/semaphore.")
 		s.system = s.system || f.Func == "net/http/pprof.Trace" // which only sleeps while the trace is taken
-		if isPlumbing(f.Func) || strings.Contains(f.Func, ".gowrap") {
+		if isPlumbing(f.Func) {
 			continue
 		}
 		if s.function == "" {

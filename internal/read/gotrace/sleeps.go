@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/replay"
+	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
 // A timer fires only when its processor looks for work, so a sleep lasts longer while all are busy.
@@ -25,6 +26,33 @@ func (b *builder) noteSleep(g *goroutine) {
 	w := &g.block
 	allBusy := b.now - w.since - (b.spare - w.spare)
 	b.sleeps[w.at] = append(b.sleeps[w.at], sleep{g.previous, min(allBusy, mostLate)})
+}
+
+// claimTimer follows a wake of g. The trace does not say who set the timer that started a goroutine, so that is taken to be the
+// first that the goroutine wakes. The timer's delay then counts as a sleep of that one's, from the last thing that it did before.
+func (b *builder) claimTimer(g, waker *goroutine) {
+	if waker.timer == replay.None || g.system {
+		return
+	}
+	delay := b.graph.Task(waker.timer)
+	fired := delay.End()
+	n := b.endedBefore(g, fired)
+	if n == 0 {
+		return
+	}
+	before := b.graph.Task(g.history[n-1])
+	delay.Cause = g.history[n-1]
+	delay.Begin = before.End()
+	delay.Length = fired - delay.Begin
+	delay.Label = before.Label
+	b.graph.Depend(waker.timer, delay.Cause)
+	waker.timer = replay.None
+	if w := &g.block; w.since < fired {
+		delay.Kind = replay.Pause
+		delay.Label = w.label
+		b.waits[waitKey{b.rowOf(w.label), replay.None, schedule.Sleep, w.at}] += fired - w.since
+		w.since = fired
+	}
 }
 
 func (b *builder) discountLateTimers() {

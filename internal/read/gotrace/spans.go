@@ -1,6 +1,7 @@
 package gotrace
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -9,15 +10,15 @@ import (
 	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/record/marks"
-	"github.com/passtime/passtime/internal/snapshot"
 )
 
-// A span is one of passtime's or, in a trace that has none, a region.
+// A span is one of passtime's or, in a trace that has none, a region or task of package runtime/trace.
 type span struct {
 	label, depth    int32
 	attached, ended bool
 	outermost       bool // of its goroutine's that are not attached
 	nested          bool // in another of its timer
+	isRegion        bool
 	timer           *timer
 	within          *nesting
 	start           time.Duration
@@ -26,7 +27,8 @@ type span struct {
 
 // spans is the part of a builder that follows them.
 type spans struct {
-	marked  bool // a span has been seen, so regions no longer count
+	marked  bool // a span has been seen, so regions and tasks no longer count
+	tasks   map[trace.TaskID]openTask
 	timers  map[schedule.Name]*timer
 	details map[string]int32
 	// nestings has that of each label, and distinct each of those once.
@@ -36,7 +38,12 @@ type spans struct {
 }
 
 func newSpans() spans {
-	return spans{timers: map[schedule.Name]*timer{}, details: map[string]int32{}, distinct: map[nesting]*nesting{}}
+	return spans{
+		tasks:    map[trace.TaskID]openTask{},
+		timers:   map[schedule.Name]*timer{},
+		details:  map[string]int32{},
+		distinct: map[nesting]*nesting{},
+	}
 }
 
 // markSlack is how far the time of a mark may be off, against those of the trace's events.
@@ -105,20 +112,7 @@ func (b *builder) useMarks() {
 	}
 }
 
-func (b *builder) beginRegion(g *goroutine, name string) {
-	if !b.marked {
-		b.beginSpan(g, schedule.NameOf(snapshot.PassGroup, name), len(g.open), false)
-	}
-}
-
-// endRegion may come for one that began before the trace. Those inside it have ended by then.
-func (b *builder) endRegion(g *goroutine) {
-	if !b.marked && len(g.open) > 0 {
-		b.endSpans(g, len(g.open)-1)
-	}
-}
-
-func (b *builder) beginSpan(g *goroutine, name schedule.Name, depth int, attached bool) {
+func (b *builder) beginSpan(g *goroutine, name schedule.Name, depth int, attached bool) *span {
 	t := b.timers[name]
 	if t == nil {
 		// A mark's strings are parts of its generation's.
@@ -140,6 +134,7 @@ func (b *builder) beginSpan(g *goroutine, name schedule.Name, depth int, attache
 		g.lane = b.takeLane()
 	}
 	g.open = append(g.open, s)
+	return s
 }
 
 // validText copies a text that may have been cut in the middle of a character.
@@ -168,18 +163,23 @@ func (b *builder) inputOf(s *span) int32 {
 // endSpans ends a goroutine's spans from a depth inwards.
 func (b *builder) endSpans(g *goroutine, depth int) {
 	for n := len(g.open); n > 0 && int(g.open[n-1].depth) >= depth; n-- {
-		s := g.open[n-1]
-		b.split(g)
-		s.ended = true
-		g.open = g.open[:n-1]
-		g.lastEnded = s
-		g.lastEndedAt = b.now
-		b.noteRun(g, s)
-		if s.outermost {
-			b.noteJob(g, s.before, b.inputOf(s))
-		}
-		if n == 1 {
-			b.freeLanes = append(b.freeLanes, g.lane)
-		}
+		b.endSpan(g, n-1)
+	}
+}
+
+// endSpan ends one of a goroutine's open spans, which need not be the innermost.
+func (b *builder) endSpan(g *goroutine, index int) {
+	s := g.open[index]
+	b.split(g)
+	s.ended = true
+	g.open = slices.Delete(g.open, index, index+1)
+	g.lastEnded = s
+	g.lastEndedAt = b.now
+	b.noteRun(g, s)
+	if s.outermost {
+		b.noteJob(g, s.before, b.inputOf(s))
+	}
+	if len(g.open) == 0 {
+		b.freeLanes = append(b.freeLanes, g.lane)
 	}
 }

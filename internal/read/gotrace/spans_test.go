@@ -2,7 +2,6 @@ package gotrace
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 	"time"
 
@@ -11,81 +10,6 @@ import (
 	"github.com/passtime/passtime/internal/record/marks"
 	"github.com/passtime/passtime/report"
 )
-
-const ms = time.Millisecond
-
-// A script feeds a builder made-up events, at times from the start of the trace.
-type script struct {
-	*builder
-	t *testing.T
-}
-
-const scriptOrigin = trace.Time(time.Hour)
-
-// newScript begins with the main goroutine running, on four processors.
-func newScript(t *testing.T) script {
-	s := script{newBuilder(Options{}), t}
-	s.procs = 4
-	s.change(0, mainGoroutine, mainGoroutine, trace.GoUndetermined, trace.GoRunning, "")
-	return s
-}
-
-func (s script) change(at time.Duration, actor, id trace.GoID, from, to trace.GoState, reason string) {
-	s.t.Helper()
-	change := trace.MakeGoStateTransition(id, from, to)
-	change.Reason = reason
-	ev, err := trace.MakeEvent(trace.EventConfig[trace.StateTransition]{
-		Time: scriptOrigin + trace.Time(at), Kind: trace.EventStateTransition, Goroutine: actor, Details: change,
-	})
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	s.event(&ev)
-}
-
-func (s script) spawn(at time.Duration, creator, id trace.GoID) {
-	s.change(at, creator, id, trace.GoNotExist, trace.GoRunnable, "")
-	s.change(at, trace.NoGoroutine, id, trace.GoRunnable, trace.GoRunning, "")
-}
-
-func (s script) block(at time.Duration, id trace.GoID, reason string) {
-	s.change(at, id, id, trace.GoRunning, trace.GoWaiting, reason)
-}
-
-func (s script) unblock(at time.Duration, waker, id trace.GoID) {
-	s.change(at, waker, id, trace.GoWaiting, trace.GoRunnable, "")
-	s.change(at, trace.NoGoroutine, id, trace.GoRunnable, trace.GoRunning, "")
-}
-
-func (s script) exit(at time.Duration, id trace.GoID) {
-	s.change(at, id, id, trace.GoRunning, trace.GoNotExist, "")
-}
-
-func (s script) open(at time.Duration, id trace.GoID, kind marks.Kind, depth int, name string) {
-	s.mark(scriptOrigin+trace.Time(at), id, marks.Mark{Kind: kind, Depth: depth, Group: "pass", Name: name})
-}
-
-func (s script) end(at time.Duration, id trace.GoID, depth int) {
-	s.mark(scriptOrigin+trace.Time(at), id, marks.Mark{Kind: marks.KindEnd, Goroutine: int64(id), Depth: depth})
-}
-
-// want compares some figure of each span's row, once the script is over.
-func (s script) want(figure func(report.Row) string, want ...string) {
-	s.t.Helper()
-	if !s.finish() {
-		s.t.Fatal("nothing ran")
-	}
-	var got []string
-	for _, r := range s.snapshot(s.graph.Analyze(s.last)).Rows {
-		if r.Count > 0 {
-			got = append(got, r.Name+" "+figure(r))
-		}
-	}
-	slices.Sort(got)
-	if !slices.Equal(got, want) {
-		s.t.Errorf("got %q, want %q", got, want)
-	}
-}
 
 func TestTotalHasWorkThatOutlastsTheSpan(t *testing.T) {
 	const pooled, inheritor = 2, 3

@@ -13,8 +13,12 @@ import (
 
 // pause adds a task for a wait that no goroutine of the program's has ended.
 func (b *builder) pause(g *goroutine, kind replay.Kind) {
-	if !g.system {
-		g.previous = b.follow(g, replay.Task{Begin: g.block.since, Length: b.now - g.block.since, Label: g.block.label, Kind: kind})
+	if g.system {
+		return
+	}
+	g.previous = b.follow(g, replay.Task{Begin: g.block.since, Length: b.now - g.block.since, Label: g.block.label, Kind: kind})
+	if kind == replay.Pause {
+		g.history = append(g.history, g.previous)
 	}
 }
 
@@ -36,7 +40,7 @@ func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
 		}
 		b.pause(g, kind)
 		if key.reason == schedule.Sleep && !g.system {
-			g.slept = true
+			g.slept = g.slept || len(g.open) == 0
 			b.noteSleep(g)
 		}
 		b.ready(g, replay.None)
@@ -44,6 +48,7 @@ func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
 			g.ticks = append(g.ticks, g.previous)
 		}
 	} else {
+		b.claimTimer(g, waker)
 		b.wakeBy(g, waker, wakerAt)
 		key.behind = b.mostlyRan(waker, w.since)
 	}
@@ -55,6 +60,8 @@ func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
 // interrupt ends a goroutine's wait for a signal. It then follows the span that had been open longest
 // of those that were making progress, as a run that was stopped was waiting for that.
 func (b *builder) interrupt(handler *goroutine) {
+	handler.signalled = true
+	handler.system = false
 	var busy *goroutine
 	for _, g := range b.goroutines {
 		progresses := g.state != trace.GoWaiting || g.block.reason == schedule.Sleep || g.block.reason == schedule.IO
@@ -98,16 +105,19 @@ func (b *builder) wakeBy(g, waker *goroutine, wakerAt *site) {
 	b.imply(g, waker, wakerAt, blocked, edge)
 }
 
-// mostlyRan returns the row in which a goroutine did most of its work since some time. Of many
-// tasks it looks only at a few that are evenly spaced in time, as many may have waited for it.
+// endedBefore returns how much of a goroutine's history ended before some time.
+func (b *builder) endedBefore(g *goroutine, at time.Duration) int {
+	n, _ := slices.BinarySearchFunc(g.history, at, func(id replay.TaskID, at time.Duration) int {
+		return cmp.Compare(b.graph.Task(id).End(), at)
+	})
+	return n
+}
+
+// mostlyRan returns the row in which a goroutine did most of its work, sleep and I/O since some time.
+// Of many tasks it looks only at a few that are evenly spaced in time, as many may have waited for it.
 func (b *builder) mostlyRan(g *goroutine, since time.Duration) int32 {
 	const looks = 16
-	after := func(at time.Duration) int {
-		i, _ := slices.BinarySearchFunc(g.history, at, func(id replay.TaskID, at time.Duration) int {
-			return cmp.Compare(b.graph.Task(id).End(), at)
-		})
-		return min(i, len(g.history)-1)
-	}
+	after := func(at time.Duration) int { return min(b.endedBefore(g, at), len(g.history)-1) }
 	if len(g.history) == 0 {
 		return replay.None
 	}
