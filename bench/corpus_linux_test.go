@@ -57,7 +57,8 @@ func makeCorpus(dir, clang string, files int) (corpus string, size int64, err er
 // compile adjusts the granularity until the trace has about the right size.
 func compile(clang, base string, granularity int) (used int, size int64, err error) {
 	for tries := 1; ; tries++ {
-		cmd := exec.Command(clang, "-O2", "-c", "-ftime-trace", "-ftime-trace-granularity="+strconv.Itoa(granularity), "-o", base+".o", base+".cpp")
+		cmd := exec.Command(clang, "-O2", "-c", "-ftime-trace", "-ftime-trace-granularity="+strconv.Itoa(granularity),
+			"-o", base+".o", base+".cpp")
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return 0, 0, fmt.Errorf("%s: %w\n%s", clang, err, out)
 		}

@@ -188,7 +188,9 @@ func BenchmarkForecastGopt(b *testing.B) {
 		b.Fatal("load.go has changed")
 	}
 	source = []byte(strings.Replace(string(source), end, "defer span.End()\ndefer again(name)()\nif err := work(p)", 1))
-	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {load: dir + "/load.go", filepath.Dir(load) + "/again.go": dir + "/again.go"}})
+	overlay, err := json.Marshal(map[string]map[string]string{
+		"Replace": {load: dir + "/load.go", filepath.Dir(load) + "/again.go": dir + "/again.go"},
+	})
 	must(b, err)
 	for name, content := range map[string]string{"load.go": string(source), "overlay.json": string(overlay), "again.go": again} {
 		must(b, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666))

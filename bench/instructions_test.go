@@ -39,7 +39,8 @@ func BenchmarkInstructions(b *testing.B) {
 	}
 	count := func(b *testing.B, name string, n int) float64 {
 		cmd := exec.Command("valgrind", "--tool=callgrind", "--callgrind-out-file="+os.DevNull, os.Args[0])
-		cmd.Env = append(os.Environ(), "GOGC=off", "GOMAXPROCS=1", "GODEBUG=asyncpreemptoff=1", fmt.Sprintf("%s=%s %d", loopVariable, name, n))
+		cmd.Env = append(os.Environ(), "GOGC=off", "GOMAXPROCS=1", "GODEBUG=asyncpreemptoff=1",
+			fmt.Sprintf("%s=%s %d", loopVariable, name, n))
 		out, err := cmd.CombinedOutput()
 		m := collectedRE.FindSubmatch(out)
 		if err != nil || m == nil {

@@ -105,13 +105,17 @@ func build(dir string, o options) ([]suite, error) {
 	if _, err := run("go", "test", "-c", "-o", goProgram, "."); err != nil {
 		return nil, err
 	}
-	suites := []suite{{"Go", []string{goProgram, "-test.run=^$", "-test.bench=.", "-test.benchmem", "-test.benchtime=" + o.benchtime.String()}}}
+	suites := []suite{
+		{"Go", []string{goProgram, "-test.run=^$", "-test.bench=.", "-test.benchmem", "-test.benchtime=" + o.benchtime.String()}},
+	}
 	if o.llvmConfig == "" {
 		return suites, nil
 	}
 	flags, err := run(o.llvmConfig, "--cxxflags", "--ldflags", "--libs", "core", "support")
 	if err == nil {
-		compile := []string{cmp.Or(os.Getenv("CXX"), "c++"), "-O2", "-DNDEBUG", "-o", cxxProgram, filepath.Join("llvm", "peers.cpp"), "-lMLIRSupport"}
+		compile := []string{
+			cmp.Or(os.Getenv("CXX"), "c++"), "-O2", "-DNDEBUG", "-o", cxxProgram, filepath.Join("llvm", "peers.cpp"), "-lMLIRSupport",
+		}
 		_, err = run(append(compile, strings.Fields(flags)...)...)
 	}
 	if err != nil {

@@ -15,7 +15,8 @@ func TestAddFloors(t *testing.T) {
 	if err := addFloors(&b, "Go", "BenchmarkA-2 5 64 ns/op 0 allocs/op\nBenchmarkFloor-2 5 16 ns/op\nPASS\n"); err != nil {
 		t.Fatal(err)
 	}
-	if want := "language: Go\nBenchmarkA-2 5 64 ns/op 4 floors 0 allocs/op\nBenchmarkFloor-2 5 16 ns/op 1 floors\n"; !strings.HasSuffix(b.String(), want) {
+	want := "language: Go\nBenchmarkA-2 5 64 ns/op 4 floors 0 allocs/op\nBenchmarkFloor-2 5 16 ns/op 1 floors\n"
+	if !strings.HasSuffix(b.String(), want) {
 		t.Errorf("got:\n%s\nwant it to end in:\n%s", &b, want)
 	}
 	if err := addFloors(&b, "Go", "BenchmarkA-2 5 64 ns/op\n"); err == nil {

@@ -72,7 +72,8 @@ func TestDiffByMetric(t *testing.T) {
 	runtime := readtest.Profiled(time.Second)
 	runtime.Rows = append(runtime.Rows, report.Row{Group: "runtime", Name: "(garbage collector)", User: time.Second})
 	readtest.PopulateSnapshots(t, map[string]*report.Snapshot{
-		"old": readtest.Profiled(time.Second), "new": readtest.Profiled(2 * time.Second), "wall": readtest.Unprofiled(), "heavy": heavy, "runtime": runtime,
+		"old": readtest.Profiled(time.Second), "new": readtest.Profiled(2 * time.Second), "wall": readtest.Unprofiled(), "heavy": heavy,
+		"runtime": runtime,
 		"mixed/a": readtest.Profiled(time.Second), "mixed/b": readtest.Unprofiled(),
 	})
 	expect(t, []expectation{
@@ -108,9 +109,13 @@ func TestDiffByDetail(t *testing.T) {
 	}
 	readtest.Populate(t, files)
 	expect(t, []expectation{
-		{"diff -by=detail old new", 0, `detail burn 1.00s 2.00s \+1.00s \+100.0% hot.*burn \? 100ms ≥ \+100ms new other\(\).*burn 100ms \? ≤ -100ms .* preempted.*top few`, `gone| new hot`},
+		{"diff -by=detail old new", 0,
+			`detail burn 1.00s 2.00s \+1.00s \+100.0% hot.*burn \? 100ms ≥ \+100ms new other\(\).*burn 100ms \? ≤ -100ms .* preempted.*` +
+				`top few`, `gone| new hot`},
 		{"diff -by=detail wall new", 0, `old max.*burn 1.10s 1.10s 0 0.0% hot`, ""},
-		{"diff -by=detail before after", 0, `detail A 10.0ms 40.0ms \+30.0ms \+300.0% 1 f A - 7.00ms \+7.00ms new 0 -> 1 came A 50.0ms 10.0ms.* g A 5.00ms - -5.00ms gone.* went B`, `\?`},
+		{"diff -by=detail before after", 0,
+			`detail A 10.0ms 40.0ms \+30.0ms \+300.0% 1 f A - 7.00ms \+7.00ms new 0 -> 1 came A 50.0ms 10.0ms.*` +
+				` g A 5.00ms - -5.00ms gone.* went B`, `\?`},
 		{"diff -by=detail -top=1 -filter=A before after", 0, `1 f \(3 more\)`, ""},
 		{"diff -by=detail a b", 0, `detail burn 1.10s 1.40s \+300ms \+27.2% \+26.8% hot`, "fluke"},
 		{"diff -by=detail bare after", exitFailure, `no input to compare`, ""},
@@ -122,7 +127,10 @@ func TestDiffByDetail(t *testing.T) {
 func TestTraceDoesNotDifferFromItsSnapshot(t *testing.T) {
 	for _, perRun := range []bool{false, true} {
 		s := readtest.VariedRun(registry.Options{Granularity: 2 * time.Millisecond, PerRun: perRun})
-		readtest.Populate(t, map[string]string{"trace": readtest.Written(t, report.WriteTrace, s), "snapshot": readtest.Written(t, report.WriteJSON, s)})
+		readtest.Populate(t, map[string]string{
+			"trace":    readtest.Written(t, report.WriteTrace, s),
+			"snapshot": readtest.Written(t, report.WriteJSON, s),
+		})
 		succeed(t, "diff", "-fail-over=0", "-min-time=1ns", "trace", "snapshot")
 		succeed(t, "diff", "-fail-over=0", "-min-time=1ns", "snapshot", "trace")
 	}

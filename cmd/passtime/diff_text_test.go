@@ -25,13 +25,18 @@ func (p *legacyPass) Argument() string { return p.argument }
 var changeRE = regexp.MustCompile(`(?m)  (?:new|gone|from 0|[+-][\d.]+(?:%|[nµm]?s))  | -> `)
 
 func TestRunEqualsItsText(t *testing.T) {
-	names := rapid.SampledFrom([]string{"LICM", "licm", "GVN", "GVN #2", "x #1", " padded ", "a\tb\n", "Total", "MyPassManager", "12 (3.0%)", "..."})
+	names := rapid.SampledFrom([]string{
+		"LICM", "licm", "GVN", "GVN #2", "x #1", " padded ", "a\tb\n", "Total", "MyPassManager", "12 (3.0%)", "...",
+	})
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		var clock faketime.Clock
 		r := registry.New(registry.Options{Clock: clock.Now, PerRun: rapid.Bool().Draw(t, "per run")})
 		passes := []*legacyPass{{"LICM", "licm"}, {"LICM", "licm"}, {"LICM", ""}, {"Verifier", "verify"}}
-		groups := [][2]string{{"pass", ""}, {"analysis", ""}, {"link", "Linker\ttiming"}, {"link2", "Linker\ttiming"}, {"late", "... Register Allocation ..."}}
+		groups := [][2]string{
+			{"pass", ""}, {"analysis", ""}, {"link", "Linker\ttiming"}, {"link2", "Linker\ttiming"},
+			{"late", "... Register Allocation ..."},
+		}
 		cpu := rapid.Bool().Draw(t, "CPU")
 		var drains []*report.Snapshot
 		for range rapid.IntRange(1, 4).Draw(t, "drains") {
@@ -73,7 +78,9 @@ func passRun(rows ...report.Row) *report.Snapshot {
 	for i := range rows {
 		rows[i].Label, rows[i].Count = rows[i].Name, 1
 	}
-	return &report.Snapshot{Rows: rows, Groups: []report.Group{{Name: "pass", Title: "Pass execution timing report"}, {Name: "analysis", Title: "analysis"}}}
+	return &report.Snapshot{
+		Rows: rows, Groups: []report.Group{{Name: "pass", Title: "Pass execution timing report"}, {Name: "analysis", Title: "analysis"}},
+	}
 }
 
 var managerRow = report.Row{Group: "pass", Name: "MyPassManager", Self: time.Second, User: time.Second}
@@ -81,12 +88,19 @@ var managerRow = report.Row{Group: "pass", Name: "MyPassManager", Self: time.Sec
 func TestRowsThatTextLosesAreNoChange(t *testing.T) {
 	licm := report.Row{Group: "analysis", Name: "LICM", Self: time.Second, User: time.Second}
 	for name, drains := range map[string][]*report.Snapshot{
-		"a table of only a manager":           {passRun(managerRow, licm)},
-		"a manager with and without CPU time": {passRun(report.Row{Group: "pass", Name: managerRow.Name, Self: time.Second}), passRun(managerRow, licm)},
-		"Total in a table with no time":       {passRun(report.Row{Group: "pass", Name: "GVN"}, report.Row{Group: "pass", Name: "Total"}, licm)},
+		"a table of only a manager": {passRun(managerRow, licm)},
+		"a manager with and without CPU time": {
+			passRun(report.Row{Group: "pass", Name: managerRow.Name, Self: time.Second}), passRun(managerRow, licm),
+		},
+		"Total in a table with no time": {
+			passRun(report.Row{Group: "pass", Name: "GVN"}, report.Row{Group: "pass", Name: "Total"}, licm),
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			readtest.Populate(t, map[string]string{"old": readtest.Written(t, report.WriteJSON, drains...), "new": readtest.Written(t, report.WriteText, drains...)})
+			readtest.Populate(t, map[string]string{
+				"old": readtest.Written(t, report.WriteJSON, drains...),
+				"new": readtest.Written(t, report.WriteText, drains...),
+			})
 			if o := invoke("", "diff", "old", "new"); o.status != 0 || changeRE.MatchString(o.stdout) {
 				t.Errorf("got %+v", o)
 			}
@@ -95,7 +109,8 @@ func TestRowsThatTextLosesAreNoChange(t *testing.T) {
 }
 
 func TestOnlyAManagerIsNoTimings(t *testing.T) {
-	if o := invoke(readtest.Written(t, report.WriteText, passRun(managerRow)), "report", "-"); o.status != exitFailure || !strings.Contains(o.stderr, "no timings found") {
+	o := invoke(readtest.Written(t, report.WriteText, passRun(managerRow)), "report", "-")
+	if o.status != exitFailure || !strings.Contains(o.stderr, "no timings found") {
 		t.Errorf("got %+v", o)
 	}
 }
@@ -111,9 +126,13 @@ func TestDiffWithTextFindsChanges(t *testing.T) {
 			},
 		}
 	}
-	readtest.Populate(t, map[string]string{"old": readtest.Written(t, report.WriteJSON, run(10*time.Millisecond)), "new": readtest.Written(t, report.WriteText, run(12*time.Millisecond))})
+	readtest.Populate(t, map[string]string{
+		"old": readtest.Written(t, report.WriteJSON, run(10*time.Millisecond)),
+		"new": readtest.Written(t, report.WriteText, run(12*time.Millisecond)),
+	})
 	o := invoke("", "diff", "-fail-over=10%", "-filter=^licm$", "old", "new")
-	if o.status != exitRegression || !strings.Contains(o.stderr, "licm #2 (legacy): 10.0ms -> 12.0ms") || !strings.Contains(o.stdout, "One side is text") {
+	if o.status != exitRegression || !strings.Contains(o.stderr, "licm #2 (legacy): 10.0ms -> 12.0ms") ||
+		!strings.Contains(o.stdout, "One side is text") {
 		t.Errorf("got %+v", o)
 	}
 }

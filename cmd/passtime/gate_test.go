@@ -21,7 +21,8 @@ func tasks(n, length, threads int) string {
 func TestGateSeesElapsedTime(t *testing.T) {
 	readtest.Populate(t, map[string]string{"parallel.json": tasks(16, 100, 8), "serial.json": tasks(16, 100, 1)})
 	o := invoke("", "diff", "-fail-over=10%", "parallel.json", "serial.json")
-	if o.status != exitRegression || !strings.Contains(o.stderr, "Elapsed") || !strings.Contains(o.stdout, "parallelism went from 8.0 to 1.0, and compile has") {
+	if o.status != exitRegression || !strings.Contains(o.stderr, "Elapsed") ||
+		!strings.Contains(o.stdout, "parallelism went from 8.0 to 1.0, and compile has") {
 		t.Errorf("got %+v", o)
 	}
 	succeed(t, "diff", "-fail-over=10%", "serial.json", "parallel.json")

@@ -54,7 +54,8 @@ func expect(t *testing.T, cases []expectation) {
 	for _, c := range cases {
 		o := invoke("", strings.Fields(c.args)...)
 		if o.status != c.status || !readtest.Matches(o.stdout+o.stderr, c.want, c.unless) {
-			t.Errorf("%s: status %d\n%s%swant status %d and %q, without %q", c.args, o.status, o.stdout, o.stderr, c.status, c.want, c.unless)
+			t.Errorf("%s: status %d\n%s%swant status %d and %q, without %q",
+				c.args, o.status, o.stdout, o.stderr, c.status, c.want, c.unless)
 		}
 	}
 }
@@ -102,7 +103,8 @@ func TestFailedWrite(t *testing.T) {
 	}
 	for _, args := range commands {
 		var stderr strings.Builder
-		if status := run(strings.Fields(args), console{nil, fullDisk{}, &stderr}); status != exitFailure || !strings.Contains(stderr.String(), "disk full") {
+		status := run(strings.Fields(args), console{nil, fullDisk{}, &stderr})
+		if status != exitFailure || !strings.Contains(stderr.String(), "disk full") {
 			t.Errorf("%s: status %d, %q", args, status, &stderr)
 		}
 	}

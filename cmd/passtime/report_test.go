@@ -37,13 +37,17 @@ func TestReportFlags(t *testing.T) {
 
 func TestBuildFolder(t *testing.T) {
 	readtest.Populate(t, map[string]string{
-		"a.json": readtest.Trace("1 A 0 1"), "deep/er/b": readtest.Trace("1 A 0 2"), "cut.json": strings.TrimSuffix(readtest.Trace("1 A 0 4", "1 A 5 6"), "}]"),
+		"a.json": readtest.Trace("1 A 0 1"), "deep/er/b": readtest.Trace("1 A 0 2"),
+		"cut.json": strings.TrimSuffix(readtest.Trace("1 A 0 4", "1 A 5 6"), "}]"),
 		"bad.json": `{"traceEvents":[oops]}`, "a.o": "\x7fELF\x00\x01", "Makefile": "all:\n", ".git/c.json": readtest.Trace("1 A 0 8"),
 	})
 	// The second time, the report is in the folder.
 	for range 2 {
 		o := invoke("", "report", "-format=json", "-o", "out.json", ".", "missing.json")
-		for _, want := range []string{"bad.json: offset 16: invalid character 'o'", "cut.json: warning: offset", "missing.json: ", "3 file(s) read, 2 skipped as unrelated, 2 broken"} {
+		for _, want := range []string{
+			"bad.json: offset 16: invalid character 'o'", "cut.json: warning: offset", "missing.json: ",
+			"3 file(s) read, 2 skipped as unrelated, 2 broken",
+		} {
 			if o.status != exitFailure || !strings.Contains(o.stderr, want) {
 				t.Errorf("got %+v, want failure and %q", o, want)
 			}
@@ -52,7 +56,8 @@ func TestBuildFolder(t *testing.T) {
 			t.Errorf("got %+v", r)
 		}
 	}
-	if o := invoke("", "report", "-o", "out.json", "Makefile"); o.status != exitFailure || !strings.Contains(o.stderr, "Makefile: no timings found") {
+	o := invoke("", "report", "-o", "out.json", "Makefile")
+	if o.status != exitFailure || !strings.Contains(o.stderr, "Makefile: no timings found") {
 		t.Errorf("got %+v", o)
 	}
 	if len(reportOf(t, "out.json").Rows) != 1 {
@@ -67,7 +72,8 @@ func TestTraceWithoutSpans(t *testing.T) {
 	} {
 		readtest.Populate(t, map[string]string{"old": readtest.Trace("1 A 0 1"), "new/t": trace})
 		for _, args := range []string{"report new", "report new/t", "diff -fail-over=1% old new", "diff -fail-over=1% old new/t"} {
-			if o := invoke("", strings.Fields(args)...); o.status != exitFailure || o.stdout != "" || !strings.Contains(o.stderr, "no timings found") {
+			o := invoke("", strings.Fields(args)...)
+			if o.status != exitFailure || o.stdout != "" || !strings.Contains(o.stderr, "no timings found") {
 				t.Errorf("%s with %s: got %+v", args, trace, o)
 			}
 		}

@@ -74,7 +74,8 @@ func wantNoFiles(t *testing.T) {
 
 func TestRunLeavesTheCommandItsOwn(t *testing.T) {
 	o := invoke("input", append([]string{"run"}, tool(t, "echo", "a b", "$HOME", "-o", "*")...)...)
-	if o.status != 7 || o.stdout != `input ["a b" "$HOME" "-o" "*"]` || !strings.HasPrefix(o.stderr, "Elapsed time ") || !strings.Contains(o.stderr, "fetch  slow.go") {
+	if o.status != 7 || o.stdout != `input ["a b" "$HOME" "-o" "*"]` || !strings.HasPrefix(o.stderr, "Elapsed time ") ||
+		!strings.Contains(o.stderr, "fetch  slow.go") {
 		t.Errorf("got %+v", o)
 	}
 	wantNoFiles(t)
@@ -83,7 +84,8 @@ func TestRunLeavesTheCommandItsOwn(t *testing.T) {
 func TestSummaryFitsOneScreen(t *testing.T) {
 	o := invoke("", append([]string{"run", "--"}, tool(t, "flood")...)...)
 	lines := strings.Split(strings.TrimSuffix(o.stderr, "\n"), "\n")
-	if o.status != 0 || len(lines) < 15 || len(lines) > 35 || slices.ContainsFunc(lines, func(line string) bool { return layout.Width(line) > 100 }) {
+	if o.status != 0 || len(lines) < 15 || len(lines) > 35 ||
+		slices.ContainsFunc(lines, func(line string) bool { return layout.Width(line) > 100 }) {
 		t.Errorf("status %d, and %d lines:\n%s", o.status, len(lines), o.stderr)
 	}
 }
@@ -101,7 +103,8 @@ func TestRunKeepsRunsForDiff(t *testing.T) {
 	}
 	before, _ := filepath.Glob("kept/*/*")
 	o := invoke("", args...)
-	if after, _ := filepath.Glob("kept/*/*"); o.status != exitFailure || !strings.Contains(o.stderr, "holds timings already") || !slices.Equal(before, after) {
+	after, _ := filepath.Glob("kept/*/*")
+	if o.status != exitFailure || !strings.Contains(o.stderr, "holds timings already") || !slices.Equal(before, after) {
 		t.Errorf("got %+v, and %q", o, after)
 	}
 }
@@ -112,7 +115,8 @@ func TestRunWithoutSpans(t *testing.T) {
 	if o.status != 1 || !strings.Contains(o.stderr, "passtime.Start") {
 		t.Errorf("got %+v", o)
 	}
-	if o := invoke("", "run", "no-such-command"); o.status != child.StatusNotFound || o.stderr != "passtime: no-such-command: command not found\n" {
+	o = invoke("", "run", "no-such-command")
+	if o.status != child.StatusNotFound || o.stderr != "passtime: no-such-command: command not found\n" {
 		t.Errorf("got %+v", o)
 	}
 	wantNoFiles(t)
@@ -130,7 +134,8 @@ func TestRunReportsAfterASignal(t *testing.T) {
 	var stderr strings.Builder
 	stop := trigger(func() { _ = syscall.Kill(os.Getpid(), syscall.SIGTERM) })
 	status := run(append([]string{"run", "-n=3"}, tool(t, "hang")...), console{nil, stop, &stderr})
-	if status != 128+int(syscall.SIGTERM) || !strings.Contains(stderr.String(), "fetch  slow.go") || strings.Contains(stderr.String(), "median") {
+	if status != 128+int(syscall.SIGTERM) || !strings.Contains(stderr.String(), "fetch  slow.go") ||
+		strings.Contains(stderr.String(), "median") {
 		t.Errorf("status %d:\n%s", status, &stderr)
 	}
 	wantNoFiles(t)
@@ -178,7 +183,8 @@ func TestSummaryGivesResidentMemory(t *testing.T) {
 	}
 	runs := []finished{{t.TempDir(), costOf(child.Result{Elapsed: time.Second, Resident: 50e6})}}
 	var out strings.Builder
-	if err := r.reportMedian(runs, "", &out, console{stderr: io.Discard}); err != nil || !strings.Contains(out.String(), "resident memory") {
+	err := r.reportMedian(runs, "", &out, console{stderr: io.Discard})
+	if err != nil || !strings.Contains(out.String(), "resident memory") {
 		t.Errorf("got %v:\n%s", err, &out)
 	}
 }

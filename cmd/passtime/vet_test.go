@@ -108,7 +108,8 @@ func TestVetJSONAndEnvironment(t *testing.T) {
 	enterVetModule(t)
 	t.Setenv("PASSTIME", "-time-format=llvm -time-trace -time-trace-granularity=0 -time-trace-file=trace.json")
 	status, stdout, stderr := vetOutput("-json ./flawed")
-	if status != 0 || !json.Valid([]byte(stdout)) || !strings.Contains(stdout, "self-assignment") || !strings.Contains(stderr, "--- Name ---") {
+	if status != 0 || !json.Valid([]byte(stdout)) || !strings.Contains(stdout, "self-assignment") ||
+		!strings.Contains(stderr, "--- Name ---") {
 		t.Errorf("status %d\n%s%s", status, stdout, stderr)
 	}
 	if trace, err := os.ReadFile("trace.json"); !strings.Contains(string(trace), `"detail":"m/flawed"`) {
@@ -211,7 +212,13 @@ func TestSuiteIsThatOfGoVet(t *testing.T) {
 
 func TestToolchainIsNewerOnlyByItsLanguage(t *testing.T) {
 	own := version.Lang(runtime.Version())
-	for v, want := range map[string]bool{"": false, "go1.21.0": false, own + ".99": false, "go1.999rc1": own != "", "go1.999.0 X:jsonv2": own != ""} {
+	for v, want := range map[string]bool{
+		"":                   false,
+		"go1.21.0":           false,
+		own + ".99":          false,
+		"go1.999rc1":         own != "",
+		"go1.999.0 X:jsonv2": own != "",
+	} {
 		if (toolchain{GOVERSION: v}).isNewer() != want {
 			t.Errorf("%q: want %v", v, want)
 		}

@@ -163,7 +163,8 @@ func TestMultichecker(t *testing.T) {
 func TestSinglecheckerByEnvironment(t *testing.T) {
 	w := newWorkspace(t)
 	w.passtime = strings.Join(toJSON, " ")
-	if got := w.run("single", "-time-cpu", "-time-concurrency=-1", "./..."); got.status != 3 || !strings.Contains(got.stderr, "self-assignment") {
+	got := w.run("single", "-time-cpu", "-time-concurrency=-1", "./...")
+	if got.status != 3 || !strings.Contains(got.stderr, "self-assignment") {
 		t.Errorf("got %+v", got)
 	}
 	w.take(1, map[string]int64{"assign": 2, "inspect": 2})
@@ -195,7 +196,8 @@ func TestGoVetGivesOneReportEveryTime(t *testing.T) {
 func TestGoVetInAnotherFolder(t *testing.T) {
 	w := newWorkspace(t)
 	for _, args := range []string{"vet -C lib", "vet --C lib", "vet -C=lib", "vet -time-cpu --C=lib", "-C lib vet", "--C=lib vet"} {
-		if got := w.run("unit", timed(strings.Fields("go "+args+" -assign ./...")...)...); got.status != 1 || !strings.Contains(got.stderr, "self-assignment") {
+		got := w.run("unit", timed(strings.Fields("go "+args+" -assign ./...")...)...)
+		if got.status != 1 || !strings.Contains(got.stderr, "self-assignment") {
 			t.Errorf("go %s gave %+v", args, got)
 		}
 		w.take(1, map[string]int64{"assign": 1, "inspect": 1})
@@ -238,11 +240,15 @@ func TestProtocolSurvivesAReportOnStdout(t *testing.T) {
 	if got := w.run("multi", "-V=full"); got == version || len(strings.Fields(got.stdout)) != 4 || got.stderr != "" {
 		t.Errorf("-V=full gave %+v", got)
 	}
-	if got := w.run("multi", "-flags"); !json.Valid([]byte(got.stdout)) || !strings.Contains(got.stdout, `"time-concurrency"`) || got.stderr != "" {
+	got := w.run("multi", "-flags")
+	if !json.Valid([]byte(got.stdout)) || !strings.Contains(got.stdout, `"time-concurrency"`) || got.stderr != "" {
 		t.Errorf("-flags gave %+v", got)
 	}
-	for _, got := range []outcome{w.run("multi", "-json", "./lib"), w.run("unit", "go", "vet", "-json", "./lib"), w.goVet("unit", "-json", "./lib")} {
-		if !json.Valid([]byte(got.stdout)) || !strings.Contains(got.stdout, "self-assignment") || !strings.Contains(got.stderr, `"rows":[{`) {
+	for _, got := range []outcome{
+		w.run("multi", "-json", "./lib"), w.run("unit", "go", "vet", "-json", "./lib"), w.goVet("unit", "-json", "./lib"),
+	} {
+		if !json.Valid([]byte(got.stdout)) || !strings.Contains(got.stdout, "self-assignment") ||
+			!strings.Contains(got.stderr, `"rows":[{`) {
 			t.Errorf("-json gave %+v", got)
 		}
 	}
@@ -268,7 +274,10 @@ func TestPanicStillReports(t *testing.T) {
 
 func TestBadTimingFlag(t *testing.T) {
 	w := newWorkspace(t)
-	for arg, want := range map[string]string{"-time-format=xml": "want llvm, summary, table, tree or json", "-info-output-file": "needs an argument"} {
+	for arg, want := range map[string]string{
+		"-time-format=xml":  "want llvm, summary, table, tree or json",
+		"-info-output-file": "needs an argument",
+	} {
 		if got := w.run("multi", arg); got.status != 2 || !strings.Contains(got.stderr, want) {
 			t.Errorf("%s gave %+v", arg, got)
 		}

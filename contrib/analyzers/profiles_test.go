@@ -63,7 +63,9 @@ func TestSamplesOfAllProcessesAddUp(t *testing.T) {
 		p, err := profile.ParseData(data)
 		must(t, err)
 		for _, pkg := range []string{"example.test/mod/app", "example.test/mod/lib"} {
-			if !slices.ContainsFunc(p.Sample, func(s *profile.Sample) bool { return s.HasLabel("pass", "slow") && s.HasLabel("input", pkg) }) {
+			if !slices.ContainsFunc(p.Sample, func(s *profile.Sample) bool {
+				return s.HasLabel("pass", "slow") && s.HasLabel("input", pkg)
+			}) {
 				t.Errorf("%s: the profile has no sample of %s", args, pkg)
 			}
 		}

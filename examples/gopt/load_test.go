@@ -87,7 +87,9 @@ func TestLoadCgoAndTheVendoredStandardLibrary(t *testing.T) {
 		t.Skip("needs cgo, and loads the runtime")
 	}
 	needTool(t, "gcc")
-	inModule(t, map[string]string{"m.go": "package m\n// static int one(void) { return 1; }\nimport \"C\"\nfunc One() int { return int(C.one()) }"})
+	inModule(t, map[string]string{
+		"m.go": "package m\n// static int one(void) { return 1; }\nimport \"C\"\nfunc One() int { return int(C.one()) }",
+	})
 	t.Setenv("CGO_ENABLED", "1")
 	names := functionNames(loadForTest(t, ".", "vendor/golang.org/x/net/dns/dnsmessage"))
 	for _, want := range []string{"m.One", "m._Cfunc_one", "vendor/golang.org/x/net/dns/dnsmessage.NewName"} {

@@ -92,7 +92,9 @@ func parseFlags() *options {
 	flag.IntVar(&o.mostVisited, "most-visited", 0, "list the `n` functions that count-visits saw most often")
 	passFlag("skip-pass", "skip every run of these comma-separated `passes`", func(row string) { o.skip = append(o.skip, row) })
 	passFlag("dump-timers-in", "dump the running timers to stderr when `pass` first runs", func(row string) { o.dumpIn = row })
-	passFlag("print-timers-before", "print and reset the pass and analysis tables before `pass` first runs", func(row string) { o.printBefore = row })
+	passFlag("print-timers-before", "print and reset the pass and analysis tables before `pass` first runs", func(row string) {
+		o.printBefore = row
+	})
 	passtime.RegisterFlags(flag.CommandLine)
 	flag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "usage: gopt [flags] PACKAGES\n\n%s\nFlags:\n", passHelp())

@@ -156,7 +156,8 @@ func TestMaxVisited(t *testing.T) {
 		}
 	}
 	stdout, _ := runGopt(t, 0, "-count-cgscc-max-visits", "-most-visited=1", "./testdata/devirt")
-	if _, list, _ := strings.Cut(stdout, "Most visited functions:\n"); !strings.HasPrefix(list, "       2 ") || !strings.HasSuffix(list, "/devirt.F\n") {
+	_, list, _ := strings.Cut(stdout, "Most visited functions:\n")
+	if !strings.HasPrefix(list, "       2 ") || !strings.HasSuffix(list, "/devirt.F\n") {
 		t.Errorf("-most-visited=1 does not list F with 2:\n%s", stdout)
 	}
 }

@@ -116,7 +116,9 @@ func bottomUp(maxVisits string, pass pipeline.Pass[*function]) (pipeline.Pass[*m
 
 func functionsOf(_ *pipeline.Context, m *module) ([]*function, error) { return m.functions, nil }
 
-func withoutParams[U, P pipeline.Unit](adapt func(pipeline.Pass[P]) pipeline.Pass[U]) func(string, pipeline.Pass[P]) (pipeline.Pass[U], error) {
+func withoutParams[U, P pipeline.Unit](
+	adapt func(pipeline.Pass[P]) pipeline.Pass[U],
+) func(string, pipeline.Pass[P]) (pipeline.Pass[U], error) {
 	return func(params string, pass pipeline.Pass[P]) (pipeline.Pass[U], error) {
 		if params != "" {
 			return nil, fmt.Errorf("unexpected parameters %q", params)

@@ -37,7 +37,8 @@ BenchmarkCompile-8                100   99 ns/op
 }
 }
 `
-	goPassDetails = "early_fuse×1=7ns opt×4=101ns | early_fuse:x/a.(*T).M×1=7ns opt:x/a.G[struct { a int }]×2=60ns opt:x/a.(*T).M×1=40ns opt:x/b.init×1=1ns"
+	goPassDetails = "early_fuse×1=7ns opt×4=101ns | " +
+		"early_fuse:x/a.(*T).M×1=7ns opt:x/a.G[struct { a int }]×2=60ns opt:x/a.(*T).M×1=40ns opt:x/b.init×1=1ns"
 )
 
 func detailsOf(data string, opts Options) string {
@@ -53,7 +54,8 @@ func TestFormatsWithDetails(t *testing.T) {
 		{"passes", goPasses, goPassDetails},
 		{"passes from a terminal", strings.ReplaceAll(goPasses, "\t", "   "), goPassDetails},
 		{"phases", goPhases, "fe:parse×2=50ns unaccounted×1=5ns | fe:parse:main×1=30ns fe:parse:x/a×1=20ns unaccounted:x/a×1=5ns"},
-		{"clang-tidy", tidyJSON, "clang-analyzer-core.X×1=500ms misc-y×1=250ms | clang-analyzer-core.X:/w/a.cpp×1=500ms misc-y:/w/a.cpp×1=250ms"},
+		{"clang-tidy", tidyJSON,
+			"clang-analyzer-core.X×1=500ms misc-y×1=250ms | clang-analyzer-core.X:/w/a.cpp×1=500ms misc-y:/w/a.cpp×1=250ms"},
 		{"source code", "\tf.LogStat(\"TIME(ns)\", time)\n\tw(\"BenchmarkCompile:\"+path)\n", " |"},
 	} {
 		for _, prefix := range []string{"", "2026-01-02T03:04:05Z ", "3>"} {
@@ -66,11 +68,14 @@ func TestFormatsWithDetails(t *testing.T) {
 
 func TestFaultsInFormatsWithDetails(t *testing.T) {
 	for _, c := range []textCase{
-		{"a bad time", strings.Replace(goPasses, "\t40", "\t-40", 1), "pass/early_fuse=7ns pass/opt=61ns", `offset 6: "-40" is not a whole number`},
+		{"a bad time", strings.Replace(goPasses, "\t40", "\t-40", 1), "pass/early_fuse=7ns pass/opt=61ns",
+			`offset 6: "-40" is not a whole number`},
 		{"a cut line", strings.TrimSuffix(goPasses, "\tinit\n"), "pass/early_fuse=7ns pass/opt=100ns", "cut short"},
-		{"overflow", strings.ReplaceAll(goPasses[:strings.Index(goPasses, "# x/b")], "\t30", "\t9000000000000000000"), "pass/early_fuse=7ns pass/opt=2500000h0m0.00000004s", "292 years"},
+		{"overflow", strings.ReplaceAll(goPasses[:strings.Index(goPasses, "# x/b")], "\t30", "\t9000000000000000000"),
+			"pass/early_fuse=7ns pass/opt=2500000h0m0.00000004s", "292 years"},
 		{"a cut phase", goPhases[:strings.Index(goPhases, " 5 ns")], "phase/fe:parse=20ns", "cut short"},
-		{"a bad check", strings.Replace(tidyJSON, "2.5e-01", "null", 1), "", `key "profile.time.clang-tidy.misc-y.wall": "null" is not a number`},
+		{"a bad check", strings.Replace(tidyJSON, "2.5e-01", "null", 1), "",
+			`key "profile.time.clang-tidy.misc-y.wall": "null" is not a number`},
 		{"a last comma", strings.Replace(tidyJSON, "}\n}", "},\n}", 1), "", "invalid character '}'"},
 		{"a cut profile", tidyJSON[:120], "", "offset 120: the file is cut short"},
 	} {
@@ -86,7 +91,9 @@ func TestTopDetailsAreAddedUpFirst(t *testing.T) {
 }
 
 func TestBuildsAreRuns(t *testing.T) {
-	for _, build := range []string{goPasses, goPhases + goPhases[strings.Index(goPhases, "BenchmarkCompile:main"):], tidyJSON, mlirText(mlirTree...)} {
+	for _, build := range []string{
+		goPasses, goPhases + goPhases[strings.Index(goPhases, "BenchmarkCompile:main"):], tidyJSON, mlirText(mlirTree...),
+	} {
 		if r := read(build+build+build, Options{Split: true}); len(r.Parts) != 3 {
 			t.Errorf("got %d runs from three of\n%s", len(r.Parts), build)
 		}

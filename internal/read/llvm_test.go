@@ -94,11 +94,13 @@ func interleave(a, b []string, n int) string {
 var tableCases = []textCase{
 	{"upper-case total", timeTable("... "+passTitle+" ...", "0.3 DSE", "0.3 TOTAL"), "pass/DSE=300ms", ""},
 	{"a pass named Total", timeTable(passTitle, "0.3 Total", "0 b", "0.3 Total"), "pass/Total=300ms pass/b=0s", ""},
-	{"managers", timeTable("... "+passTitle+" ...", "0.4 ModuleToFunctionPassAdaptor<X>", "0.3 DevirtSCCRepeatedPass #2", "0.3 GVN", "1 Total"),
+	{"managers",
+		timeTable("... "+passTitle+" ...", "0.4 ModuleToFunctionPassAdaptor<X>", "0.3 DevirtSCCRepeatedPass #2", "0.3 GVN", "1 Total"),
 		"pass/GVN=300ms", "left out DevirtSCCRepeatedPass, ModuleToFunctionPassAdaptor<X>"},
 	{"analyses are never managers", timeTable("Analysis execution timing report", "1 InnerAnalysisManagerProxy<M>", "1 Total"),
 		"analysis/InnerAnalysisManagerProxy<M>=1s", ""},
-	{"shortened", timeTable(passTitle, "0.3 GVN", "[...]", "0.2 LICM", "2 Total"), "pass/(unlisted)=1.5s pass/GVN=300ms pass/LICM=200ms", ""},
+	{"shortened", timeTable(passTitle, "0.3 GVN", "[...]", "0.2 LICM", "2 Total"), "pass/(unlisted)=1.5s pass/GVN=300ms pass/LICM=200ms",
+		""},
 	{"shortened at the end", strings.Split(timeTable(passTitle, "0.3 GVN", "…", "2 Total"), "   2.0000 (100")[0],
 		"pass/(unlisted)=1.7s pass/GVN=300ms", "stops before its Total"},
 	{"rows removed", timeTable(passTitle, "0.3 GVN", "2 Total"), "pass/(unlisted)=1.7s pass/GVN=300ms", "lacks rows for 1.70s"},
@@ -109,7 +111,8 @@ var tableCases = []textCase{
 	{"no banner", passes[strings.Index(passes, "   --User"):], "pass/GVN=300ms pass/LICM=200ms", ""},
 	{"line numbers", strings.Join(prefixed(passes+frontEnd, func(n int) string { return fmt.Sprintf("%4d\t", n+1) }), ""), bothRows, ""},
 	{"a line inside a banner", passes + strings.Replace(frontEnd, "report\n", "report\n[3/9] Building...\n", 1), bothRows, ""},
-	{"a piece of a row for a title", strings.Replace(frontEnd, "Clang time report", "0.0021 ( 13.4%", 1) + passes, "pass/GVN=300ms pass/LICM=200ms", "interleaves"},
+	{"a piece of a row for a title", strings.Replace(frontEnd, "Clang time report", "0.0021 ( 13.4%", 1) + passes,
+		"pass/GVN=300ms pass/LICM=200ms", "interleaves"},
 	{"other banners", rule + "  ... Pass statistics report ...\n" + rule + "CSE\n" + passes + frontEnd, bothRows, ""},
 }
 
@@ -137,11 +140,13 @@ func TestInterleavedTablesWithoutPrefixes(t *testing.T) {
 		for _, data := range []string{interleave(a, b, n), strings.Join(a[:n], "") + frontEnd + strings.Join(a[n:], "")} {
 			r := read(data, everything)
 			// A few lines among another table's banner leave no doubt.
-			if exact := rowsOf(r) == bothRows && !strings.Contains(data, frontEnd); !exact && !strings.Contains(messagesOf(r), "interleaves") {
+			exact := rowsOf(r) == bothRows && !strings.Contains(data, frontEnd)
+			if !exact && !strings.Contains(messagesOf(r), "interleaves") {
 				t.Errorf("from line %d: got the message %q", n, messagesOf(r))
 			}
 			for _, row := range total(r).Snapshot.Rows {
-				if got := fmt.Sprintf("%s/%s=%v", row.Group, row.Name, row.Self); !strings.Contains(bothRows, got) && row.Name != "(unlisted)" {
+				got := fmt.Sprintf("%s/%s=%v", row.Group, row.Name, row.Self)
+				if !strings.Contains(bothRows, got) && row.Name != "(unlisted)" {
 					t.Errorf("from line %d: got the row %s from\n%s", n, got, data)
 				}
 			}
@@ -162,7 +167,9 @@ func TestTwoPassTablesAreOneRun(t *testing.T) {
 func TestJSONHasTheGroupsOfText(t *testing.T) {
 	const timers = `{"time.pass.GVN.wall": 0.3, "time.pass.LICM.wall": 0.2, "time.clang.frontend.wall": 2, "time.clang.optimizer.wall": 1}`
 	textCase{"clang", timers, bothRows, ""}.check(t)
-	if got, want := fmt.Sprint(total(read(timers, everything)).Snapshot.Groups), fmt.Sprint(total(read(passes+frontEnd, everything)).Snapshot.Groups); got != want {
+	got := fmt.Sprint(total(read(timers, everything)).Snapshot.Groups)
+	want := fmt.Sprint(total(read(passes+frontEnd, everything)).Snapshot.Groups)
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if got := total(read(`{"time.frontend.lex.wall": 1}`, everything)).Snapshot.Groups[0]; got.Title != "frontend" {
@@ -183,7 +190,8 @@ func TestStatsText(t *testing.T) {
 		statsText + "7 files - none changed\n" + statsText: want,
 		interleave(a, b, 2):            want,
 		statsText + passes + statsText: "GVN×0=300ms LICM×0=200ms " + want,
-		strings.Replace(statsText, "1200", strings.Repeat("9", 19), 1): `my group.Balance=-3 error: offset 216: the statistic "9999999999999999999" does not fit in 64 bits`,
+		strings.Replace(statsText, "1200", strings.Repeat("9", 19), 1): `my group.Balance=-3 ` +
+			`error: offset 216: the statistic "9999999999999999999" does not fit in 64 bits`,
 	} {
 		if got := describe(read(data, everything)); got != want {
 			t.Errorf("got  %s\nwant %s\nfrom\n%s", got, want, data)

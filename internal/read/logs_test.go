@@ -47,7 +47,8 @@ func TestJSONAmongOtherLines(t *testing.T) {
 		{"a line in between", noisy, stats, ""},
 		{"a prefix on the first line", "2026/01/02 03:04:05 stats: " + statsJSON, stats, ""},
 		{"a fault", bad, "", fmt.Sprintf("offset %d: invalid character '?'", strings.Index(bad, "?"))},
-		{"source code", "const s1 = `" + snapshot + "`\nx2 = " + snapshot + "// " + snapshot + "{\"{\", 1},\nf(1, \"" + signature + "\n", "", ""},
+		{"source code", "const s1 = `" + snapshot + "`\nx2 = " + snapshot + "// " + snapshot + "{\"{\", 1},\nf(1, \"" + signature + "\n",
+			"", ""},
 	} {
 		c.check(t)
 	}
@@ -56,7 +57,8 @@ func TestJSONAmongOtherLines(t *testing.T) {
 func TestBadSnapshotNamesOffsetAndKey(t *testing.T) {
 	for _, c := range []struct{ before, after, want string }{
 		{"log\n  {\n \"version\": 1,\n \"rows\": [{\"count\": ", "\"3\"}]}\n", `key "rows[0].count": found "3", expected a whole number`},
-		{`12:00:01 {"version":1,` + "\n" + `12:00:02 "rows":[],"concurrency":{"levels_ns":`, "true}}\n", `key "concurrency.levels_ns": found true, expected an array`},
+		{`12:00:01 {"version":1,` + "\n" + `12:00:02 "rows":[],"concurrency":{"levels_ns":`, "true}}\n",
+			`key "concurrency.levels_ns": found true, expected an array`},
 	} {
 		textCase{c.before, c.before + c.after + snapshot, "pass/opt=7µs", fmt.Sprintf("offset %d: %s", len(c.before), c.want)}.check(t)
 	}

@@ -48,7 +48,10 @@ func TestTraceAndSnapshotAgree(t *testing.T) {
 		s := readtest.VariedRun(registry.Options{Granularity: 2 * time.Millisecond, PerRun: perRun})
 		trace := readtest.Written(t, report.WriteTrace, s)
 		snapshot := readtest.Written(t, report.WriteJSON, s)
-		for _, request := range []readtest.Request{{Format: "table"}, {Format: "tree"}, {Format: "llvm"}, {Format: "bench"}, {By: "detail"}} {
+		requests := []readtest.Request{
+			{Format: "table"}, {Format: "tree"}, {Format: "llvm"}, {Format: "bench"}, {By: "detail"},
+		}
+		for _, request := range requests {
 			if got, want := readtest.Pipe(trace, request), readtest.Pipe(snapshot, request); got != want || got.Errors != "" {
 				t.Errorf("%+v: from the trace\n%s%sand from the snapshot\n%s", request, got.Warnings+got.Errors, got.Text, want.Text)
 			}
@@ -66,7 +69,9 @@ func TestTraceAndSnapshotAgree(t *testing.T) {
 }
 
 func TestEventsAloneSayWhatIsMissing(t *testing.T) {
-	readtest.Populate(t, map[string]string{"t": readtest.Written(t, readtest.EventsOnly, readtest.VariedRun(registry.Options{Granularity: 2 * time.Millisecond}))})
+	readtest.Populate(t, map[string]string{
+		"t": readtest.Written(t, readtest.EventsOnly, readtest.VariedRun(registry.Options{Granularity: 2 * time.Millisecond})),
+	})
 	want := []report.Problem{{Kind: tracefmt.MissingRuns, Group: "pass", Name: "short", Count: 5, Duration: 5 * time.Millisecond}}
 	if got := readtest.Snapshot(t, "t").Problems; !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
@@ -164,10 +169,12 @@ func TestOpenSpanCountsOnce(t *testing.T) {
 				input = "-"
 			}
 			got, details := detailsOf(t, stdout.String(), input)
-			if r := readtest.FindRow(t, &got.Snapshot, "serve"); r.Count != 1 || r.Self != 15*time.Millisecond || got.Elapsed != 65*time.Millisecond {
+			r := readtest.FindRow(t, &got.Snapshot, "serve")
+			if r.Count != 1 || r.Self != 15*time.Millisecond || got.Elapsed != 65*time.Millisecond {
 				t.Errorf("got %+v in %v", r, got.Elapsed)
 			}
-			if !slices.Equal(got.Concurrency.Levels, []time.Duration{65 * time.Millisecond}) || len(got.Processes) != 1 || len(got.Processes[0].Open) > 0 {
+			if !slices.Equal(got.Concurrency.Levels, []time.Duration{65 * time.Millisecond}) || len(got.Processes) != 1 ||
+				len(got.Processes[0].Open) > 0 {
 				t.Errorf("got %+v and %+v", got.Concurrency, got.Processes)
 			}
 			if want := "compile[x]×5 50ms/50ms\nserve[x]×1 15ms/65ms\n"; details != want {
@@ -191,7 +198,8 @@ func TestCutTraceKeepsItsRows(t *testing.T) {
 			if o.Errors == "" {
 				t.Fatalf("cut at %d: got %+v", n, o)
 			}
-		} else if got, err := report.ReadJSON(strings.NewReader(o.Text)); err != nil || !reflect.DeepEqual(got.Rows, s.Rows) || !strings.Contains(o.Warnings, "cut short") {
+		} else if got, err := report.ReadJSON(strings.NewReader(o.Text)); err != nil || !reflect.DeepEqual(got.Rows, s.Rows) ||
+			!strings.Contains(o.Warnings, "cut short") {
 			t.Fatalf("cut at %d: got %+v", n, o)
 		}
 	}
@@ -205,7 +213,8 @@ func TestCutTraceOfTheFirstRelease(t *testing.T) {
 	data = bytes.ReplaceAll(data[:len(data)-30], []byte(`"pass"`), []byte(`"wait"`))
 	readtest.Populate(t, map[string]string{"t": string(data)})
 	s := readtest.Snapshot(t, "t")
-	if gc, alloc := readtest.FindRow(t, s, "gc"), readtest.FindRow(t, s, "alloc"); len(s.Rows) != 4 || gc.Count != 1 || alloc.Group != "wait" || alloc.Self != 8*time.Millisecond {
+	gc, alloc := readtest.FindRow(t, s, "gc"), readtest.FindRow(t, s, "alloc")
+	if len(s.Rows) != 4 || gc.Count != 1 || alloc.Group != "wait" || alloc.Self != 8*time.Millisecond {
 		t.Errorf("got %+v", s.Rows)
 	}
 }
@@ -319,7 +328,8 @@ wait.gc (gc)×1 self=8ms wait=8ms
 		{`{\"version\":1`, `{\"version\":9`, "format version 9 is newer"},
 		{`\"count\":5`, `\"count\":-5`, "negative"},
 	} {
-		if o := readtest.Pipe(strings.Replace(string(data), c.old, c.next, 1), readtest.Request{}); o.Text != "" || !strings.Contains(o.Errors, c.want) {
+		o := readtest.Pipe(strings.Replace(string(data), c.old, c.next, 1), readtest.Request{})
+		if o.Text != "" || !strings.Contains(o.Errors, c.want) {
 			t.Errorf("with %s, got %+v", c.next, o)
 		}
 	}

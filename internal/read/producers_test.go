@@ -22,7 +22,8 @@ func wantRows(t *testing.T, data string, show func(*report.Row) string, want, wa
 			got = append(got, row.Name+"="+show(&row))
 		}
 		slices.Sort(got)
-		if strings.Join(got, "; ") != want || r.Err != nil || len(r.Warnings) != min(1, len(warning)) || !strings.Contains(fmt.Sprint(r.Warnings), warning) {
+		if strings.Join(got, "; ") != want || r.Err != nil || len(r.Warnings) != min(1, len(warning)) ||
+			!strings.Contains(fmt.Sprint(r.Warnings), warning) {
 			t.Errorf("got  %s\nwant %s\nwarnings %q, error %v", strings.Join(got, "; "), want, r.Warnings, r.Err)
 		}
 	}
@@ -35,7 +36,8 @@ func runsOf(r *report.Row) string { return fmt.Sprint(r.Count, " ", r.Self, " ",
 func threaded(lines ...string) string {
 	var user, wall float64
 	_, _ = fmt.Sscan(lines[len(lines)-1], &user, &wall)
-	table := rule + "  ... Execution time report ...\n" + rule + fmt.Sprintf("  Total Execution Time: %.4f seconds\n\n  ----User Time----  ----Wall Time----  ----Name----\n", wall)
+	table := rule + "  ... Execution time report ...\n" + rule +
+		fmt.Sprintf("  Total Execution Time: %.4f seconds\n\n  ----User Time----  ----Wall Time----  ----Name----\n", wall)
 	for _, line := range lines {
 		var u, w float64
 		_, _ = fmt.Sscan(line, &u, &w)
@@ -61,7 +63,8 @@ func events(spans ...string) string {
 		f := strings.Split(span, "|")
 		start, _ := strconv.Atoi(f[1])
 		end, _ := strconv.Atoi(f[2])
-		spans[i] = fmt.Sprintf(`{"ph":"X","tid":%s,"ts":%d,"dur":%d,"cat":%q,"name":%q,"args":{"detail":%q,"loc":"a.d:1"}}`, f[0], start*1000, (end-start)*1000, f[3], f[4], f[5])
+		spans[i] = fmt.Sprintf(`{"ph":"X","tid":%s,"ts":%d,"dur":%d,"cat":%q,"name":%q,"args":{"detail":%q,"loc":"a.d:1"}}`,
+			f[0], start*1000, (end-start)*1000, f[3], f[4], f[5])
 	}
 	return "[" + strings.Join(spans, ",") + "]"
 }
@@ -77,17 +80,20 @@ func TestBazelWaits(t *testing.T) {
 
 func TestInputInTheName(t *testing.T) {
 	wantRows(t, events(
-		"1|0|1||Sema1: Func f|m.f", "1|1|4||Sema1: Func g|m.g", "1|4|6||Sema3: cube|m.cube", "1|6|7||Codegen module m|", "1|7|9||Codegen module n|", "1|0|10||ExecuteCompiler|",
+		"1|0|1||Sema1: Func f|m.f", "1|1|4||Sema1: Func g|m.g", "1|4|6||Sema3: cube|m.cube", "1|6|7||Codegen module m|",
+		"1|7|9||Codegen module n|", "1|0|10||ExecuteCompiler|",
 	), runsOf, "Codegen module=2 3ms n; ExecuteCompiler=1 1ms ; Sema1: Func=2 4ms m.g; Sema3=1 2ms m.cube", "")
 }
 
 func TestPassInTheDetail(t *testing.T) {
 	trace := events(
-		"1|0|1||RunPass|ISel", "1|0|9||OptFunction|long", "1|9|10||RunLoopPass|LICM", "1|9|11||RunPass|Loops", "1|11|14||RunPass|ISel", "1|9|15||OptFunction|short",
+		"1|0|1||RunPass|ISel", "1|0|9||OptFunction|long", "1|9|10||RunLoopPass|LICM", "1|9|11||RunPass|Loops", "1|11|14||RunPass|ISel",
+		"1|9|15||OptFunction|short",
 	)
 	wantRows(t, trace, runsOf, "ISel=2 4ms short; LICM=1 1ms short; Loops=1 1ms short; OptFunction=2 9ms long", "")
 	for count, missing := range map[int]int{3: 0, 10: 1} {
-		withTotal := strings.TrimSuffix(trace, "]") + fmt.Sprintf(`,{"ph":"X","tid":2,"ts":0,"dur":6500,"name":"Total RunPass","args":{"count":%d}}]`, count)
+		withTotal := strings.TrimSuffix(trace, "]") +
+			fmt.Sprintf(`,{"ph":"X","tid":2,"ts":0,"dur":6500,"name":"Total RunPass","args":{"count":%d}}]`, count)
 		if got := total(read(withTotal, Options{})).Snapshot.Problems; len(got) != missing || missing > 0 && got[0].Count != 7 {
 			t.Errorf("with a total of %d runs: %+v", count, got)
 		}
@@ -106,8 +112,14 @@ func TestTrackMemory(t *testing.T) {
 }
 
 func TestTidyOnWindows(t *testing.T) {
-	for written, want := range map[string]string{`C:\work\a.cpp`: "", `src\new\table.c`: "", `\\host\users\a.c`: "", `C:\\b\\a.c`: `C:\b\a.c`} {
-		profile := "{\r\n\"file\": \"" + written + "\",\r\n\"timestamp\": \"2026\",\r\n\"profile\": {\"time.clang-tidy.check.wall\": 0.5}\r\n}\r\n"
+	for written, want := range map[string]string{
+		`C:\work\a.cpp`:    "",
+		`src\new\table.c`:  "",
+		`\\host\users\a.c`: "",
+		`C:\\b\\a.c`:       `C:\b\a.c`,
+	} {
+		profile := "{\r\n\"file\": \"" + written +
+			"\",\r\n\"timestamp\": \"2026\",\r\n\"profile\": {\"time.clang-tidy.check.wall\": 0.5}\r\n}\r\n"
 		wantRows(t, profile+profile, runsOf, "check=2 1s "+cmp.Or(want, written), "")
 	}
 }
@@ -134,7 +146,8 @@ func TestGenericFunctionIsOfThePackageThatDeclaresIt(t *testing.T) {
 	}
 	// With -trimpath, a folder is its package.
 	wantRows(t, compiled("# m/b", "m/b/b.go Load 1", "slices/z.go F[int] 9"), runsOf, "opt=2 10ns slices.F[int]", "")
-	details := total(read(compiled("# m/a", "a/a.go F[int] 2", "a/a.go Run 1", "# m/b", "./a/a.go F[int] 3", "b/b.go Load 1"), everything)).Details
+	log := compiled("# m/a", "a/a.go F[int] 2", "a/a.go Run 1", "# m/b", "./a/a.go F[int] 3", "b/b.go Load 1")
+	details := total(read(log, everything)).Details
 	if d := details[0]; len(details) != 3 || d.Detail != "m/a.F[int]" || d.Count != 2 || d.Self != 5 {
 		t.Errorf("got %+v", details)
 	}
@@ -159,11 +172,17 @@ func TestTextInTheGoCommandsJSON(t *testing.T) {
 func TestBuildsOfGoTestAreNotRuns(t *testing.T) {
 	build := func(packages string) (log string) {
 		for pkg := range strings.FieldsSeq(packages) {
-			log += fmt.Sprintf("BenchmarkCompile:%s:fe:parse 1 1000 ns/op 100.00 %%\nBenchmarkCompile:%[1]s:total 1 1000 ns/op 100.00 %%\n", pkg)
+			log += fmt.Sprintf("BenchmarkCompile:%s:fe:parse 1 1000 ns/op 100.00 %%\nBenchmarkCompile:%[1]s:total 1 1000 ns/op 100.00 %%\n",
+				pkg)
 		}
 		return log
 	}
-	for packages, want := range map[string]string{"a a b main": "[4]", "a a main a a main": "[3 3]", "a main main a main main": "[3 3]", "a b a b a": "[2 2 1]"} {
+	for packages, want := range map[string]string{
+		"a a b main":              "[4]",
+		"a a main a a main":       "[3 3]",
+		"a main main a main main": "[3 3]",
+		"a b a b a":               "[2 2 1]",
+	} {
 		var got []int64
 		for _, part := range read(build(packages), Options{Split: true}).Parts {
 			got = append(got, part.Snapshot.Rows[0].Count)

@@ -86,7 +86,9 @@ var samples = []struct{ name, data, want string }{
 	{"two traces", objectTrace + objectTrace, "lex×2=4µs parsé×2=6µs"},
 	{"snapshots", snapshot + snapshot, "opt×6=14µs"},
 	{"sorted keys", "{\n \"elapsed_ns\": 9,\n \"rows\": [\n  {\"name\": \"opt\", \"self_ns\": 7}\n ],\n \"version\": 1\n}", "opt×0=7ns"},
-	{"table in a log", "[1/9] Building\n{ oops\n{\"level\":\"info\"}\n" + strings.Replace(table, "LICM\n", "LICM\nwarning: unused\n", 1) + "done", tableRows},
+	{"table in a log",
+		"[1/9] Building\n{ oops\n{\"level\":\"info\"}\n" + strings.Replace(table, "LICM\n", "LICM\nwarning: unused\n", 1) + "done",
+		tableRows},
 	{"time stamps and colour", "12:00:01.5Z " + strings.ReplaceAll(table, "\n", "\x1b[0m\n12:00:01.5Z "), tableRows},
 	{"hard spaces", strings.ReplaceAll(table, " ", "\u00a0"), tableRows},
 	{"a stray zero", table + "\x00\n", tableRows},
@@ -121,14 +123,19 @@ func TestDamage(t *testing.T) {
 		{"cut trace", objectTrace[:90], "lex×1=2µs warning: offset 90: the file is cut short; kept its complete events"},
 		{"cut and padded", objectTrace[:90] + "\x00\x00", "lex×1=2µs warning: offset 90: the file is cut short; kept its complete events"},
 		{"cut gzip", zipped[:len(zipped)-4], traceRows + fmt.Sprintf(" warning: offset %d: the file is cut short", len(arrayTrace))},
-		{"bad checksum", zipped[:len(zipped)-8] + "12345678", traceRows + fmt.Sprintf(" error: offset %d: gzip: invalid checksum", len(arrayTrace))},
-		{"cut table", table[:row], fmt.Sprintf(`(unlisted)×0=100ms LICM×0=250ms warning: offset %d: the table "Pass execution timing report" stops before its Total line; kept its 1 row(s)`, row)},
+		{"bad checksum", zipped[:len(zipped)-8] + "12345678",
+			traceRows + fmt.Sprintf(" error: offset %d: gzip: invalid checksum", len(arrayTrace))},
+		{"cut table", table[:row],
+			fmt.Sprintf(`(unlisted)×0=100ms LICM×0=250ms warning: offset %d: the table "Pass execution timing report" `+
+				`stops before its Total line; kept its 1 row(s)`, row)},
 		{"cut snapshot", snapshot + snapshot[:50], "opt×3=7µs error: offset 143: the file is cut short"},
 		{"syntax", strings.Replace(arrayTrace, ":5", ":?", 1), "error: offset 81: invalid character '?' looking for beginning of value"},
 		{"broken first event", `[{"ph":"X",?}]`, "error: offset 11: invalid character '?' looking for beginning of object key string"},
 		{"no time", `[{"ph":"X","dur":1}]`, `error: offset 1: an event has no "ts"`},
-		{"huge time", `[{"ph":"X","ts":1e30,"dur":1}]`, `error: offset 1: "ts" is "1e30", which is not a number of microseconds within 146 years`},
-		{"newer snapshot", "log\n" + `{"version":2,"rows":{}}`, "error: offset 4: format version 2 is newer than version 1, which this program reads: upgrade passtime"},
+		{"huge time", `[{"ph":"X","ts":1e30,"dur":1}]`,
+			`error: offset 1: "ts" is "1e30", which is not a number of microseconds within 146 years`},
+		{"newer snapshot", "log\n" + `{"version":2,"rows":{}}`,
+			"error: offset 4: format version 2 is newer than version 1, which this program reads: upgrade passtime"},
 		{"binary", "\x7fELF\x00\x01\n" + table, ""},
 	} {
 		if got := describe(read(c.data, everything)); got != c.want {
@@ -170,9 +177,11 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add(gzipped(objectTrace))
 	f.Add(`[{"ph":"B","ts":1,"name":"a"},{"ph":"b","ts":2,"id":0,"name":"b"},{"ph":"E","ts":3},{"ph":"e","ts":4,"id":0}]`)
-	f.Add(`{"traceEvents":[{"ph":"X","ts":0,"dur":9,"cat":"pass","name":"a"},{"ph":"X","tid":2,"ts":1,"dur":2,"cat":"pass,attach","name":"a"},` +
+	f.Add(`{"traceEvents":[{"ph":"X","ts":0,"dur":9,"cat":"pass","name":"a"},` +
+		`{"ph":"X","tid":2,"ts":1,"dur":2,"cat":"pass,attach","name":"a"},` +
 		`{"ph":"s","ts":1,"name":"attach","id":1},{"ph":"f","tid":2,"ts":1,"name":"attach","id":1}],"producer":"passtime"}`)
-	f.Add(`{"version":1,"rows":[],"processes":[{"events":[{"kind":"run","name":"a","start_ns":1,"duration_ns":2},{"kind":"wait","duration_ns":2}]}]}`)
+	f.Add(`{"version":1,"rows":[],"processes":[{"events":[{"kind":"run","name":"a","start_ns":1,"duration_ns":2},` +
+		`{"kind":"wait","duration_ns":2}]}]}`)
 	f.Fuzz(func(t *testing.T, data string) {
 		r := read(data, everything)
 		s := total(r)

@@ -36,7 +36,8 @@ func TestFilesOfOneProcessCountOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, args := range []string{"trace.json", "trace.json trace.json.2 trace.json.3", "trace.json times.json", "."} {
-		if rows := readtest.Snapshot(t, strings.Fields(args)...).Rows; len(rows) != 1 || rows[0].Count != 3 || rows[0].Self != 3*time.Second {
+		rows := readtest.Snapshot(t, strings.Fields(args)...).Rows
+		if len(rows) != 1 || rows[0].Count != 3 || rows[0].Self != 3*time.Second {
 			t.Errorf("%s: got %+v", args, rows)
 		}
 	}
@@ -65,7 +66,8 @@ func TestOverflowOfLists(t *testing.T) {
 		`"process_cpu_ns":` + most, `"inputs":[{"cpu_ns":` + most + `}]`, `"functions":[{"allocated_bytes":` + most + `}]`,
 		`"distributions":[{"buckets":[[1,` + most + `]]}]`, `"distributions":[{"sizes":[{"count":` + most + `}]}]`,
 	} {
-		if o := readtest.Pipe(strings.Repeat(`{"version":1,"rows":[],`+member+"}\n", 2), readtest.Request{}); !strings.Contains(o.Errors, "add up to more than") {
+		o := readtest.Pipe(strings.Repeat(`{"version":1,"rows":[],`+member+"}\n", 2), readtest.Request{})
+		if !strings.Contains(o.Errors, "add up to more than") {
 			t.Errorf("%s: got %+v", member, o)
 		}
 	}

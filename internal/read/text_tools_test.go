@@ -50,7 +50,8 @@ func TestClangTextAndJSON(t *testing.T) {
 		}
 		return slices.Sorted(slices.Values(names))
 	}
-	if text, json := groups(compile("-ftime-report")), groups(compile("-ftime-report-json")); !slices.Equal(text, json) || !slices.Contains(text, "clang/Front end") {
+	text, json := groups(compile("-ftime-report")), groups(compile("-ftime-report-json"))
+	if !slices.Equal(text, json) || !slices.Contains(text, "clang/Front end") {
 		t.Errorf("text has %q\nJSON has %q", text, json)
 	}
 
@@ -94,12 +95,14 @@ func TestMLIROpt(t *testing.T) {
 	readtest.Populate(t, map[string]string{"a.mlir": source.String()})
 	for _, display := range []string{"tree", "list"} {
 		for _, format := range []string{"text", "json"} {
-			log := readtest.External(t, "mlir-opt-22", "a.mlir", "-o", os.DevNull, "-pass-pipeline=builtin.module(func.func(cse,canonicalize),symbol-dce)",
+			log := readtest.External(t, "mlir-opt-22", "a.mlir", "-o", os.DevNull,
+				"-pass-pipeline=builtin.module(func.func(cse,canonicalize),symbol-dce)",
 				"-mlir-disable-threading", "-mlir-timing", "-mlir-timing-display="+display, "-mlir-output-format="+format)
 			s, warnings := reportOfLog(t, log)
 			lines := strings.Split(strings.TrimRight(log, "]\n"), "\n")
 			var seconds float64
-			if _, err := fmt.Sscan(strings.NewReplacer(`{"wall": {"duration":`, "", ",", " ").Replace(lines[len(lines)-1]), &seconds); err != nil {
+			_, err := fmt.Sscan(strings.NewReplacer(`{"wall": {"duration":`, "", ",", " ").Replace(lines[len(lines)-1]), &seconds)
+			if err != nil {
 				t.Fatal(err)
 			}
 			readtest.FindRow(t, s, "CSE")
@@ -137,7 +140,8 @@ func TestGoCompiler(t *testing.T) {
 	}
 	log := readtest.External(t, "go", "build", "-gcflags=-d=ssa/all/time -bench="+dir+"/phases.txt", "./...")
 	o := readtest.Pipe(log, readtest.Request{By: "detail", Filter: "^regalloc$"})
-	if o.Warnings != "" || !strings.Contains(o.Text, "2 run(s)") || !strings.Contains(o.Text, " example.test/m/a.F\n") || !strings.Contains(o.Text, " example.test/m/b.F\n") {
+	if o.Warnings != "" || !strings.Contains(o.Text, "2 run(s)") || !strings.Contains(o.Text, " example.test/m/a.F\n") ||
+		!strings.Contains(o.Text, " example.test/m/b.F\n") {
 		t.Errorf("got %+v", o)
 	}
 
@@ -161,7 +165,9 @@ func TestGoCompiler(t *testing.T) {
 
 func TestUnknownFileListsTheFormats(t *testing.T) {
 	o := readtest.Pipe("time:   0.001; rss:   40MB ->   41MB (   +1MB)\tparse_crate\n", readtest.Request{})
-	for _, want := range []string{"Chrome trace", "-time-passes", "-mlir-timing", "clang-tidy", "-stats text", "-d=ssa/all/time", "-bench"} {
+	for _, want := range []string{
+		"Chrome trace", "-time-passes", "-mlir-timing", "clang-tidy", "-stats text", "-d=ssa/all/time", "-bench",
+	} {
 		if !strings.Contains(o.Errors, want) {
 			t.Errorf("got %+v, want failure and %q", o, want)
 		}

@@ -147,7 +147,11 @@ func TestOpt(t *testing.T) {
 }
 
 func TestGoBuild(t *testing.T) {
-	readtest.Populate(t, map[string]string{"go.mod": "module example.test/m\n", "a/a.go": "package a\n", "b/b.go": "package b\n\nimport _ \"example.test/m/a\"\n"})
+	readtest.Populate(t, map[string]string{
+		"go.mod": "module example.test/m\n",
+		"a/a.go": "package a\n",
+		"b/b.go": "package b\n\nimport _ \"example.test/m/a\"\n",
+	})
 	readtest.External(t, "go", "build", "-debug-trace=t.json", "./...")
 	if o := readtest.Report(readtest.Request{}, "t.json"); o.Warnings != "" {
 		t.Errorf("got %+v", o)
@@ -171,7 +175,10 @@ func TestTypeScript(t *testing.T) {
 }
 
 func TestThinLTO(t *testing.T) {
-	readtest.Populate(t, map[string]string{"a.cpp": "int twice(int x) { return 2 * x; }\n", "b.cpp": "int thrice(int x) { return 3 * x; }\n"})
+	readtest.Populate(t, map[string]string{
+		"a.cpp": "int twice(int x) { return 2 * x; }\n",
+		"b.cpp": "int thrice(int x) { return 3 * x; }\n",
+	})
 	readtest.External(t, "clang-22", "-O2", "-flto=thin", "-fPIC", "-c", "a.cpp", "b.cpp")
 	readtest.External(t, "ld.lld-22", "-shared", "--thinlto-jobs=2", "--time-trace=t.json", "--time-trace-granularity=0", "a.o", "b.o")
 	s := readtest.Snapshot(t, "t.json")
@@ -184,7 +191,9 @@ func TestThinLTO(t *testing.T) {
 }
 
 func TestCMake(t *testing.T) {
-	readtest.Populate(t, map[string]string{"CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(p NONE)\nfind_package(Nonesuch QUIET)\n"})
+	readtest.Populate(t, map[string]string{
+		"CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(p NONE)\nfind_package(Nonesuch QUIET)\n",
+	})
 	readtest.External(t, "cmake", "-S.", "-Bout", "--profiling-format=google-trace", "--profiling-output=t.json")
 	if r := readtest.FindRow(t, readtest.Snapshot(t, "t.json"), "find_package"); r.Slowest != "Nonesuch QUIET" {
 		t.Errorf("got %+v", r)

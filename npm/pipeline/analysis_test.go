@@ -51,7 +51,8 @@ func TestInvalidation(t *testing.T) {
 		{"one of two preserves the module", "M", 2, passes{askM, bottomUp(change(onModule, derived), change(derived)), askM}},
 		{"function pass reaches its loops", "L", 3, passes{eachFunction(eachLoop(askL), changeFirst, eachLoop(askL))}},
 		{"loops that no adaptor visited", "L", 3, passes{eachFunction(askLoopDirectly, changeFirst, askLoopDirectly)}},
-		{"removing a loop changes its function", "F", 4, passes{eachFunction(askF, eachLoop(returning[*loop]("x", pipeline.Removed())), askF)}},
+		{"removing a loop changes its function", "F", 4,
+			passes{eachFunction(askF, eachLoop(returning[*loop]("x", pipeline.Removed())), askF)}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			r := newRig(t, 2)

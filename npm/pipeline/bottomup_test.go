@@ -61,7 +61,8 @@ func TestBottomUpOrder(t *testing.T) {
 			log := do("log", func(f *function) { got += f.name[1:] })
 			graph := pipeline.CallGraph[*module, *function]{Functions: functionsOf, Callees: callsOf, MaxVisits: test.maxVisits}
 			r.mustRun(callGraph(test.functions, test.edges), pipeline.BottomUp(graph, pipeline.Sequence(log, reveal)))
-			if revisits, refused := r.stat("NumRevisits"), r.stat("NumRevisitsRefused"); got != test.want || revisits != test.revisits || refused != test.refused {
+			revisits, refused := r.stat("NumRevisits"), r.stat("NumRevisitsRefused")
+			if got != test.want || revisits != test.revisits || refused != test.refused {
 				t.Errorf("visited %s with %d revisits and %d refused, want %s with %d and %d",
 					got, revisits, refused, test.want, test.revisits, test.refused)
 			}

@@ -56,7 +56,7 @@ func TestBottomUpMatchesTheModel(t *testing.T) {
 		for _, workers := range []int{1, 8} {
 			var mu sync.Mutex
 			r, got := newRig(t, workers), make(map[string]int)
-			r.mustRun(randomGraph(seed), pipeline.BottomUp(graph, pipeline.NewPass("p", func(_ *pipeline.Context, f *function) (pipeline.Result, error) {
+			pass := pipeline.NewPass("p", func(_ *pipeline.Context, f *function) (pipeline.Result, error) {
 				mu.Lock()
 				defer mu.Unlock()
 				got[f.name]++
@@ -64,7 +64,8 @@ func TestBottomUpMatchesTheModel(t *testing.T) {
 					return pipeline.Removed(), nil
 				}
 				return pipeline.Changed(), nil
-			})))
+			})
+			r.mustRun(randomGraph(seed), pipeline.BottomUp(graph, pass))
 			if n := r.stat("NumRevisitsRefused"); !maps.Equal(got, want) || n != refused {
 				t.Errorf("seed %d, %d workers: %d refused and visits %v, want %d and %v", seed, workers, n, got, refused, want)
 			}

@@ -86,7 +86,9 @@ func TestNilPartsOfAParser(t *testing.T) {
 }
 
 func TestNilAndZeroErrors(t *testing.T) {
-	for _, err := range []error{(*pipeline.PanicError)(nil), new(pipeline.PanicError), (*pipeline.ParseError)(nil), new(pipeline.ParseError)} {
+	for _, err := range []error{
+		(*pipeline.PanicError)(nil), new(pipeline.PanicError), (*pipeline.ParseError)(nil), new(pipeline.ParseError),
+	} {
 		if !strings.Contains(err.Error(), "<nil>") || errors.Unwrap(err) != nil {
 			t.Errorf("%#v says %q", err, err.Error())
 		}

@@ -210,10 +210,11 @@ func TestZeroOptionsAndEmptyModule(t *testing.T) {
 func TestPassRunAllocatesNothing(t *testing.T) {
 	a := nameAnalysis[*function]("A")
 	passes := pipeline.Sequence(asking(a), returning[*function]("keep", pipeline.Changed(a)))
-	newRig(t, 1).mustRun(newModule(1), eachFunction(pipeline.NewPass("measure", func(c *pipeline.Context, f *function) (_ pipeline.Result, err error) {
+	measure := pipeline.NewPass("measure", func(c *pipeline.Context, f *function) (_ pipeline.Result, err error) {
 		if allocs := testing.AllocsPerRun(100, func() { _, err = pipeline.RunPass(c, passes, f) }); allocs != 0 {
 			t.Errorf("%v allocations per sequence", allocs)
 		}
 		return pipeline.Unchanged(), err
-	})))
+	})
+	newRig(t, 1).mustRun(newModule(1), eachFunction(measure))
 }

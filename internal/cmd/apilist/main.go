@@ -63,7 +63,8 @@ func describe(pkg *types.Package) (lines []string) {
 				line = "type " + types.TypeString(obj.Type(), short) + " struct"
 				for i := range s.NumFields() {
 					if f := s.Field(i); f.Exported() {
-						lines = append(lines, strings.TrimSpace(fmt.Sprintf("field %s.%s %s %s", name, f.Name(), types.TypeString(f.Type(), short), s.Tag(i))))
+						field := fmt.Sprintf("field %s.%s %s %s", name, f.Name(), types.TypeString(f.Type(), short), s.Tag(i))
+						lines = append(lines, strings.TrimSpace(field))
 					}
 				}
 			}

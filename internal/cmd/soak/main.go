@@ -91,7 +91,8 @@ func soak(start func(dir string) (life, error), length time.Duration) (err error
 		live := float64(memory().HeapAlloc) / mib
 		ms, allocated := drainCost(l)
 		heap, drainTime, drainBytes = append(heap, live), append(drainTime, ms), append(drainBytes, allocated)
-		fmt.Printf("%8v  %11d runs  %6.1f MiB live  a drain takes %5.2f ms and %5.2f MiB\n", time.Since(begin).Round(time.Second), runs, live, ms, allocated)
+		fmt.Printf("%8v  %11d runs  %6.1f MiB live  a drain takes %5.2f ms and %5.2f MiB\n",
+			time.Since(begin).Round(time.Second), runs, live, ms, allocated)
 	}
 	// Noise only adds to a drain's time, so there the least is compared.
 	return errors.Join(

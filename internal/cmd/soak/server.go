@@ -30,7 +30,9 @@ const (
 	plugins = 300
 )
 
-var pages = []string{"table", "html", "workers", "trace", "tree?lifetime=1", "json", "pprof?seconds=0.01", "stats", "text", "table?by=detail"}
+var pages = []string{
+	"table", "html", "workers", "trace", "tree?lifetime=1", "json", "pprof?seconds=0.01", "stats", "text", "table?by=detail",
+}
 
 // A server is a profiled and traced program on the global registry, which reaches no
 // limit. It is drained, flushed and asked for pages while it serves requests.
@@ -47,7 +49,11 @@ type server struct {
 }
 
 func newServer(dir string) (life, error) {
-	s := &server{reports: filepath.Join(dir, "reports.json"), traces: filepath.Join(dir, "traces"), served: passtime.NewCounter("server", "served", "Requests")}
+	s := &server{
+		reports: filepath.Join(dir, "reports.json"),
+		traces:  filepath.Join(dir, "traces"),
+		served:  passtime.NewCounter("server", "served", "Requests"),
+	}
 	// With few inputs kept, each row has all that it ever will before the warm-up ends.
 	registry.Default().Enable(registry.Options{Limits: registry.Limits{Inputs: 1}})
 	err := passtime.Configure("-time-profile", "-time-format=json", "-info-output-file="+s.reports,

@@ -42,7 +42,9 @@ func array(count, pad int, separator string) (text string, want []int) {
 
 func TestElementsAreParsedOnceAcrossWindows(t *testing.T) {
 	s := new(Stream)
-	for _, c := range []struct{ count, pad int }{{0, 0}, {1, 0}, {65, 0}, {66, 0}, {67, 0}, {131, 0}, {30000, 3}, {300, 5000}, {3, 3 * windowSize}} {
+	for _, c := range []struct{ count, pad int }{
+		{0, 0}, {1, 0}, {65, 0}, {66, 0}, {67, 0}, {131, 0}, {30000, 3}, {300, 5000}, {3, 3 * windowSize},
+	} {
 		for _, separator := range []string{",", "\r\n , "} {
 			text, want := array(c.count, c.pad, separator)
 			got, err := numbers(s, text+"rest")

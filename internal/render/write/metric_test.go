@@ -49,7 +49,13 @@ func TestCautionsAreOfTheWhole(t *testing.T) {
 	pinned.Functions = nil
 	busy := readtest.Unprofiled()
 	busy.ProcessCPU = 9 * time.Second
-	readtest.PopulateSnapshots(t, map[string]*report.Snapshot{"cpu": readtest.Profiled(time.Second), "wall": readtest.Unprofiled(), "older": older, "pinned": pinned, "busy": busy})
+	readtest.PopulateSnapshots(t, map[string]*report.Snapshot{
+		"cpu":    readtest.Profiled(time.Second),
+		"wall":   readtest.Unprofiled(),
+		"older":  older,
+		"pinned": pinned,
+		"busy":   busy,
+	})
 	expect(t, []expectation{
 		{readtest.Request{Filter: "burn"}, "cpu", "\nPasses.*burn.Loop", "copy|parallelism|The rows hold|Samples cover"},
 		{readtest.Request{Filter: "copy"}, "busy", "\nPasses", "The rows hold"},
@@ -70,11 +76,20 @@ func TestInputsWithoutATimeline(t *testing.T) {
 	older.Inputs = nil
 	older.Rows[0].Slowest = "only"
 	partial := readtest.Unprofiled()
-	partial.Processes = []report.Process{{Events: []report.Event{{Kind: report.EventRun, Lane: 1, Group: "pass", Name: "burn", Detail: "hot", Duration: 1100 * ms}}}}
-	readtest.PopulateSnapshots(t, map[string]*report.Snapshot{"cpu": readtest.Profiled(time.Second), "wall": readtest.Unprofiled(), "nested": nested, "older": older, "partial": partial})
+	partial.Processes = []report.Process{
+		{Events: []report.Event{{Kind: report.EventRun, Lane: 1, Group: "pass", Name: "burn", Detail: "hot", Duration: 1100 * ms}}},
+	}
+	readtest.PopulateSnapshots(t, map[string]*report.Snapshot{
+		"cpu":     readtest.Profiled(time.Second),
+		"wall":    readtest.Unprofiled(),
+		"nested":  nested,
+		"older":   older,
+		"partial": partial,
+	})
 	expect(t, []expectation{
 		{readtest.Request{By: "detail"}, "partial", `lack 19 of them.* - - - 1.50s - preempted 1.10s 1.10s 1 - 70 hot.*at least`, ""},
-		{readtest.Request{By: "detail"}, "cpu cpu", `burn: 4.00s cpu.*only the top few.* 2.00s 1.10s 70 hot 200ms 1.50s - preempted.*at least.* 2.60s 2.00s burn hot`, ""},
+		{readtest.Request{By: "detail"}, "cpu cpu",
+			`burn: 4.00s cpu.*only the top few.* 2.00s 1.10s 70 hot 200ms 1.50s - preempted.*at least.* 2.60s 2.00s burn hot`, ""},
 		{readtest.Request{By: "detail", Metric: "wall"}, "cpu", `preempted.*hot.*copy:`, ""},
 		{readtest.Request{By: "detail"}, "wall", `over all passes.* 1.60s 1.10s burn hot 1.50s`, ""},
 		{readtest.Request{By: "detail"}, "nested", `over all passes.* preempted 1.10s 1.10s burn hot`, ""},
@@ -85,10 +100,15 @@ func TestInputsWithoutATimeline(t *testing.T) {
 func TestFunctions(t *testing.T) {
 	readtest.PopulateSnapshots(t, map[string]*report.Snapshot{"cpu": readtest.Profiled(time.Second), "wall": readtest.Unprofiled()})
 	expect(t, []expectation{
-		{readtest.Request{By: "function"}, "cpu", `^burn: 2.00s cpu, 1.00MB allocated.* 1.00s 50.0% - 100kB burn.Loop 500ms 25.0% - 500kB lib.Grow copy:.*over all passes.* burn.Loop 750ms 25.0% - 5.00MB lib.Grow`, ""},
+		{readtest.Request{By: "function"}, "cpu",
+			`^burn: 2.00s cpu, 1.00MB allocated.* 1.00s 50.0% - 100kB burn.Loop 500ms 25.0% - 500kB lib.Grow copy:.*over all passes.*` +
+				` burn.Loop 750ms 25.0% - 5.00MB lib.Grow`, ""},
 		{readtest.Request{By: "function", Metric: "memory", Top: 1}, "cpu", `^copy:.* 200ms - 4.50MB 50.0% lib.Grow burn:`, "copy.Loop"},
-		{readtest.Request{By: "function", Metric: "memory", Top: 1, Format: "json"}, "cpu", `"name":"copy","function":"lib.Grow"`, "copy.Loop"},
-		{readtest.Request{By: "detail", Format: "json", Top: 1}, "cpu", `"overall":{"inputs":\[{"detail":"hot","time_ns":1300000000,"group":"pass","name":"burn","part_ns":1000000000}\],"by_cpu":true,"top_few":true}`, "preempted"},
+		{readtest.Request{By: "function", Metric: "memory", Top: 1, Format: "json"}, "cpu", `"name":"copy","function":"lib.Grow"`,
+			"copy.Loop"},
+		{readtest.Request{By: "detail", Format: "json", Top: 1}, "cpu",
+			`"overall":{"inputs":\[{"detail":"hot","time_ns":1300000000,"group":"pass","name":"burn","part_ns":1000000000}\],` +
+				`"by_cpu":true,"top_few":true}`, "preempted"},
 		{readtest.Request{Format: "bench"}, "cpu", `sleep 1 5000000000 ns/op.* 20 runs/op 200000000 cpu-ns/op 0 B/op\n`, ""},
 		{readtest.Request{Format: "bench"}, "wall", `runs/op\n`, "cpu|B/op"},
 	})
@@ -125,15 +145,20 @@ func TestPercentilesOfOtherTools(t *testing.T) {
 func TestInputThatIsFirstOnlyOverall(t *testing.T) {
 	var compiled string
 	for pass, time := range map[string]int{"a": 5, "b": 4, "c": 3} {
-		compiled += fmt.Sprintf("a.go:1:1: \t%s\tTIME(ns)\t%d\tonly_%[1]s\na.go:2:1: \t%[1]s\tTIME(ns)\t%[3]d\teverywhere\n", pass, time*100, time*100-1)
+		compiled += fmt.Sprintf("a.go:1:1: \t%s\tTIME(ns)\t%d\tonly_%[1]s\na.go:2:1: \t%[1]s\tTIME(ns)\t%[3]d\teverywhere\n", pass,
+			time*100, time*100-1)
 	}
 	readtest.Populate(t, map[string]string{"go": compiled + "a.go:3:1: \td\tTIME(ns)\t9000\tonly_d\n"})
-	expect(t, []expectation{{readtest.Request{By: "detail", Top: 1, Filter: "[abc]"}, "go", `over all passes.* 1.20µs 499ns a everywhere\n$`, ""}})
+	expect(t, []expectation{
+		{readtest.Request{By: "detail", Top: 1, Filter: "[abc]"}, "go", `over all passes.* 1.20µs 499ns a everywhere\n$`, ""},
+	})
 }
 
 func TestTimelineIsNotParallelismBesideCPUTime(t *testing.T) {
 	s := readtest.Profiled(time.Second)
-	s.Processes = []report.Process{{Events: []report.Event{{Kind: report.EventRun, Lane: 1, Duration: ms}, {Kind: report.EventRun, Lane: 2, Duration: ms}}}}
+	s.Processes = []report.Process{
+		{Events: []report.Event{{Kind: report.EventRun, Lane: 1, Duration: ms}, {Kind: report.EventRun, Lane: 2, Duration: ms}}},
+	}
 	s.Concurrent = true
 	readtest.PopulateSnapshots(t, map[string]*report.Snapshot{"cpu": s})
 	expect(t, []expectation{{readtest.Request{}, "cpu", `of CPU time \(parallelism 0.33\).*-time-schedule`, "Parallelism|Ran alone"}})

@@ -95,7 +95,8 @@ func TestReportsCanBeReadBack(t *testing.T) {
 
 func TestPprofReadsTheProfile(t *testing.T) {
 	readtest.Populate(t, map[string]string{"a.pb.gz": readtest.Pipe(readtest.ParallelCompile, readtest.Request{Format: "pprof"}).Text})
-	if out := readtest.External(t, "go", "tool", "pprof", "-top", "-unit=ms", "a.pb.gz"); !regexp.MustCompile(`22ms .* 60ms .* codegen`).MatchString(out) {
+	out := readtest.External(t, "go", "tool", "pprof", "-top", "-unit=ms", "a.pb.gz")
+	if !regexp.MustCompile(`22ms .* 60ms .* codegen`).MatchString(out) {
 		t.Errorf("got\n%s", out)
 	}
 }
@@ -113,7 +114,8 @@ func TestBenchFormat(t *testing.T) {
 		}
 		got[result.Name.String()] = result.Values[0].OrigValue
 	}
-	if want := map[string]float64{"Time/pass/a_b_c_d_8": 1000, "Time/pass/a_b_c_d_8~2": 2000, `Time/pass/x\ny`: 3000}; !maps.Equal(got, want) {
+	want := map[string]float64{"Time/pass/a_b_c_d_8": 1000, "Time/pass/a_b_c_d_8~2": 2000, `Time/pass/x\ny`: 3000}
+	if !maps.Equal(got, want) {
 		t.Errorf("got %v from\n%s", got, o.Text)
 	}
 }
