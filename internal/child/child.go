@@ -134,7 +134,7 @@ func (s *Supervisor) takeLateSignals(group *witness, state *os.ProcessState) (in
 	var patience time.Duration
 	switch {
 	case slices.ContainsFunc(stopSignals, group.received):
-		patience = time.Second // it is on its way
+		patience = deliveryTime // it is on its way
 	case group.isAbsent() && !state.Success():
 		patience = 50 * time.Millisecond // it may be
 	}

@@ -157,9 +157,12 @@ func TestSignalArrivesOnce(t *testing.T) {
 				for _, send := range []func(os.Signal){j.signalGroup, j.signalParent, j.signalGroup, j.signalGroup} {
 					send(sig)
 					j.expect(sig.String())
-					// The parent deals with this after sig, so an echo would come first.
-					j.signalParent(syscall.SIGUSR2)
-					j.expect(syscall.SIGUSR2.String())
+					// After two round trips the parent has dealt with sig, and any echo has come.
+					// One is not enough, since pending signals are delivered in order of number.
+					for range 2 {
+						j.signalParent(syscall.SIGUSR2)
+						j.expect(syscall.SIGUSR2.String())
+					}
 				}
 			}
 			must(t, j.input.Close())
@@ -275,5 +278,30 @@ func TestCommandThatCannotStart(t *testing.T) {
 		if result, err := s.Run(cmd); result.Status != test.status || fmt.Sprint(err) != test.message {
 			t.Errorf("got status %d and %v, want %d and %s", result.Status, err, test.status, test.message)
 		}
+	}
+}
+
+func TestWitnessCountsSignals(t *testing.T) {
+	w := startWitness()
+	defer w.stop()
+	hear := func() {
+		must(t, w.shell.Process.Signal(syscall.SIGTERM))
+		if w.received(syscall.SIGUSR1) {
+			t.Fatal("it took one signal for another")
+		}
+	}
+	hear()
+	hear()
+	if !w.received(syscall.SIGTERM) || !w.received(syscall.SIGTERM) || w.received(syscall.SIGTERM) {
+		t.Error("two signals were not reported twice")
+	}
+	hear()
+	w.unclaimed[signalNumber(syscall.SIGTERM)][0] = time.Now().Add(-deliveryTime)
+	if w.received(syscall.SIGTERM) {
+		t.Error("an old signal was taken for a new one")
+	}
+	must(t, w.shell.Process.Kill())
+	if w.received(syscall.SIGTERM) || !w.isAbsent() {
+		t.Error("a dead witness is still believed")
 	}
 }

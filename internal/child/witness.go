@@ -16,8 +16,9 @@ type witness struct {
 	shell     *exec.Cmd // nil if it is absent
 	questions *os.File
 	answers   *os.File
-	lines     *bufio.Scanner  // of answers
-	unclaimed map[string]bool // the numbers of the signals that received has yet to report
+	lines     *bufio.Scanner // of answers
+	// unclaimed has, by number, when it told of each signal that received has yet to report.
+	unclaimed map[string][]time.Time
 }
 
 // witnessScript prints the number of each signal that it gets, of those in its arguments. It prints
@@ -32,11 +33,15 @@ echo
 while trapped=; read -r line && echo || [ "$trapped" ]; do :; done
 `
 
-// witnessPatience bounds the wait for a witness that someone has stopped.
-const witnessPatience = 2 * time.Second
+const (
+	// witnessPatience bounds the wait for a witness that someone has stopped.
+	witnessPatience = 2 * time.Second
+	// deliveryTime is how long after the witness this process may hear of the same signal.
+	deliveryTime = time.Second
+)
 
 func startWitness() *witness {
-	w := &witness{unclaimed: map[string]bool{}}
+	w := &witness{unclaimed: map[string][]time.Time{}}
 	if shellPath != "" && w.start() == nil {
 		w.readAnswer()
 	}
@@ -74,15 +79,22 @@ func (w *witness) start() error {
 	return nil
 }
 
-// received reports whether the group has received sig since the last time that was asked.
+// received reports whether the group has received sig. It says so once for each time.
 func (w *witness) received(sig os.Signal) bool {
 	if !w.isAbsent() {
 		_, _ = w.questions.WriteString("\n") // if that fails, so does the answer
 		w.readAnswer()
 	}
 	number := signalNumber(sig)
-	defer delete(w.unclaimed, number)
-	return w.unclaimed[number]
+	// Two signals that came together may have reached this process as one. The other must not hide a later one.
+	for len(w.unclaimed[number]) > 0 {
+		told := w.unclaimed[number][0]
+		w.unclaimed[number] = w.unclaimed[number][1:]
+		if time.Since(told) < deliveryTime {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *witness) readAnswer() {
@@ -92,7 +104,7 @@ func (w *witness) readAnswer() {
 		if number == "" {
 			return
 		}
-		w.unclaimed[number] = true
+		w.unclaimed[number] = append(w.unclaimed[number], time.Now())
 	}
 	w.stop()
 }
