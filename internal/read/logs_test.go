@@ -2,8 +2,6 @@ package read
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -82,47 +80,28 @@ func TestShortWriteCostsOneReport(t *testing.T) {
 		}
 		return b.String()
 	}
-	// One call reads all the logs, which saves making a reader's buffers for each.
-	type log struct {
-		data string
-		kept int // bytes of the report that was cut
-	}
-	logs := map[string]log{}
-	dir := t.TempDir()
 	for _, formats := range [][2]string{{"json", "json"}, {"text", "text"}, {"json", "text"}, {"text", "json"}} {
 		before, cut, after := write(formats[0], "before"), write(formats[0], "cut"), write(formats[1], "after")
+		// Less than this cannot be told from other programs' lines.
+		least := len("===-")
 		for n := 1; n < len(strings.TrimSpace(cut)); n++ {
 			for _, between := range []string{"", "\n"} {
-				path := filepath.Join(dir, fmt.Sprint(len(logs)))
-				logs[path] = log{before + cut[:n] + between + after + after, n}
-				if err := os.WriteFile(path, []byte(logs[path].data), 0o666); err != nil {
-					t.Fatal(err)
+				data := before + cut[:n] + between + after + after
+				r := read(data, everything)
+				sums := map[string]time.Duration{}
+				for _, row := range total(r).Snapshot.Rows {
+					sums[row.Group] += row.Self
+				}
+				lost := sums["cut"] > 3*time.Second
+				delete(sums, "cut")
+				if got := fmt.Sprint(sums); got != "map[after:6s before:3s]" || lost {
+					t.Fatalf("got %s from\n%s", rowsOf(r), data)
+				}
+				if message := messagesOf(r); message == "" && n >= least || strings.Contains(message, "interleave") {
+					t.Fatalf("got the message %q from\n%s", message, data)
 				}
 			}
 		}
-	}
-	const least = len("===-") // less than this cannot be told from other programs' lines
-	Read(List([]string{dir}, nil), everything, func(r *Result) {
-		log := logs[r.File.Path]
-		delete(logs, r.File.Path)
-		if t.Failed() {
-			return
-		}
-		sums := map[string]time.Duration{}
-		for _, row := range total(r).Snapshot.Rows {
-			sums[row.Group] += row.Self
-		}
-		lost := sums["cut"] > 3*time.Second
-		delete(sums, "cut")
-		if got := fmt.Sprint(sums); got != "map[after:6s before:3s]" || lost {
-			t.Errorf("got %s from\n%s", rowsOf(r), log.data)
-		}
-		if message := messagesOf(r); message == "" && log.kept >= least || strings.Contains(message, "interleave") {
-			t.Errorf("got the message %q from\n%s", message, log.data)
-		}
-	})
-	if len(logs) > 0 {
-		t.Errorf("%d logs were not read", len(logs))
 	}
 }
 
