@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	exptrace "golang.org/x/exp/trace"
+
 	"github.com/passtime/passtime/internal/analyze/schedule"
 )
 
@@ -64,6 +66,14 @@ func TestGoroutinesAreNamedForWhatTheyRan(t *testing.T) {
 		if !slices.ContainsFunc(s.Rows, func(r schedule.Row) bool { return r.Name.Name == want && r.Running+r.Queued+r.Blocked > 0 }) {
 			t.Errorf("no row %s in %+v", want, s.Rows)
 		}
+	}
+}
+
+func TestCallbackFromCIsTheProgramsOwn(t *testing.T) {
+	frames := []exptrace.StackFrame{{Func: "time.Sleep"}, {Func: "main.visit"}, {Func: "_cgoexp_0123_visit"}, {Func: "runtime.cgocallback"}}
+	b := newBuilder(Options{})
+	if name := b.nameOf(*b.outermostCalls(frames)); name != "main.visit" || describe(frames).system {
+		t.Errorf("got %s, at %+v", name, describe(frames))
 	}
 }
 

@@ -66,7 +66,8 @@ func hasPrefix(s string, prefixes []string) bool {
 }
 
 func isPlumbing(function string) bool {
-	return strings.Contains(function, ".gowrap") || slices.ContainsFunc(plumbing, func(pkg string) bool {
+	generated := strings.Contains(function, ".gowrap") || strings.HasPrefix(function, "_cgoexp_")
+	return generated || slices.ContainsFunc(plumbing, func(pkg string) bool {
 		rest, ok := strings.CutPrefix(function, pkg)
 		return ok && rest != "" && (rest[0] == '.' || rest[0] == '/')
 	})
