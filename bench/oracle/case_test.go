@@ -132,11 +132,15 @@ func parseSeeds(list string) (seeds []uint64, err error) {
 	return seeds, nil
 }
 
-// chosenSeeds skips a benchmark that was given no folder, so that -bench=. does not record.
-func chosenSeeds(b *testing.B) []uint64 {
+// needFolder skips a benchmark that was given none, so that -bench=. does not record.
+func needFolder(b *testing.B) {
 	if *folder == "" {
 		b.Skip("needs -folder")
 	}
+}
+
+func chosenSeeds(b *testing.B) []uint64 {
+	needFolder(b)
 	seeds, err := parseSeeds(*seedList)
 	must(b, err)
 	return seeds

@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -55,8 +54,20 @@ func newRecorder(tb testing.TB) *recorder {
 	return r
 }
 
-// run runs a program once. It keeps the schedule in a file, unless that is "".
-func (r *recorder) run(p *program.Program, schedule string, args ...string) (time.Duration, error) {
+// errBusy is the error for a program that did not have the cores to itself. Runs on a steadily busy machine agree, and are wrong.
+var errBusy = errors.New("the machine is busy")
+
+// run runs a program until it is undisturbed. It keeps the schedule in a file, unless that is "".
+func (r *recorder) run(p *program.Program, schedule string, args ...string) (elapsed time.Duration, err error) {
+	for range mostRuns {
+		if elapsed, err = r.runOnce(p, schedule, args...); !errors.Is(err, errBusy) {
+			break
+		}
+	}
+	return elapsed, err
+}
+
+func (r *recorder) runOnce(p *program.Program, schedule string, args ...string) (time.Duration, error) {
 	description, err := json.Marshal(p)
 	if err != nil {
 		return 0, err
@@ -83,8 +94,14 @@ func (r *recorder) run(p *program.Program, schedule string, args ...string) (tim
 	if err != nil {
 		return 0, fmt.Errorf("seed %d: %w\n%s", p.Seed, err, &stderr)
 	}
-	elapsed, err := strconv.ParseInt(strings.TrimSpace(string(out)), 10, 64)
-	return time.Duration(elapsed), err
+	var elapsed, lost time.Duration
+	if _, err := fmt.Sscan(string(out), &elapsed, &lost); err != nil {
+		return 0, fmt.Errorf("seed %d: the interpreter printed %q", p.Seed, out)
+	}
+	if 25*lost > elapsed {
+		return 0, fmt.Errorf("seed %d: %w", p.Seed, errBusy)
+	}
+	return elapsed, nil
 }
 
 // measure runs a program until two runs agree.
@@ -136,12 +153,21 @@ func (r *recorder) record(p *program.Program, dir string) error {
 		return err
 	})
 	if err := group.Wait(); err != nil {
-		return err
+		return errors.Join(err, os.RemoveAll(dir))
 	}
 	for i, pass := range passes {
 		rec.Halved[pass] = halved[i]
 	}
 	return rec.save(dir)
+}
+
+// unlessBusy only prints errBusy, so that one seed does not cost the rest.
+func unlessBusy(err error) error {
+	if errors.Is(err, errBusy) {
+		fmt.Println("left out", err)
+		return nil
+	}
+	return err
 }
 
 // BenchmarkRecord records the programs of -seeds in -folder.
@@ -155,7 +181,7 @@ func BenchmarkRecord(b *testing.B) {
 			group.SetLimit(atOnce)
 			for _, seed := range seeds {
 				if p := program.Generate(seed); p.Computes() == computes {
-					group.Go(func() error { return r.record(p, dirOf(*folder, seed)) })
+					group.Go(func() error { return unlessBusy(r.record(p, dirOf(*folder, seed))) })
 				}
 			}
 			must(b, group.Wait())

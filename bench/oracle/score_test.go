@@ -131,9 +131,6 @@ func recordedSeeds(tb testing.TB, dir string) (seeds []uint64) {
 			seeds = append(seeds, seed)
 		}
 	}
-	if len(seeds) == 0 {
-		tb.Fatalf("%s has no recorded program", dir)
-	}
 	slices.Sort(seeds)
 	return seeds
 }
@@ -183,11 +180,14 @@ func (all *scores) write(w io.Writer) error {
 
 // BenchmarkScore reports how true the forecasts are for the programs in -folder.
 func BenchmarkScore(b *testing.B) {
-	var seeds []uint64
-	if *seedList == "" && *folder != "" {
-		seeds = recordedSeeds(b, *folder)
-	} else {
-		seeds = chosenSeeds(b)
+	needFolder(b)
+	seeds := recordedSeeds(b, *folder)
+	if *seedList != "" {
+		chosen := chosenSeeds(b)
+		seeds = slices.DeleteFunc(seeds, func(seed uint64) bool { return !slices.Contains(chosen, seed) })
+	}
+	if len(seeds) == 0 {
+		b.Fatalf("%s has no such program", *folder)
 	}
 	var all *scores
 	for b.Loop() {

@@ -32,7 +32,10 @@ func shrink(b *testing.B, r *recorder, seed uint64) {
 		shrunk = false
 		for p := range smallest.Program.Smaller() {
 			trial := b.TempDir()
-			must(b, r.record(p, trial))
+			if err := r.record(p, trial); err != nil {
+				must(b, unlessBusy(err))
+				continue
+			}
 			rec, s, err := scoreOf(trial)
 			must(b, err)
 			if s.worst > least {

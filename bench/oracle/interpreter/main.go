@@ -1,4 +1,5 @@
-// Interpreter runs the program that is described on its standard input, and prints how many nanoseconds that took.
+// Interpreter runs the program that is described on its standard input.
+// It prints how many nanoseconds that took, and how many its passes lost to other work on the machine.
 package main
 
 import (
@@ -26,7 +27,7 @@ func main() {
 	run(p.Steps)
 	elapsed := time.Since(start)
 	check(passtime.Flush())
-	fmt.Println(int64(elapsed))
+	fmt.Println(int64(elapsed), lost.Load())
 }
 
 func check(err error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"runtime"
+	"sync/atomic"
 	"time"
 )
 
@@ -28,6 +29,9 @@ func work(sleep, compute time.Duration) {
 	spin(compute)
 }
 
+// lost is the time for which the system took a core from a pass that was computing.
+var lost atomic.Int64
+
 // spin keeps a core busy for d. It goes by the clock, as the speed of a shared machine varies by more than a point.
 // A gap between two readings is time without a core, and does not count.
 func spin(d time.Duration) {
@@ -37,6 +41,8 @@ func spin(d time.Duration) {
 		now := time.Since(start)
 		if now-last < gap {
 			d -= now - last
+		} else {
+			lost.Add(int64(now - last))
 		}
 		last = now
 	}
