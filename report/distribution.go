@@ -75,7 +75,8 @@ func mergeDistribution(parts []part[Distribution], longest time.Duration, runs *
 // percentile returns the length that p percent of the runs did not exceed. The longest
 // run is known exactly, if it is not zero.
 func (d *Distribution) percentile(p float64, longest time.Duration) time.Duration {
-	runs, seen := logscale.Runs(d.Buckets), 0.0
+	runs := logscale.Runs(d.Buckets)
+	seen := 0.0
 	for _, b := range d.Buckets {
 		seen += float64(b[1])
 		if 100*seen < p*runs {

@@ -33,7 +33,9 @@ func (w workload) snapshot(random *rand.Rand, exponent float64) *report.Snapshot
 	for _, c := range classes {
 		d.Sizes = append(d.Sizes, report.SizeClass(c))
 	}
-	return report.Merge(&report.Snapshot{Rows: []report.Row{{Group: "pass", Name: "a", Self: time.Second}}, Distributions: []report.Distribution{d}})
+	return report.Merge(&report.Snapshot{
+		Rows: []report.Row{{Group: "pass", Name: "a", Self: time.Second}}, Distributions: []report.Distribution{d},
+	})
 }
 
 func accused(t *testing.T, s *report.Snapshot) bool {
@@ -94,7 +96,8 @@ func TestWaitingForACoreIsNotGrowth(t *testing.T) {
 			cpu := time.Duration(10e6 * math.Pow(float64(size)/300, exponent))
 			wall := cpu + 15*cpu.Truncate(10*ms) // after each time slice, fifteen others have theirs
 			classes.Add(size, float64(wall))
-			row.Self, row.User = row.Self+wall, row.User+cpu
+			row.Self += wall
+			row.User += cpu
 		}
 		d := report.Distribution{Group: "pass", Name: "a"}
 		for _, c := range classes {
@@ -112,10 +115,12 @@ func TestOnlyCostlyGrowthIsPointedOut(t *testing.T) {
 		Rows:          []report.Row{{Group: "pass", Name: "cheap", Self: ms}, {Group: "pass", Name: "costly", Self: 900 * ms}},
 		Distributions: []report.Distribution{{Group: "pass", Name: "cheap", Growth: 3}, {Group: "pass", Name: "costly", Growth: 1.94}},
 		Inputs: []report.Input{
-			{Group: "pass", Name: "costly", Detail: "preempted", Max: 500 * ms, Size: 3}, {Group: "pass", Name: "costly", Detail: "big", Max: 300 * ms, Size: 900},
+			{Group: "pass", Name: "costly", Detail: "preempted", Max: 500 * ms, Size: 3},
+			{Group: "pass", Name: "costly", Detail: "big", Max: 300 * ms, Size: 900},
 		},
 	}
-	const want = "Growing faster than their inputs:\n  costly takes about size^1.9\n    size 900, 300ms: big\n    size 3, 500ms: preempted\n\n"
+	const want = "Growing faster than their inputs:\n  costly takes about size^1.9\n" +
+		"    size 900, 300ms: big\n    size 3, 500ms: preempted\n\n"
 	for _, write := range []writer{report.WriteTable, report.WriteTree, report.WriteText} {
 		if got := render(t, write, s); !strings.HasSuffix(got, want) {
 			t.Errorf("got\n%s", got)

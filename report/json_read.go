@@ -99,7 +99,8 @@ func decodeSnapshot(data []byte) (*Snapshot, error) {
 	case *head.Version < 1:
 		return nil, fmt.Errorf("not a passtime snapshot: version %d does not exist", *head.Version)
 	case *head.Version > snapshot.SnapshotVersion:
-		return nil, fmt.Errorf("format version %d is newer than version %d, which this program reads: upgrade passtime", *head.Version, snapshot.SnapshotVersion)
+		return nil, fmt.Errorf("format version %d is newer than version %d, which this program reads: upgrade passtime",
+			*head.Version, snapshot.SnapshotVersion)
 	}
 	s, err := damage.DecodeJSON(data, (*Snapshot).validate)
 	if err != nil {
@@ -114,7 +115,8 @@ func decodeSnapshot(data []byte) (*Snapshot, error) {
 	deepest := 0
 	for i, n := range s.Tree {
 		if n.Depth < 0 || n.Depth > deepest {
-			return nil, damage.ErrorAtKey(data, fmt.Sprintf("tree[%d].depth", i), fmt.Errorf("node %q has depth %d, and so no parent", n.Name, n.Depth))
+			return nil, damage.ErrorAtKey(data, fmt.Sprintf("tree[%d].depth", i),
+				fmt.Errorf("node %q has depth %d, and so no parent", n.Name, n.Depth))
 		}
 		deepest = n.Depth + 1
 	}

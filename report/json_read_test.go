@@ -14,12 +14,21 @@ func TestErrorsNameOffsetAndKey(t *testing.T) {
 		{`{"version":`, `"1"}`, `key "version": found "1", expected a whole number that fits in 64 bits`},
 		{`{"version":1, "rows": `, `{"a":1}}`, `key "rows": found an object, expected an array`},
 		{`{"version":1,"rows":[{},`, `7]}`, `key "rows[1]": found 7, expected an object`},
-		{`{"version":1,"rows":[{},{"name":"a","self_ns" : `, `1.5}]}`, `key "rows[1].self_ns": found 1.5, expected a whole number that fits in 64 bits`},
+		{
+			`{"version":1,"rows":[{},{"name":"a","self_ns" : `, `1.5}]}`,
+			`key "rows[1].self_ns": found 1.5, expected a whole number that fits in 64 bits`,
+		},
 		{`{"version":1,"rows":[{"name":`, `[1]}]}`, `key "rows[0].name": found an array, expected a string`},
 		{`{"version":1,"rows":[],"concurrent":`, `1}`, `key "concurrent": found 1, expected true or false`},
 		{`{"version":1,"rows":[],"start":`, `"noon"}`, `key "start": found "noon", expected a time such as "2026-01-02T03:04:05Z"`},
-		{`{"version":1,"rows":[{},{"name":"a","run":-1,"wait_ns":`, `-1}]}`, `key "rows[1].wait_ns": row 1 ("a") has a negative count or duration`},
-		{`{"version":1,"rows":[],"tree":[{},{"depth":1},{"name":"a","depth":`, `3}]}`, `key "tree[2].depth": node "a" has depth 3, and so no parent`},
+		{
+			`{"version":1,"rows":[{},{"name":"a","run":-1,"wait_ns":`, `-1}]}`,
+			`key "rows[1].wait_ns": row 1 ("a") has a negative count or duration`,
+		},
+		{
+			`{"version":1,"rows":[],"tree":[{},{"depth":1},{"name":"a","depth":`,
+			`3}]}`, `key "tree[2].depth": node "a" has depth 3, and so no parent`,
+		},
 		{``, `[1]`, `found an array, expected an object`},
 		{``, `7 `, `found 7, expected an object`},
 	} {

@@ -62,7 +62,8 @@ var extreme = strings.ReplaceAll(`{"version":1,"sampled":true,"process_cpu_ns":M
 "rows":[{"count":MAX,"self_ns":MAX,"max_ns":MAX,"user_ns":MAX,"system_ns":MAX,"allocated_bytes":MAX}],
 "inputs":[{"max_ns":MAX,"cpu_ns":MAX,"size":MAX}],"functions":[{"cpu_ns":MAX,"allocated_bytes":MAX}],
 "distributions":[{"growth":1e308,"buckets":[[MAX,MAX],[0,MAX],[0,0]],"sizes":[
-{"bits":1,"count":2},{"bits":2,"count":MAX,"log_time":MAX},{"bits":3,"count":MAX,"log_size":MAX,"squares":MAX,"least":-MAX},{"bits":64,"count":2}]}]}`,
+{"bits":1,"count":2},{"bits":2,"count":MAX,"log_time":MAX},
+			{"bits":3,"count":MAX,"log_size":MAX,"squares":MAX,"least":-MAX},{"bits":64,"count":2}]}]}`,
 	"MAX", strconv.Itoa(math.MaxInt))
 
 func TestWideDistributionsTakeLittleRoom(t *testing.T) {
@@ -92,8 +93,10 @@ func TestRefusals(t *testing.T) {
 func FuzzReadJSON(f *testing.F) {
 	f.Add(render(f, report.WriteJSON, sample()))
 	f.Add(extreme)
-	f.Add(`{"version":1,"rows":[{"count":9,"self_ns":9}],"inputs":[{"detail":"f","max_ns":3,"size":8}],"distributions":[{"growth":2,"buckets":[[1,9]],"sizes":[` +
-		`{"bits":1,"count":3},{"bits":3,"count":3,"log_size":1536,"log_time":3072,"squares":786432,"least":512},{"bits":5,"count":3,"log_size":3072,"log_time":6144,"squares":3145728,"least":1024}]}]}`)
+	f.Add(`{"version":1,"rows":[{"count":9,"self_ns":9}],"inputs":[{"detail":"f",` +
+		`"max_ns":3,"size":8}],"distributions":[{"growth":2,"buckets":[[1,9]],"sizes":[` +
+		`{"bits":1,"count":3},{"bits":3,"count":3,"log_size":1536,"log_time":3072,"squares":786432,"least":512},` +
+		`{"bits":5,"count":3,"log_size":3072,"log_time":6144,"squares":3145728,"least":1024}]}]}`)
 	for input := range badJSON {
 		f.Add(input)
 	}

@@ -29,14 +29,16 @@ func Merge(snapshots ...*Snapshot) *Snapshot {
 	peak := -1
 	for i, s := range in {
 		if s.PeakHeap > out.PeakHeap || peak < 0 {
-			out.PeakHeap, peak = s.PeakHeap, i
+			out.PeakHeap = s.PeakHeap
+			peak = i
 		}
 	}
 	out.mergeTimers(in, peak)
 	out.Start, out.Elapsed, out.Intervals = mergeIntervals(in)
 	for _, s := range in {
 		out.Cores = max(out.Cores, s.Cores)
-		out.Concurrent, out.Sampled = out.Concurrent || s.Concurrent, out.Sampled || s.Sampled
+		out.Concurrent = out.Concurrent || s.Concurrent
+		out.Sampled = out.Sampled || s.Sampled
 		out.ProcessCPU += s.ProcessCPU
 	}
 	out.Concurrent = out.Concurrent || len(out.Processes) > 1
@@ -123,16 +125,16 @@ func mergeTrees(in []*Snapshot, peak int) []Node {
 func mergeStats(in []*Snapshot) []Stat {
 	index := map[Stat]Stat{}
 	for _, s := range in {
-		for _, st := range s.Stats {
-			k := Stat{Group: st.Group, Name: st.Name, Maximum: st.Maximum}
+		for _, stat := range s.Stats {
+			k := Stat{Group: stat.Group, Name: stat.Name, Maximum: stat.Maximum}
 			m, ok := index[k]
 			switch {
 			case !ok:
-				m = st
-			case st.Maximum:
-				m.Value = max(m.Value, st.Value)
+				m = stat
+			case stat.Maximum:
+				m.Value = max(m.Value, stat.Value)
 			default:
-				m.Value += st.Value
+				m.Value += stat.Value
 			}
 			index[k] = m
 		}

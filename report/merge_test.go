@@ -14,7 +14,10 @@ func TestMergeOfOneIsACopy(t *testing.T) {
 	if !reflect.DeepEqual(got, s) {
 		t.Errorf("got %+v", got)
 	}
-	got.Rows[0].Count, got.Tree[0].Count, got.Processes[0].Events[0].Name, got.Processes[0].Open[0].Name = 9, 9, "", ""
+	got.Rows[0].Count = 9
+	got.Tree[0].Count = 9
+	got.Processes[0].Events[0].Name = ""
+	got.Processes[0].Open[0].Name = ""
 	if !reflect.DeepEqual(s, sample()) {
 		t.Error("the result shares memory with the argument")
 	}
@@ -22,8 +25,10 @@ func TestMergeOfOneIsACopy(t *testing.T) {
 
 func TestMergeTwoProcesses(t *testing.T) {
 	other := sample()
-	other.Processes[0].ID, other.Stats[0].Value = "p2", 5
-	other.Rows[1].Max, other.Rows[1].Slowest = 9*ms, "slower"
+	other.Processes[0].ID = "p2"
+	other.Stats[0].Value = 5
+	other.Rows[1].Max = 9 * ms
+	other.Rows[1].Slowest = "slower"
 	got := report.Merge(sample(), other)
 	want := report.Row{
 		Group: "legacy", Name: "ra", Label: "RegAlloc #2", Instance: 2, Count: 80,

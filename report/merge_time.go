@@ -84,7 +84,9 @@ func joinProcess(parts []*Process) Process {
 	slices.SortStableFunc(parts, func(a, b *Process) int { return cmp.Compare(a.Taken, b.Taken) })
 	last := parts[len(parts)-1]
 	out := *last
-	out.Open, out.Lanes, out.Events = slices.Clone(last.Open), slices.Clone(last.Lanes), nil
+	out.Open = slices.Clone(last.Open)
+	out.Lanes = slices.Clone(last.Lanes)
+	out.Events = nil
 	totals := map[string]Total{}
 	for i, p := range parts {
 		out.Events = slices.Grow(out.Events, len(p.Events))

@@ -46,11 +46,12 @@ const (
 )
 
 var explanations = map[ProblemKind]string{
-	EndedTwice:        "End was called on a span that had already ended",
-	EndedByOuter:      "a span was still open when an outer span ended",
-	NeverEnded:        "a span was still open at Flush",
-	UnmatchedAfter:    "an After callback had no matching Before",
-	LabelsLimited:     "this build cannot read profiler labels, so spans replace the program's own, and new goroutines need Attach for their place in the tree",
+	EndedTwice:     "End was called on a span that had already ended",
+	EndedByOuter:   "a span was still open when an outer span ended",
+	NeverEnded:     "a span was still open at Flush",
+	UnmatchedAfter: "an After callback had no matching Before",
+	LabelsLimited: "this build cannot read profiler labels, so spans replace the program's own, " +
+		"and new goroutines need Attach for their place in the tree",
 	ProfilerBusy:      "the program is using the CPU profiler itself, so there are labels and wall time, but no samples",
 	LimitNames:        "Limits.Names was reached; further names are counted as (other)",
 	LimitNameLength:   "Limits.NameLength was reached; the name was cut",
@@ -67,8 +68,10 @@ var explanations = map[ProblemKind]string{
 	"limit-pinned":    "Limits.Pinned was reached; CPU time went unmeasured",
 
 	snapshot.ProfilerStopped: "the program stopped the CPU profiler, so the CPU time until it ran again is (unplaced)",
-	snapshot.ProfilerYielded: "the program writes a CPU profile itself, so the CPU figures are in that file: go tool pprof -tags shows them by pass",
-	snapshot.LabelsReplaced:  "the program replaced a span's profiler labels, as pprof.Do does, so CPU time went by call stack or is (unplaced)",
+	snapshot.ProfilerYielded: "the program writes a CPU profile itself, " +
+		"so the CPU figures are in that file: go tool pprof -tags shows them by pass",
+	snapshot.LabelsReplaced: "the program replaced a span's profiler labels, " +
+		"as pprof.Do does, so CPU time went by call stack or is (unplaced)",
 	snapshot.HeapRateChanged: "the program changed runtime.MemProfileRate, so the bytes around that time are (unplaced)",
 	snapshot.Outlived:        "goroutines that it started ran on after it had ended, so their CPU time is (unplaced)",
 	snapshot.Children:        "child processes used CPU time that is in no row",

@@ -24,15 +24,16 @@ func WriteStats(w io.Writer, s *Snapshot) error {
 	}
 	stats := slices.SortedStableFunc(slices.Values(s.Stats), compareStats)
 	var valueWidth, groupWidth int
-	for _, st := range stats {
-		valueWidth = max(valueWidth, len(strconv.FormatInt(st.Value, 10)))
-		groupWidth = max(groupWidth, len([]rune(clean.Printable(st.Group))))
+	for _, stat := range stats {
+		valueWidth = max(valueWidth, len(strconv.FormatInt(stat.Value, 10)))
+		groupWidth = max(groupWidth, len([]rune(clean.Printable(stat.Group))))
 	}
 	b := bufio.NewWriter(w)
 	b.WriteString(llvm.Banner(strings.Repeat(" ", 26) + "... Statistics Collected ..."))
 	b.WriteByte('\n')
-	for _, st := range stats {
-		fmt.Fprintf(b, "%*d %-*s - %s\n", valueWidth, st.Value, groupWidth, clean.Printable(st.Group), clean.Printable(st.Description))
+	for _, stat := range stats {
+		fmt.Fprintf(b, "%*d %-*s - %s\n", valueWidth, stat.Value, groupWidth,
+			clean.Printable(stat.Group), clean.Printable(stat.Description))
 	}
 	b.WriteByte('\n')
 	return b.Flush()
@@ -62,8 +63,8 @@ func WriteStatsJSON(w io.Writer, s *Snapshot) error {
 		b.Write(appendString(b.AvailableBuffer(), key))
 		b.WriteString(": " + value)
 	}
-	for _, st := range slices.SortedStableFunc(slices.Values(s.Stats), compareStats) {
-		member(st.Group+"."+st.Name, strconv.FormatInt(st.Value, 10))
+	for _, stat := range slices.SortedStableFunc(slices.Values(s.Stats), compareStats) {
+		member(stat.Group+"."+stat.Name, strconv.FormatInt(stat.Value, 10))
 	}
 
 	seconds := func(d time.Duration) string { return strconv.FormatFloat(llvm.Seconds(d), 'e', 16, 64) }

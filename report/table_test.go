@@ -21,8 +21,14 @@ func sampled() *report.Snapshot {
 		Elapsed: 2 * s, ProcessCPU: 4 * s, Sampled: true,
 		Groups: []report.Group{{Name: "pass", Title: "Passes"}, {Name: "runtime", Title: "Outside any timer"}},
 		Rows: []report.Row{
-			{Group: "pass", Name: "blocks", Label: "blocks", Count: 1, Self: 90 * s, Total: 92 * s, Max: 2 * s, User: 600 * ms, Allocated: 5e9},
-			{Group: "pass", Name: "computes", Label: "computes", Count: 100, Self: 2 * s, Total: 2 * s, Max: 800 * ms, Slowest: "preempted", User: 3 * s, Allocated: 1500},
+			{
+				Group: "pass", Name: "blocks", Label: "blocks", Count: 1, Self: 90 * s,
+				Total: 92 * s, Max: 2 * s, User: 600 * ms, Allocated: 5e9,
+			},
+			{
+				Group: "pass", Name: "computes", Label: "computes", Count: 100, Self: 2 * s,
+				Total: 2 * s, Max: 800 * ms, Slowest: "preempted", User: 3 * s, Allocated: 1500,
+			},
 			{Group: "runtime", Name: "(garbage collector)", Builtin: true, User: 400 * ms},
 		},
 		Tree: []report.Node{
@@ -31,10 +37,15 @@ func sampled() *report.Snapshot {
 			{Group: "runtime", Name: "(garbage collector)", Builtin: true, User: 400 * ms},
 		},
 		Inputs: []report.Input{
-			{Group: "pass", Name: "computes", Detail: "preempted", Max: 800 * ms}, {Group: "pass", Name: "computes", Detail: "large", Max: 300 * ms, CPU: 290 * ms, Size: 7},
+			{Group: "pass", Name: "computes", Detail: "preempted", Max: 800 * ms},
+			{Group: "pass", Name: "computes", Detail: "large", Max: 300 * ms, CPU: 290 * ms, Size: 7},
 		},
-		Functions:     []report.Function{{Group: "pass", Name: "computes", Function: "main.hot", CPU: 2400 * ms, Cumulative: 2900 * ms, Allocated: 1000}},
-		Distributions: []report.Distribution{{Group: "pass", Name: "computes", Buckets: [][2]int64{{1 << 20, 89}, {1 << 24, 10}, {11 << 26, 1}}}},
+		Functions: []report.Function{
+			{Group: "pass", Name: "computes", Function: "main.hot", CPU: 2400 * ms, Cumulative: 2900 * ms, Allocated: 1000},
+		},
+		Distributions: []report.Distribution{
+			{Group: "pass", Name: "computes", Buckets: [][2]int64{{1 << 20, 89}, {1 << 24, 10}, {11 << 26, 1}}},
+		},
 	})
 }
 
@@ -87,7 +98,8 @@ func TestVerdictOnBytesNamesTheAllocator(t *testing.T) {
 	got := render(t, func(w io.Writer, s *report.Snapshot) error {
 		return view.Of(report.Describe(s), view.Options{Metric: snapshot.Memory}).WriteTable(w)
 	}, s)
-	if want := "Of the passes, blocks allocates the most: 5.00GB (100.0%). Its main allocator is main.grow.\n"; !strings.Contains(got, want) {
+	const want = "Of the passes, blocks allocates the most: 5.00GB (100.0%). Its main allocator is main.grow.\n"
+	if !strings.Contains(got, want) {
 		t.Errorf("no %q in:\n%s", want, got)
 	}
 }
@@ -107,7 +119,9 @@ func TestRanking(t *testing.T) {
 			return view.Of(report.Describe(s), view.Options{Metric: metric}).WriteTable(w)
 		}
 	}
-	for name, write := range map[string]writer{"llvm": report.WriteText, "json": report.WriteJSON, "wall": by(snapshot.Wall), "memory": by(snapshot.Memory)} {
+	for name, write := range map[string]writer{
+		"llvm": report.WriteText, "json": report.WriteJSON, "wall": by(snapshot.Wall), "memory": by(snapshot.Memory),
+	} {
 		if got := render(t, write, sampled()); strings.Index(got, "blocks") > strings.Index(got, "computes") {
 			t.Errorf("%s:\n%s", name, got)
 		}
@@ -148,7 +162,8 @@ func TestCautionsPrecedeTheRows(t *testing.T) {
 		c.row.Group = "G"
 		snapshot := &report.Snapshot{Rows: []report.Row{c.row}, Tree: []report.Node{{}}, ProcessCPU: c.process, Sampled: c.sampled}
 		for _, write := range []writer{report.WriteTable, report.WriteTree} {
-			got := strings.TrimPrefix(render(t, write, snapshot), strings.Join(view.Of(report.Describe(snapshot), view.Options{}).Verdict(), "\n")+"\n\n")
+			got := strings.TrimPrefix(render(t, write, snapshot),
+				strings.Join(view.Of(report.Describe(snapshot), view.Options{}).Verdict(), "\n")+"\n\n")
 			first, _, _ := strings.Cut(got, "\n\n")
 			if isCaution := !strings.Contains(first, "name"); isCaution != (c.want != "") || !strings.Contains(first, c.want) ||
 				isCaution && !c.sampled && !strings.Contains(first, "-time-profile") {
@@ -160,9 +175,12 @@ func TestCautionsPrecedeTheRows(t *testing.T) {
 
 func TestRunThatIsStillOpen(t *testing.T) {
 	s := &report.Snapshot{
-		Rows: []report.Row{{Group: "pass", Name: "a", Label: "a", Count: 2, Self: 9003 * ms, Total: 9003 * ms, Max: 2 * ms, Slowest: "harmless"}},
+		Rows: []report.Row{
+			{Group: "pass", Name: "a", Label: "a", Count: 2, Self: 9003 * ms, Total: 9003 * ms, Max: 2 * ms, Slowest: "harmless"},
+		},
 		Processes: []report.Process{{Open: []report.OpenSpan{
-			{Group: "pass", Label: "file", Detail: "hung.go", Age: 9000 * ms}, {Depth: 1, Group: "pass", Label: "a", Age: 9000 * ms, Self: 9000 * ms},
+			{Group: "pass", Label: "file", Detail: "hung.go", Age: 9000 * ms},
+			{Depth: 1, Group: "pass", Label: "a", Age: 9000 * ms, Self: 9000 * ms},
 		}}},
 	}
 	wantText(t, strings.Split(render(t, report.WriteTable, s), "\n\n")[1], `pass
@@ -175,8 +193,11 @@ func TestRunThatIsStillOpen(t *testing.T) {
 func TestTableFitsAndAligns(t *testing.T) {
 	for _, isSampled := range []bool{false, true} {
 		s := sampled()
-		s.Sampled, s.Rows[0].Label, s.Rows[1].Label = isSampled, "寄存器分配é", strings.Repeat("VeryLongName", 9)
-		s.Inputs[0].Detail, s.Rows[0].Slowest = strings.Repeat("出力", 90), "x"
+		s.Sampled = isSampled
+		s.Rows[0].Label = "寄存器分配é"
+		s.Rows[1].Label = strings.Repeat("VeryLongName", 9)
+		s.Inputs[0].Detail = strings.Repeat("出力", 90)
+		s.Rows[0].Slowest = "x"
 		lines := strings.Split(render(t, report.WriteTable, s), "\n")
 		for _, line := range lines {
 			if layout.Width(line) > 120 {

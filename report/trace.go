@@ -45,9 +45,12 @@ func WriteTrace(w io.Writer, s *Snapshot) error {
 	}
 	for i := range s.Processes {
 		p := &s.Processes[i]
-		t.pid, t.shift, t.since = i+1, 0, 0
+		t.pid = i + 1
+		t.shift = 0
+		t.since = 0
 		if !p.Start.IsZero() {
-			t.shift, t.since = p.Start.Sub(file.Origin), s.Start.Sub(p.Start)
+			t.shift = p.Start.Sub(file.Origin)
+			t.since = s.Start.Sub(p.Start)
 		}
 		if i == len(file.Processes) {
 			file.Processes = append(file.Processes, tracefmt.Process{TIDs: map[int]int{}, Totals: map[string]tracefmt.Sum{}})
@@ -92,7 +95,8 @@ func (t *traceWriter) timeline(p *Process, kept *tracefmt.Process) {
 			sources[e.Parent] = slot{}
 		}
 	}
-	misplaced, named := t.misplaced(events, sources), map[uint64]bool{}
+	misplaced := t.misplaced(events, sources)
+	named := map[uint64]bool{}
 	for i := range events {
 		if misplaced[i] {
 			named[events[i].Parent] = true
@@ -114,7 +118,8 @@ func (t *traceWriter) timeline(p *Process, kept *tracefmt.Process) {
 	for i := range events {
 		e := &events[i]
 		if i == 0 || e.Lane != events[i-1].Lane {
-			tid, ends = t.thread(kept, e.Lane, laneNames[e.Lane]), ends[:0]
+			tid = t.thread(kept, e.Lane, laneNames[e.Lane])
+			ends = ends[:0]
 		}
 		// Rounding each endpoint, and not the duration, keeps a child inside its parent.
 		at := slot{tid, t.micros(e.Start), t.micros(e.Start + e.Duration)}
@@ -202,19 +207,24 @@ func (t *traceWriter) span(e *Event, at slot, named, namesParent bool) {
 	b = strconv.AppendInt(append(b, `,"dur":`...), max(0, at.end-at.start), 10)
 	separator := `,"args":{`
 	if e.Detail != "" {
-		b, separator = appendString(append(append(b, separator...), `"detail":`...), e.Detail), ","
+		b = appendString(append(append(b, separator...), `"detail":`...), e.Detail)
+		separator = ","
 	}
 	if e.Kind == EventAttach {
-		b, separator = append(append(b, separator...), `"attached":true`...), ","
+		b = append(append(b, separator...), `"attached":true`...)
+		separator = ","
 	}
 	if e.Unfinished {
-		b, separator = append(append(b, separator...), `"unfinished":true`...), ","
+		b = append(append(b, separator...), `"unfinished":true`...)
+		separator = ","
 	}
 	if named {
-		b, separator = strconv.AppendUint(append(append(b, separator...), `"span":`...), e.ID, 10), ","
+		b = strconv.AppendUint(append(append(b, separator...), `"span":`...), e.ID, 10)
+		separator = ","
 	}
 	if namesParent {
-		b, separator = strconv.AppendUint(append(append(b, separator...), `"parent":`...), e.Parent, 10), ","
+		b = strconv.AppendUint(append(append(b, separator...), `"parent":`...), e.Parent, 10)
+		separator = ","
 	}
 	if separator == "," {
 		b = append(b, '}')

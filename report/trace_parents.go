@@ -11,16 +11,19 @@ func (t *traceWriter) misplaced(events []Event, sources map[uint64]slot) []bool 
 		lane        int
 		group, name string
 	}
-	out, unclear := make([]bool, len(events)), map[uint64]bool{}
+	out := make([]bool, len(events))
+	unclear := map[uint64]bool{}
 	doubt := func(e *Event) {
 		if _, ok := sources[e.ID]; ok {
 			unclear[e.ID] = true
 		}
 	}
-	latest, lastAttach := map[timer]*Event{}, -1
+	latest := map[timer]*Event{}
+	lastAttach := -1
 	for i := range events {
 		e := &events[i]
-		start, key := t.micros(e.Start), timer{e.Lane, e.Group, e.Name}
+		start := t.micros(e.Start)
+		key := timer{e.Lane, e.Group, e.Name}
 		out[i] = start == t.micros(e.Start+e.Duration)
 		if out[i] || e.Kind == EventScope {
 			doubt(e)
@@ -31,7 +34,8 @@ func (t *traceWriter) misplaced(events []Event, sources map[uint64]slot) []bool 
 		latest[key] = e
 		if e.Kind == EventAttach {
 			if lastAttach >= 0 && events[lastAttach].Lane == e.Lane && t.micros(events[lastAttach].Start) == start {
-				out[lastAttach], out[i] = true, true
+				out[lastAttach] = true
+				out[i] = true
 			}
 			lastAttach = i
 		}

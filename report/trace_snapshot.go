@@ -16,7 +16,9 @@ func (t *traceWriter) snapshot(s *Snapshot) error {
 	rest.Processes = slices.Clone(s.Processes)
 	for i := range rest.Processes {
 		p := &rest.Processes[i]
-		p.Events, p.Lanes, p.Totals = nil, nil, nil
+		p.Events = nil
+		p.Lanes = nil
+		p.Totals = nil
 	}
 	w := pieceWriter{t: t}
 	if err := WriteJSON(&w, &rest); err != nil {
@@ -36,7 +38,8 @@ func (w *pieceWriter) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
 		// The byte after a piece tells whether it would split a character.
 		n := min(len(rest), pieceSize+1-len(w.held))
-		w.held, rest = append(w.held, rest[:n]...), rest[n:]
+		w.held = append(w.held, rest[:n]...)
+		rest = rest[n:]
 		if len(w.held) > pieceSize {
 			piece := clean.Cut(string(w.held), pieceSize)
 			w.emit(piece, "}}")

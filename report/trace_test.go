@@ -22,7 +22,8 @@ func TestTrace(t *testing.T) {
 {"pid":1,"tid":1,"ph":"M","ts":0,"cat":"","name":"thread_name","args":{"name":"main","lane":5}},
 {"pid":1,"tid":1,"ph":"X","ts":0,"cat":"pass","name":"codegen","dur":20000},
 {"pid":1,"tid":2,"ph":"M","ts":0,"cat":"","name":"thread_name","args":{"name":"lane 9","lane":9}},
-{"pid":1,"tid":2,"ph":"X","ts":11000,"cat":"pass,attach","name":"codegen","dur":9000,"args":{"detail":"f","attached":true,"unfinished":true,"span":2}},
+{"pid":1,"tid":2,"ph":"X","ts":11000,"cat":"pass,attach","name":"codegen","dur":9000,`+
+		`"args":{"detail":"f","attached":true,"unfinished":true,"span":2}},
 {"pid":1,"tid":1,"ph":"s","ts":11000,"cat":"flow","name":"attach","id":1},
 {"pid":1,"tid":2,"ph":"f","ts":11000,"cat":"flow","name":"attach","id":1,"bp":"e"},
 {"pid":1,"tid":3,"ph":"X","ts":0,"cat":"total","name":"Total codegen","dur":20000,"args":{"count":8,"avg ms":2.5}}
@@ -35,7 +36,8 @@ func TestTraceRoundsEndpointsAndWritesParentsFirst(t *testing.T) {
 		{Name: "child", Start: 1600, Duration: 1700}, // 2 + 2 would end after the parent
 		{Name: "parent", Start: 1400, Duration: 2000},
 	}}}})
-	parent, child := strings.Index(got, `"ts":1,"cat":"","name":"parent","dur":2}`), strings.Index(got, `"ts":2,"cat":"","name":"child","dur":1}`)
+	parent := strings.Index(got, `"ts":1,"cat":"","name":"parent","dur":2}`)
+	child := strings.Index(got, `"ts":2,"cat":"","name":"child","dur":1}`)
 	if parent < 0 || child < parent {
 		t.Error(got)
 	}
@@ -71,7 +73,9 @@ func TestTraceCarriesTheRestOfTheSnapshot(t *testing.T) {
 		}
 		got, err := report.ReadJSON(strings.NewReader(strings.Join(pieces, "")))
 		p := &want.Processes[0]
-		p.Events, p.Lanes, p.Totals = nil, nil, nil
+		p.Events = nil
+		p.Lanes = nil
+		p.Totals = nil
 		if err != nil || len(pieces) < 2 || !reflect.DeepEqual(got, want) {
 			t.Errorf("%d pieces, error %v, got %.100v", len(pieces), err, got)
 		}
@@ -79,7 +83,10 @@ func TestTraceCarriesTheRestOfTheSnapshot(t *testing.T) {
 }
 
 func TestTotalsOfOldDrainsAreNotRewrittenForever(t *testing.T) {
-	const drains, names = 30, 100
+	const (
+		drains = 30
+		names  = 100
+	)
 	var b bytes.Buffer
 	var file tracefmt.File
 	for i := range drains {
@@ -88,19 +95,22 @@ func TestTotalsOfOldDrainsAreNotRewrittenForever(t *testing.T) {
 			p.Totals = append(p.Totals, report.Total{Name: fmt.Sprint(i, ".", k), Count: 1})
 		}
 		b.Truncate(b.Len() - file.Tail)
-		if err := report.WriteTrace(tracefmt.Appender{Writer: &b, File: &file}, &report.Snapshot{Processes: []report.Process{p}}); err != nil {
+		if err := report.WriteTrace(tracefmt.Appender{Writer: &b, File: &file},
+			&report.Snapshot{Processes: []report.Process{p}}); err != nil {
 			t.Fatal(err)
 		}
 		if lines := bytes.Count(b.Bytes()[b.Len()-file.Tail:], []byte("\n")); lines > 1600 {
 			t.Fatalf("after %d drains, %d lines are to be written again", i+1, lines)
 		}
 	}
-	runs, threads := 0, map[int]bool{}
+	runs := 0
+	threads := map[int]bool{}
 	for _, e := range traceEvents(t, b.Bytes()) {
 		if e.Args.Count > 0 && threads[e.TID] {
 			t.Fatalf("%+v shares its thread", e)
 		}
-		runs, threads[e.TID] = runs+e.Args.Count, e.Args.Count > 0
+		runs += e.Args.Count
+		threads[e.TID] = e.Args.Count > 0
 	}
 	if runs != drains*(names+1) {
 		t.Errorf("the totals have %d runs", runs)
@@ -112,7 +122,8 @@ func TestMissingRunsAreSummedUp(t *testing.T) {
 	for i, name := range strings.Fields("a b c d e f g") {
 		s.Problems = append(s.Problems, report.Problem{Kind: tracefmt.MissingRuns, Group: "pass", Name: name, Count: 10, Duration: ms << i})
 	}
-	wantText(t, render(t, report.WriteTable, s), `Missing: 70 run(s) are only in the traces' totals, as they were too short or too many to keep.
+	wantText(t, render(t, report.WriteTable, s),
+		`Missing: 70 run(s) are only in the traces' totals, as they were too short or too many to keep.
 No count, mean or percentile includes them, and their time went to the spans around them, if any.
   name      runs    time
   g           10  64.0ms

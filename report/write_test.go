@@ -112,7 +112,9 @@ func TestStats(t *testing.T) {
 func TestStatsJSONHasNoDuplicateKey(t *testing.T) {
 	wantText(t, render(t, report.WriteStatsJSON, &report.Snapshot{
 		Stats: []report.Stat{{Group: "a", Name: "b.c", Value: 1}, {Group: "a.b", Name: "c", Value: 2}},
-		Rows:  []report.Row{{Group: "pass", Name: "p", Run: 1, Self: 250 * ms}, {Group: "pass", Name: "p", Run: 2, Self: 250 * ms, User: 125 * ms}},
+		Rows: []report.Row{
+			{Group: "pass", Name: "p", Run: 1, Self: 250 * ms}, {Group: "pass", Name: "p", Run: 2, Self: 250 * ms, User: 125 * ms},
+		},
 	}), `{
 	"a.b.c": 1,
 	"a.b.c#2": 2,
@@ -126,10 +128,21 @@ func TestStatsJSONHasNoDuplicateKey(t *testing.T) {
 func TestHostileNamesStayText(t *testing.T) {
 	const name = "x\n   9.9999 (100.0%)  forged\x1b[2J\r\u009b\u202e\u2028\xff\"\\"
 	s := sample()
-	s.Groups[0].Title, s.Rows[0].Name, s.Rows[0].Label, s.Rows[0].Slowest, s.Tree[0].Label = name, name, name, name, name
-	s.Stats[0].Group, s.Stats[0].Description, s.Problems[0].Name, s.Problems[0].Kind = name, name, name, name
+	s.Groups[0].Title = name
+	s.Rows[0].Name = name
+	s.Rows[0].Label = name
+	s.Rows[0].Slowest = name
+	s.Tree[0].Label = name
+	s.Stats[0].Group = name
+	s.Stats[0].Description = name
+	s.Problems[0].Name = name
+	s.Problems[0].Kind = name
 	p := &s.Processes[0]
-	p.Name, p.Open[0].Detail, p.Events[0].Name, p.Events[0].Detail, p.Totals[0].Name = name, name, name, name, name
+	p.Name = name
+	p.Open[0].Detail = name
+	p.Events[0].Name = name
+	p.Events[0].Detail = name
+	p.Totals[0].Name = name
 	for format, write := range writers {
 		got := render(t, write, s)
 		if isJSON := got[0] == '{'; !utf8.ValidString(got) || isJSON && !json.Valid([]byte(got)) ||

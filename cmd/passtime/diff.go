@@ -42,7 +42,10 @@ const diffExamples = `  passtime diff yesterday.json today.json
 `
 
 // How many changes of inputs -by=detail lists and a page holds, without -top.
-const shownInputs, pageInputs = 20, 20_000
+const (
+	shownInputs = 20
+	pageInputs  = 20_000
+)
 
 func runDiff(args []string, c console) int {
 	var (
@@ -52,15 +55,18 @@ func runDiff(args []string, c console) int {
 	)
 	flags := flag.NewFlagSet("diff", flag.ContinueOnError)
 	shown.register(flags, "show the `n` largest changes (20 by default with -by=detail); the gate still sees all")
-	by := newChoice(flags, "by", "the `key` of a line: pass; or detail or function, for those that got slower; the gate goes by pass", byPass, byDetail, byFunction)
+	by := newChoice(flags, "by", "the `key` of a line: pass; or detail or function, for those that got slower; the gate goes by pass",
+		byPass, byDetail, byFunction)
 	per := flags.String("per", "", "divide each run's figures by its count of this `pass`, where the sides did different amounts of work")
 	output := flags.String("o", "-", "write the comparison to `file`")
 	format := newChoice(flags, "format", "the `format`: table, or html for one page with both passes and inputs", "table", "html")
-	mode := newChoice(flags, "runs", "`how` to find runs: auto; one, to add a side up; or each, for a run per entry of a folder or per report in a file",
+	mode := newChoice(flags, "runs",
+		"`how` to find runs: auto; one, to add a side up; or each, for a run per entry of a folder or per report in a file",
 		autoRuns, oneRun, eachRun)
 	flags.Var(&failOver, "fail-over", "fail if the elapsed time, a pass, or a group's total, is surely more than this `percentage` slower")
 	minTime := flags.Duration("min-time", time.Millisecond, "-fail-over ignores growth of less than this `duration`")
-	flags.Var(&minShare, "min-share", "-fail-over ignores growth of less than this `percentage` of the group's old total, less its largest pass")
+	flags.Var(&minShare, "min-share",
+		"-fail-over ignores growth of less than this `percentage` of the group's old total, less its largest pass")
 	paths, status, ok := c.parse(flags, args, diffIntro, diffExamples)
 	switch {
 	case !ok:
@@ -77,20 +83,24 @@ func runDiff(args []string, c console) int {
 		return c.misuse(flags, err)
 	}
 
-	opts, needs := diff.Options{Metric: shown.wanted(), Filter: shown.filter, Per: *per, Functions: by.value == byFunction}, analyze.Needs{Details: by.value == byDetail}
+	opts := diff.Options{Metric: shown.wanted(), Filter: shown.filter, Per: *per, Functions: by.value == byFunction}
+	needs := analyze.Needs{Details: by.value == byDetail}
 	html := format.value == "html"
 	if html && (opts.Functions || !opts.Metric.InBytes()) {
-		needs.Details, opts.Inputs = !opts.Functions, shown.limit(pageInputs)
+		needs.Details = !opts.Functions
+		opts.Inputs = shown.limit(pageInputs)
 	} else if by.value != byPass {
 		opts.Inputs = shown.limit(shownInputs)
 	}
 	reading := read.Options{Needs: needs, Replays: read.Replays{}}
-	before, after := c.loadSide(paths[0], mode.value, reading, existing), c.loadSide(paths[1], mode.value, reading, existing)
+	before := c.loadSide(paths[0], mode.value, reading, existing)
+	after := c.loadSide(paths[1], mode.value, reading, existing)
 	if len(before.entries) == 0 || len(after.entries) == 0 {
 		return exitFailure
 	}
 	if before.repeated != after.repeated && min(len(before.entries), len(after.entries)) > 1 {
-		return c.misuse(flags, fmt.Errorf("only one of %s and %s looks like repeated runs: say -runs=each or -runs=one", before.path, after.path))
+		return c.misuse(flags, fmt.Errorf("only one of %s and %s looks like repeated runs: say -runs=each or -runs=one",
+			before.path, after.path))
 	}
 	comparison, err := diff.Builds(before.runs(), after.runs(), opts)
 	if err == nil && by.value == byDetail && comparison.Inputs == nil {
@@ -136,7 +146,8 @@ func runDiff(args []string, c console) int {
 // the exit status.
 func (c console) verdict(comparison *diff.Comparison, gate diff.Gate) (status int) {
 	if factor := comparison.DifferentWork(); factor != 0 {
-		c.logf("no verdict: the new side ran its passes %.3g times as often, so the two did different amounts of work. Compare with -per=PASS", factor)
+		c.logf("no verdict: the new side ran its passes %.3g times as often, "+
+			"so the two did different amounts of work. Compare with -per=PASS", factor)
 		return 0
 	}
 	over := fmt.Sprintf("over %g%% slower", gate.Percent)

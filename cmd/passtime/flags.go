@@ -20,7 +20,8 @@ const (
 	byFunction = "function"
 )
 
-var errNoInputMemory = errors.New("-by=detail cannot go by -metric=memory or peak: bytes are known for passes and functions, not for inputs")
+var errNoInputMemory = errors.New("-by=detail cannot go by -metric=memory or peak: " +
+	"bytes are known for passes and functions, not for inputs")
 
 // A selection is the flags that narrow a report or a diff.
 type selection struct {
@@ -36,7 +37,9 @@ func (s *selection) register(flags *flag.FlagSet, topUsage string) {
 		return err
 	})
 	s.metric.allowed = snapshot.Metrics
-	flags.Var(&s.metric, "metric", "the `number` to go by: cpu, wall, memory for the bytes allocated, or peak for those held when the heap was largest (default cpu if it was measured, or else wall)")
+	flags.Var(&s.metric, "metric",
+		"the `number` to go by: cpu, wall, memory for the bytes allocated, "+
+			"or peak for those held when the heap was largest (default cpu if it was measured, or else wall)")
 }
 
 // wanted returns -metric, which may be empty.
@@ -93,6 +96,7 @@ func (p *percentage) Set(s string) error {
 	if err != nil || !signed && v != 0 || !(v >= 0) || math.IsInf(v, 0) {
 		return errors.New("use a percentage with its sign, such as 10%")
 	}
-	p.value, p.set = v, true
+	p.value = v
+	p.set = true
 	return nil
 }

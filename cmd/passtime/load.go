@@ -44,7 +44,8 @@ func (c console) load(files []read.File, opts read.Options, use func(read.File, 
 			c.logf("%s: %v", r.File.Name(), r.Err)
 			t.broken++
 			if t.broken <= mostFaults {
-				t.faults = append(t.faults, clean.Printable(fmt.Sprintf("%s is broken, and some or all of it is missing here: %v", r.File.Name(), r.Err)))
+				t.faults = append(t.faults,
+					clean.Printable(fmt.Sprintf("%s is broken, and some or all of it is missing here: %v", r.File.Name(), r.Err)))
 			}
 		case len(r.Parts) == 0 && !r.Repeats:
 			t.skipped++

@@ -57,7 +57,9 @@ func (r *reportCommand) registerAll(flags *flag.FlagSet, format string) {
 	names := write.Names(func(*write.Format) bool { return true })
 	r.formatName = &choice{format, names}
 	flags.Var(r.formatName, "format", "the `format`: "+phrase.Either(names))
-	r.by = newChoice(flags, "by", "the `key` of a line: pass; detail, for each pass's costliest inputs; or function, for where its samples fell", byPass, byDetail, byFunction)
+	r.by = newChoice(flags, "by",
+		"the `key` of a line: pass; detail, for each pass's costliest inputs; or function, for where its samples fell",
+		byPass, byDetail, byFunction)
 	r.register(flags, "show the `n` costliest passes of each group; with -by, the inputs or functions of each pass (there 10 by default)")
 }
 
@@ -98,7 +100,8 @@ func (r *reportCommand) read(inputs []read.File, c console) (*analyze.Summary, t
 	found := false
 	needs := r.format.Needs
 	needs.Details = needs.Details || r.by.value == byDetail
-	needs.TopDetails, needs.Filter = r.limit(cmp.Or(r.format.List, snapshot.DefaultCosts)), r.filter
+	needs.TopDetails = r.limit(cmp.Or(r.format.List, snapshot.DefaultCosts))
+	needs.Filter = r.filter
 	sum := analyze.Sum{Needs: needs}
 	files := c.load(inputs, read.Options{Needs: needs}, func(_ read.File, s *analyze.Summary) {
 		sum.Add(s)
@@ -169,7 +172,8 @@ func (r *reportCommand) writer(f *write.Format) write.Writer {
 
 // deliver writes the report where -o says.
 func (r *reportCommand) deliver(s *analyze.Summary, standard io.Writer, c console) error {
-	s.Metric, s.More = r.wanted(), r.more
+	s.Metric = r.wanted()
+	s.More = r.more
 	if err := cmp.Or(s.Check(), analyze.CheckMetric(s.Snapshot, s.Metric)); err != nil {
 		return err
 	}

@@ -91,18 +91,23 @@ func (c console) loadSide(path, mode string, opts read.Options, except fs.FileIn
 		if len(part.Snapshot.Rows) == 0 && s.addSchedule(part.Schedule) {
 			return
 		}
-		if sum == nil || (!folder && f.PartOf == "" || folder && top != name) && (len(part.Snapshot.Rows) > 0 || part.Schedule == nil || f.Run != "") {
+		isNext := !folder && f.PartOf == "" || folder && top != name
+		onlySchedule := len(part.Snapshot.Rows) == 0 && part.Schedule != nil && f.Run == ""
+		if sum == nil || isNext && !onlySchedule {
 			closeEntry()
-			sum, name = new(analyze.Sum), top
+			sum = new(analyze.Sum)
+			name = top
 		}
 		sum.Add(part)
 	})
 	closeEntry()
 	if missing > 0 {
-		c.logf("%s: warning: %d run(s) were too short or too many for the traces to keep, and their time went to the spans around them", path, missing)
+		c.logf("%s: warning: %d run(s) were too short or too many for the traces to keep, and their time went to the spans around them",
+			path, missing)
 	}
 	s.faults = files.faults
-	s.files, s.broken = files.read, s.broken || files.broken > 0
+	s.files = files.read
+	s.broken = s.broken || files.broken > 0
 	s.repeated = len(s.entries) > 1 && (mode == eachRun || lookRepeated(s.entries))
 	if len(s.entries) == 0 && !s.broken {
 		c.logf("%s: no timings found in %d file(s)", path, files.skipped)

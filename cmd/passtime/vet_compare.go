@@ -39,7 +39,8 @@ func writeComparison(w io.Writer, s *report.Snapshot, graph *checker.Graph, used
 	}
 	for _, r := range s.Rows {
 		if r.Group == "analyzer" {
-			self, cpu = self+r.Self, cpu+analyze.Rows.Get(&r).CPU()
+			self += r.Self
+			cpu += analyze.Rows.Get(&r).CPU()
 		}
 	}
 	table := layout.NewTable("lr")

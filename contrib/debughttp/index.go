@@ -42,7 +42,8 @@ func (h handler) writeIndex(w io.Writer, seconds string, metric snapshot.Metric)
 	}
 	if !sampled && metric != "" && metric != snapshot.Wall {
 		content.Notes = append(content.Notes, "Only wall time is measured. For "+string(metric)+", "+how+".")
-		metric, content.Metric = "", ""
+		metric = ""
+		content.Metric = ""
 	}
 	add := func(p page, by, about string) {
 		link := func(key, value string) string {
@@ -63,7 +64,8 @@ func (h handler) writeIndex(w io.Writer, seconds string, metric snapshot.Metric)
 			e.Name += " by " + by
 		}
 		if p.Summed() {
-			e.Interval, e.Lifetime = link("seconds", content.Seconds), link("lifetime", "1")
+			e.Interval = link("seconds", content.Seconds)
+			e.Lifetime = link("lifetime", "1")
 		}
 		content.Entries = append(content.Entries, e)
 	}
@@ -78,7 +80,9 @@ func (h handler) writeIndex(w io.Writer, seconds string, metric snapshot.Metric)
 			if sampled {
 				add(p, byFunction, "the hottest functions of each row")
 			} else {
-				content.Entries = append(content.Entries, entry{Name: p.Page + " by " + byFunction, About: "It needs samples: " + how + "."})
+				content.Entries = append(content.Entries, entry{
+					Name: p.Page + " by " + byFunction, About: "It needs samples: " + how + ".",
+				})
 			}
 		}
 	}

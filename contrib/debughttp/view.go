@@ -80,6 +80,8 @@ func (v *view) check(s *report.Snapshot) error {
 
 func (v *view) summary(s *report.Snapshot, notes []string) *analyze.Summary {
 	summary := &analyze.Summary{Snapshot: s, Shown: cmp.Or(s.InputLimit, snapshot.DefaultCosts), Notes: notes}
-	summary.Metric, summary.More, summary.Scheduled = v.metric, "the pages table and html", true // which a server has no use for
+	summary.Metric = v.metric
+	summary.More = "the pages table and html"
+	summary.Scheduled = true // which a server has no use for
 	return summary
 }

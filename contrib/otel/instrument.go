@@ -48,9 +48,13 @@ type builder struct {
 	err       error
 }
 
-func keep[N int64 | float64](b *builder, made metric.Observable, err error, observe func(metric.Observer, N, metric.ObserveOption)) *instrument[N] {
+func keep[N int64 | float64](
+	b *builder, made metric.Observable, err error, observe func(metric.Observer, N, metric.ObserveOption),
+) *instrument[N] {
 	m := &instrument[N]{observe: observe, values: map[series]N{}}
-	b.made, b.observers, b.err = append(b.made, made), append(b.observers, m.observeAll), errors.Join(b.err, err)
+	b.made = append(b.made, made)
+	b.observers = append(b.observers, m.observeAll)
+	b.err = errors.Join(b.err, err)
 	return m
 }
 

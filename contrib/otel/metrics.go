@@ -141,13 +141,14 @@ func (c *collector) setTimers(s *report.Snapshot) {
 }
 
 func (c *collector) setStats(stats []report.Stat) {
-	counters, maxima := map[series]int64{}, map[series]int64{}
-	for _, st := range stats {
-		key := seriesOf(st.Group, st.Name)
-		if !st.Maximum {
-			counters[key] += st.Value
-		} else if other, ok := maxima[key]; !ok || st.Value > other {
-			maxima[key] = st.Value
+	counters := map[series]int64{}
+	maxima := map[series]int64{}
+	for _, stat := range stats {
+		key := seriesOf(stat.Group, stat.Name)
+		if !stat.Maximum {
+			counters[key] += stat.Value
+		} else if other, ok := maxima[key]; !ok || stat.Value > other {
+			maxima[key] = stat.Value
 		}
 	}
 	for key, n := range byName(maxima) {

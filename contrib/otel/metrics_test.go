@@ -194,7 +194,10 @@ func TestNegativeAddDoesNotLowerACounter(t *testing.T) {
 func TestCountersNeverGoDownWhileWorkersRun(t *testing.T) {
 	reg := registry.New(registry.Options{})
 	collect, _ := observe(t, reg)
-	const workers, runs = 4, 2000
+	const (
+		workers = 4
+		runs    = 2000
+	)
 	var wg sync.WaitGroup
 	var finished atomic.Int32
 	for range workers {
@@ -257,7 +260,10 @@ func TestNilMeterProvider(t *testing.T) {
 }
 
 func TestSeriesStayPutPastTheLimit(t *testing.T) {
-	const limit, batch = 2000, 750 // the SDK's default
+	const (
+		limit = 2000
+		batch = 750
+	) // the SDK's default
 	var clock faketime.Clock
 	reg := registry.New(registry.Options{Clock: clock.Now})
 	collect, _ := observe(t, reg)
@@ -287,10 +293,12 @@ func TestSeriesStayPutPastTheLimit(t *testing.T) {
 		last = next
 	}
 	for _, name := range []string{"timer.runs", "stat.counter"} {
-		series, sum := 0, 0.0
+		series := 0
+		sum := 0.0
 		for key, value := range last.counters {
 			if strings.HasPrefix(key, name+" ") {
-				series, sum = series+1, sum+value
+				series++
+				sum += value
 			}
 		}
 		if want := float64((1 + 2 + 3 + 4 + 4 + 4) * batch); series != limit || sum != want || last.counters[name+" overflow"] == 0 {
@@ -315,7 +323,8 @@ func TestSampledMetrics(t *testing.T) {
 	span.End()
 	stop()
 
-	got, bytes := collect().counters, 0.0
+	got := collect().counters
+	bytes := 0.0
 	for _, r := range reg.Lifetime().Rows {
 		of := r.Group + "/" + r.Name
 		wantPoints(t, got, map[string]float64{"timer.user " + of: r.User.Seconds(), "timer.allocated " + of: float64(r.Allocated)})

@@ -97,7 +97,8 @@ func startWorker(t *testing.T) *worker {
 	self, err := os.Executable()
 	must(t, err)
 	cmd := exec.Command(self)
-	cmd.Env, cmd.Stderr = append(os.Environ(), workerVariable+"=1"), os.Stderr
+	cmd.Env = append(os.Environ(), workerVariable+"=1")
+	cmd.Stderr = os.Stderr
 	input, err := cmd.StdinPipe()
 	must(t, err)
 	output, err := cmd.StdoutPipe()
@@ -158,8 +159,10 @@ scrape_configs:
 	must(t, listener.Close())
 
 	var log strings.Builder
-	cmd := exec.CommandContext(t.Context(), program, "--config.file="+config, "--storage.tsdb.path="+filepath.Join(dir, "data"), "--web.listen-address="+p.address)
-	cmd.Stdout, cmd.Stderr = &log, &log
+	cmd := exec.CommandContext(t.Context(), program, "--config.file="+config,
+		"--storage.tsdb.path="+filepath.Join(dir, "data"), "--web.listen-address="+p.address)
+	cmd.Stdout = &log
+	cmd.Stderr = &log
 	must(t, cmd.Start())
 	go func() {
 		defer close(p.exited)

@@ -39,7 +39,8 @@ func (c attributeCache) of(s series) metric.ObserveOption {
 		return metric.WithAttributes()
 	}
 	if c[s] == nil {
-		c[s] = metric.WithAttributeSet(attribute.NewSet(attribute.String("passtime.group", s.group), attribute.String("passtime.name", s.name)))
+		c[s] = metric.WithAttributeSet(attribute.NewSet(attribute.String("passtime.group", s.group),
+			attribute.String("passtime.name", s.name)))
 	}
 	return c[s]
 }

@@ -47,7 +47,8 @@ func export(t *testing.T, s *report.Snapshot) map[string]sdktrace.ReadOnlySpan {
 		if byPath[path] != nil {
 			t.Errorf("%s was exported twice", path)
 		}
-		paths[span.SpanContext().SpanID()], byPath[path] = path, span
+		paths[span.SpanContext().SpanID()] = path
+		byPath[path] = span
 	}
 	return byPath
 }

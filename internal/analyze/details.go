@@ -48,9 +48,11 @@ func (s *DetailSum) number(text string) int32 {
 	n, ok := s.numbers[text]
 	if !ok {
 		if s.numbers == nil {
-			s.numbers, s.timers = map[string]int32{}, map[snapshot.Key]*detailList{}
+			s.numbers = map[string]int32{}
+			s.timers = map[snapshot.Key]*detailList{}
 		}
-		n, s.texts = int32(len(s.texts)), append(s.texts, text)
+		n = int32(len(s.texts))
+		s.texts = append(s.texts, text)
 		s.numbers[text] = n
 	}
 	return n
@@ -78,9 +80,11 @@ func (l *detailList) join() {
 		}
 		sum := &kept[len(kept)-1]
 		sum.count = uint32(min(uint64(sum.count)+uint64(e.count), math.MaxUint32))
-		sum.self, sum.elapsed = sum.self+e.self, sum.elapsed+e.elapsed
+		sum.self += e.self
+		sum.elapsed += e.elapsed
 	}
-	l.entries, l.joined = kept, len(kept)
+	l.entries = kept
+	l.joined = len(kept)
 }
 
 // Respell replaces each detail with what respell returns. Those that become alike are added up.
@@ -126,7 +130,9 @@ func (s *DetailSum) Fill(sum *Summary, needs Needs) {
 			if i >= needs.TopDetails && needs.TopDetails > 0 && !whole[timer] && !leads[e.text] {
 				continue
 			}
-			sum.Details = append(sum.Details, timeline.Detail{Key: timer, Detail: s.texts[e.text], Count: int64(e.count), Self: e.self, Elapsed: e.elapsed})
+			sum.Details = append(sum.Details, timeline.Detail{
+				Key: timer, Detail: s.texts[e.text], Count: int64(e.count), Self: e.self, Elapsed: e.elapsed,
+			})
 		}
 	}
 }

@@ -33,7 +33,8 @@ func (s *Summary) KnownFunctions() snapshot.Lists {
 // costliest timer first, and those over all timers.
 // Functions have no wall time, so by that metric only the timers are ranked.
 func (s *Summary) Functions() (timers []TimerFunctions, overall []snapshot.Cost) {
-	lists, n := s.KnownFunctions(), cmp.Or(s.Shown, snapshot.DefaultCosts)
+	lists := s.KnownFunctions()
+	n := cmp.Or(s.Shown, snapshot.DefaultCosts)
 	for _, r := range s.Timers() {
 		if own := lists.First(r.Key, n, s.Metric); own != nil {
 			timers = append(timers, TimerFunctions{r, own})

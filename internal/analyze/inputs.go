@@ -84,7 +84,9 @@ func (s *Summary) Inputs() *Inputs {
 // FirstInputs is Inputs for lists of length n.
 func (s *Summary) FirstInputs(n int) *Inputs {
 	all := &Inputs{ByCPU: s.Ranking() != snapshot.Wall && s.InputsHaveCPU()}
-	inputsOf, sums, groups := s.KnownInputs(), overall{}, map[string]overall{}
+	inputsOf := s.KnownInputs()
+	sums := overall{}
+	groups := map[string]overall{}
 	several := slices.ContainsFunc(s.Snapshot.Rows, func(r report.Row) bool { return r.Group != s.Snapshot.Rows[0].Group })
 	for _, r := range s.Timers() {
 		t := inputsOf(r)
@@ -107,11 +109,14 @@ func (s *Summary) FirstInputs(n int) *Inputs {
 			if all.ByCPU && a.CPU != b.CPU {
 				return cmp.Compare(b.CPU, a.CPU)
 			}
-			return cmp.Or(cmp.Compare(max(b.Elapsed, b.Max), max(a.Elapsed, a.Max)), cmp.Compare(b.Self, a.Self), cmp.Compare(a.Detail, b.Detail))
+			return cmp.Or(cmp.Compare(max(b.Elapsed, b.Max), max(a.Elapsed, a.Max)),
+				cmp.Compare(b.Self, a.Self), cmp.Compare(a.Detail, b.Detail))
 		})
-		all.Timers, all.TopFew = append(all.Timers, t), all.TopFew || t.TopFew || t.Unlisted > 0 || all.ByCPU
+		all.Timers = append(all.Timers, t)
+		all.TopFew = all.TopFew || t.TopFew || t.Unlisted > 0 || all.ByCPU
 	}
-	all.ByGroup, all.Known = map[string][]OverallInput{}, map[string]int{}
+	all.ByGroup = map[string][]OverallInput{}
+	all.Known = map[string]int{}
 	all.Overall, all.Known[""] = sums.first(n)
 	for group, own := range groups {
 		all.ByGroup[group], all.Known[group] = own.first(n)
@@ -132,7 +137,9 @@ func (s *Summary) InputsHaveCPU() bool {
 // KnownInputs returns a function that gives all the known inputs of one of the
 // [Summary.Timers], in no order.
 func (s *Summary) KnownInputs() func(*snapshot.Row) TimerInputs {
-	details, kept, open := map[snapshot.Key][]timeline.Detail{}, snapshot.Lists{}, snapshot.Lists{}
+	details := map[snapshot.Key][]timeline.Detail{}
+	kept := snapshot.Lists{}
+	open := snapshot.Lists{}
 	for own := range runsOf(s.Details, detailTimer) {
 		details[own[0].Key] = own
 	}
@@ -193,7 +200,8 @@ func join(r *snapshot.Row, details []timeline.Detail, kept, open []snapshot.Cost
 	if len(details)+len(kept) == 0 && r.Longest.Detail != "" { // all that an older snapshot has
 		kept = []snapshot.Cost{{Name: r.Longest.Detail, Max: r.Longest.Length}}
 	}
-	inputs, index := make([]Input, 0, len(details)+len(kept)), map[string]int{}
+	inputs := make([]Input, 0, len(details)+len(kept))
+	index := map[string]int{}
 	for _, k := range kept {
 		index[k.Name] = len(inputs)
 		inputs = append(inputs, Input{Detail: k.Name, Max: k.Max, CPU: k.CPU, Size: k.Size})
@@ -208,9 +216,12 @@ func join(r *snapshot.Row, details []timeline.Detail, kept, open []snapshot.Cost
 	for _, d := range details {
 		at, ok := index[d.Detail]
 		if !ok {
-			at, inputs = len(inputs), append(inputs, Input{Detail: d.Detail})
+			at = len(inputs)
+			inputs = append(inputs, Input{Detail: d.Detail})
 		}
-		inputs[at].Count, inputs[at].Self, inputs[at].Elapsed = d.Count, d.Self, d.Elapsed
+		inputs[at].Count = d.Count
+		inputs[at].Self = d.Self
+		inputs[at].Elapsed = d.Elapsed
 	}
 	return inputs
 }
@@ -236,18 +247,21 @@ func (o overall) add(r *snapshot.Row, in *Input, byCPU bool) {
 		sum = &overallSum{OverallInput: OverallInput{Detail: in.Detail}}
 		o[in.Detail] = sum
 	}
-	part, own := in.Self, true
+	part := in.Self
+	own := true
 	if byCPU {
 		part = in.CPU
 	} else if in.Count == 0 && in.Self == 0 {
 		// A whole run holds those of the timers beneath it, if there are any.
-		part, own = in.Max, r.Sums[snapshot.Total] == r.Sums[snapshot.Self] && r.Sums[snapshot.Wait] == 0
+		part = in.Max
+		own = r.Sums[snapshot.Total] == r.Sums[snapshot.Self] && r.Sums[snapshot.Wait] == 0
 	}
 	if own {
 		sum.apart += part
 	}
 	if part > sum.Part {
-		sum.Key, sum.Part = r.Key, part
+		sum.Key = r.Key
+		sum.Part = part
 	}
 	sum.Time = max(sum.apart, sum.Part)
 }

@@ -20,11 +20,14 @@ func (m *measures) add(s *report.Snapshot) {
 	)
 	for i := range s.Rows {
 		r := &s.Rows[i]
-		sum.Count, sum.Duration, hasCPU = sum.Count+r.Count, sum.Duration+r.Self, hasCPU || r.User > 0 || r.System > 0
+		sum.Count += r.Count
+		sum.Duration += r.Self
+		hasCPU = hasCPU || r.User > 0 || r.System > 0
 	}
 	add := func(to *report.Problem, lacks bool) {
 		if lacks {
-			to.Count, to.Duration = to.Count+sum.Count, to.Duration+sum.Duration
+			to.Count += sum.Count
+			to.Duration += sum.Duration
 		}
 	}
 	add(&m.all, true)
@@ -40,7 +43,8 @@ func (m *measures) mark(s *report.Snapshot) {
 	if matters(m.noProcessCPU) {
 		s.ProcessCPU = 0
 	}
-	m.unsampled.Kind, m.noCPU.Kind = snapshot.Unsampled, snapshot.NoCPU
+	m.unsampled.Kind = snapshot.Unsampled
+	m.noCPU.Kind = snapshot.NoCPU
 	var found []report.Problem
 	if matters(m.noCPU) && (s.Sampled || Measured(s.Rows, snapshot.CPU)) {
 		found = append(found, m.noCPU)

@@ -18,14 +18,17 @@ import (
 // lead to them, with no time of their own.
 func (s *Summary) Filter(re *regexp.Regexp) {
 	snap := s.Snapshot
-	s.Options.Caution, s.Partial = s.Caution(), true
+	s.Options.Caution = s.Caution()
+	s.Partial = true
 	if s.Schedule != nil {
 		s.Schedule.Filter(re.MatchString)
 	}
 	s.keepRows(slices.DeleteFunc(snap.Rows, func(r report.Row) bool { return !re.MatchString(r.Name) }), false)
 	snap.Concurrent = false // part of the work says nothing about parallelism
 	s.Details = slices.DeleteFunc(s.Details, func(d timeline.Detail) bool { return !re.MatchString(d.Name) })
-	snap.Problems = slices.DeleteFunc(snap.Problems, func(p report.Problem) bool { return p.Kind == tracefmt.MissingRuns && !re.MatchString(p.Name) })
+	snap.Problems = slices.DeleteFunc(snap.Problems, func(p report.Problem) bool {
+		return p.Kind == tracefmt.MissingRuns && !re.MatchString(p.Name)
+	})
 	for i := range snap.Processes {
 		p := &snap.Processes[i]
 		p.Events = slices.DeleteFunc(p.Events, func(e report.Event) bool { return !re.MatchString(e.Name) })
@@ -90,7 +93,8 @@ func (s *Summary) Top(n int, fold bool) {
 // seen them all.
 func (s *Summary) TopDetails(n int) {
 	s.inputs = s.FirstInputs(n)
-	s.Details, s.Snapshot.Inputs = firstOfEach(s.Details, detailTimer, n), firstOfEach(s.Snapshot.Inputs, inputTimer, n)
+	s.Details = firstOfEach(s.Details, detailTimer, n)
+	s.Snapshot.Inputs = firstOfEach(s.Snapshot.Inputs, inputTimer, n)
 }
 
 func detailTimer(d *timeline.Detail) snapshot.Key { return d.Key }
@@ -147,12 +151,15 @@ func topNodes(out, siblings []report.Node, n int, by snapshot.Metric) []report.N
 	}
 	var subtrees []*subtree
 	for rest := siblings; len(rest) > 0; {
-		sub, size := &subtree{sum: rest[0]}, 1
+		sub := &subtree{sum: rest[0]}
+		size := 1
 		for ; size < len(rest) && rest[size].Depth > rest[0].Depth; size++ {
 			Nodes.Add(&sub.sum, Nodes.Get(&rest[size]).Own())
 		}
-		sub.nodes, sub.sum.Self = rest[:size], sub.sum.Total
-		subtrees, rest = append(subtrees, sub), rest[size:]
+		sub.nodes = rest[:size]
+		sub.sum.Self = sub.sum.Total
+		subtrees = append(subtrees, sub)
+		rest = rest[size:]
 	}
 	byTotal := func(a, b *subtree) int { return cmp.Compare(b.sum.Total, a.sum.Total) }
 	slices.SortStableFunc(subtrees, func(a, b *subtree) int {

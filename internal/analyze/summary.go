@@ -76,19 +76,23 @@ func (t *Sum) Add(s *Summary) {
 	t.schedule = schedule.Longer(t.schedule, s.Schedule)
 	if c := s.Command; c != nil {
 		sum := cmp.Or(t.command, new(view.Command))
-		t.command = &view.Command{Elapsed: sum.Elapsed + c.Elapsed, CPU: sum.CPU + c.CPU, Resident: max(sum.Resident, c.Resident), Runs: sum.Runs + c.Runs}
+		t.command = &view.Command{
+			Elapsed: sum.Elapsed + c.Elapsed, CPU: sum.CPU + c.CPU, Resident: max(sum.Resident, c.Resident), Runs: sum.Runs + c.Runs,
+		}
 	}
 	if snap := s.Snapshot; snap != nil {
 		if len(snap.Inputs)+len(snap.Functions) > 0 || snap.InputLimit > 0 {
 			t.limit = max(t.limit, cmp.Or(snap.InputLimit, snapshot.DefaultCosts))
 		}
 		t.measures.add(snap)
-		t.whole.Processes, snap.Processes = append(t.whole.Processes, snap.Processes...), nil
+		t.whole.Processes = append(t.whole.Processes, snap.Processes...)
+		snap.Processes = nil
 		t.whole.Intervals = append(t.whole.Intervals, snap.Intervals...)
 		if len(snap.Intervals) == 0 && (snap.Elapsed > 0 || !snap.Start.IsZero()) {
 			t.whole.Intervals = append(t.whole.Intervals, report.Interval{Start: snap.Start, Elapsed: snap.Elapsed})
 		}
-		t.pending, t.added = append(t.pending, snap), t.added+size(snap)
+		t.pending = append(t.pending, snap)
+		t.added += size(snap)
 		if len(t.pending) > batch && t.added >= t.merged {
 			t.fold()
 		}
@@ -114,7 +118,9 @@ func (t *Sum) fold() {
 	merged := report.Merge(append(t.pending, &report.Snapshot{InputLimit: keptCosts})...)
 	merged.Intervals = nil
 	clear(t.pending)
-	t.pending, t.merged, t.added = append(t.pending[:0], merged), size(merged), 0
+	t.pending = append(t.pending[:0], merged)
+	t.merged = size(merged)
+	t.added = 0
 }
 
 // size is in proportion to what it costs to merge s.
@@ -129,13 +135,18 @@ func (t *Sum) Summary() *Summary {
 	for _, part := range t.pending {
 		part.InputLimit = t.limit
 	}
-	snap, whole := report.Merge(t.pending...), report.Merge(&t.whole)
-	snap.Start, snap.Elapsed, snap.Intervals = whole.Start, whole.Elapsed, whole.Intervals
-	snap.Processes, snap.Concurrent = whole.Processes, snap.Concurrent || whole.Concurrent
+	snap := report.Merge(t.pending...)
+	whole := report.Merge(&t.whole)
+	snap.Start = whole.Start
+	snap.Elapsed = whole.Elapsed
+	snap.Intervals = whole.Intervals
+	snap.Processes = whole.Processes
+	snap.Concurrent = snap.Concurrent || whole.Concurrent
 	t.measures.mark(snap)
 
 	s := &Summary{Snapshot: snap, Concurrency: timeline.Concurrency{Levels: t.levels}, Printed: t.printed}
-	s.Schedule, s.Command = t.schedule, t.command
+	s.Schedule = t.schedule
+	s.Command = t.command
 	s.known = maps.Clone(t.known)
 	t.details.Fill(s, t.Needs)
 	return s

@@ -56,7 +56,11 @@ func (z size) over(limit int) bool { return max(z.events, z.rows) > limit }
 // or rows would pass limit, the timeline continues in PATH.2, PATH.3 and so on.
 func (f *Trace) Add(flag Path, s *report.Snapshot, limit int, stdout io.Writer) error {
 	if f.path == "" || f.flag != flag {
-		f.flag, f.path, f.written, f.number, f.part = flag, resolve(flag), false, 0, nil
+		f.flag = flag
+		f.path = resolve(flag)
+		f.written = false
+		f.number = 0
+		f.part = nil
 	}
 	if !f.written || !empty(s) {
 		f.unwritten = append(f.unwritten, s)
@@ -66,7 +70,9 @@ func (f *Trace) Add(flag Path, s *report.Snapshot, limit int, stdout io.Writer) 
 			f.forget(limit)
 			return err
 		}
-		f.unwritten[0], f.unwritten, f.written = nil, f.unwritten[1:], true
+		f.written = true
+		f.unwritten[0] = nil
+		f.unwritten = f.unwritten[1:]
 	}
 	return nil
 }
@@ -112,7 +118,8 @@ func (f *Trace) write(s *report.Snapshot, limit int, stdout io.Writer) error {
 		case err != nil:
 			return err
 		case !os.SameFile(info, p.info) || info.Size() != p.info.Size() || p.size.plus(s).over(limit):
-			f.number, f.part = f.number+1, nil
+			f.number++
+			f.part = nil
 		}
 	}
 	p := f.part
@@ -132,10 +139,12 @@ func (f *Trace) write(s *report.Snapshot, limit int, stdout io.Writer) error {
 			}
 		}
 	} else if err := replaceTail(f.name(), p.info.Size(), p.trace.Tail, next); err != nil {
-		f.number, f.part = f.number+1, nil // p.trace no longer describes the file
+		f.number++
+		f.part = nil // p.trace no longer describes the file
 		return err
 	}
-	f.part, p.size = p, p.size.plus(s)
+	f.part = p
+	p.size = p.size.plus(s)
 	p.info, err = os.Stat(f.name())
 	if err != nil {
 		f.part = nil // the drain was written, and the file taken away at once

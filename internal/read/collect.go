@@ -71,8 +71,10 @@ func (r *reader) nextProcess() {
 // addTable adds one of the several tables that a process may print.
 func (r *reader) addTable(sum *analyze.Summary) {
 	// A process prints each table once, but its two pass managers use one title.
-	title, rows := sum.Snapshot.Groups[0].Title, sum.Snapshot.Rows
-	earlier, common := r.found.tables[title], 0
+	title := sum.Snapshot.Groups[0].Title
+	rows := sum.Snapshot.Rows
+	earlier := r.found.tables[title]
+	common := 0
 	for _, row := range rows {
 		if earlier[row.Name] {
 			common++
@@ -121,7 +123,8 @@ func (r *reader) finish() error {
 	// -stats-json repeats what tables and snapshots say, so it only fills gaps.
 	for _, s := range r.found.stats {
 		if r.found.hasTimers {
-			s.Rows, s.Groups = nil, nil
+			s.Rows = nil
+			s.Groups = nil
 		} else if len(s.Rows) > 0 {
 			r.nextProcess()
 		}
@@ -167,7 +170,9 @@ func (r *reader) sweep(p *part, processes []report.Process, concurrency bool) er
 			p.add(s)
 		}
 		if !r.opts.Events && !r.opts.SnapshotEvents {
-			process.Events, process.Totals, process.Lanes = nil, nil, nil
+			process.Events = nil
+			process.Totals = nil
+			process.Lanes = nil
 		}
 	}
 	p.add(&analyze.Summary{Snapshot: joined})

@@ -52,7 +52,11 @@ func newReader(opts Options) *reader {
 }
 
 func (r *reader) read(f File, analysis timeline.Options) *Result {
-	r.analysis, r.result, r.found, r.faults, r.doubt = analysis, &Result{File: f}, collection{}, damage.Faults{}, nil
+	r.analysis = analysis
+	r.result = &Result{File: f}
+	r.found = collection{}
+	r.faults = damage.Faults{}
+	r.doubt = nil
 	r.fail(r.open(f))
 	r.fail(r.finish())
 	err := r.faults.Err()

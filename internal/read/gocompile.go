@@ -35,7 +35,8 @@ func newGoPassParser(r *reader) lineParser {
 // -bench gives a package one name, though go test may compile it for each test that needs it.
 func newGoPhaseParser(r *reader) lineParser {
 	asItIs := func(detail string) string { return detail }
-	return &goParser{r: r, read: new(gocompile.Phases).Line, sum: gocompile.Sum{Group: gocompile.PhaseGroup, Needs: r.opts.Needs, Resolve: asItIs}, hold: r.opts.Split}
+	sum := gocompile.Sum{Group: gocompile.PhaseGroup, Needs: r.opts.Needs, Resolve: asItIs}
+	return &goParser{r: r, read: new(gocompile.Phases).Line, sum: sum, hold: r.opts.Split}
 }
 
 func (p *goParser) line(text []byte, _ int64) error {
@@ -51,7 +52,8 @@ func (p *goParser) line(text []byte, _ int64) error {
 	if !p.hold {
 		return p.add(run)
 	}
-	run.Name, run.Detail = bytes.Clone(run.Name), bytes.Clone(run.Detail)
+	run.Name = bytes.Clone(run.Name)
+	run.Detail = bytes.Clone(run.Detail)
 	p.held = append(p.held, run)
 	return nil
 }
@@ -110,7 +112,8 @@ var timesSeed = maphash.MakeSeed()
 
 func (c *compilation) add(d time.Duration) {
 	if d%time.Microsecond != 0 { // a coarse clock may well give the same times again
-		c.runs, c.times = c.runs+1, maphash.Comparable(timesSeed, [2]uint64{c.times, uint64(d)})
+		c.runs++
+		c.times = maphash.Comparable(timesSeed, [2]uint64{c.times, uint64(d)})
 	}
 }
 
@@ -140,7 +143,9 @@ func (seen Replays) check(r *Result) {
 		own[c] = true
 	}
 	if len(repeated) > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("the timings of %s, such as %s, are exactly those earlier in %s: the go command replayed them from its cache. Build with -a",
-			phrase.Plural(len(repeated), "package"), repeated[0].pkg, seen[repeated[0]]))
+		r.Warnings = append(r.Warnings,
+			fmt.Sprintf("the timings of %s, such as %s, are exactly those earlier in %s: "+
+				"the go command replayed them from its cache. Build with -a",
+				phrase.Plural(len(repeated), "package"), repeated[0].pkg, seen[repeated[0]]))
 	}
 }

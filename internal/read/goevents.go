@@ -14,7 +14,10 @@ type goEventParser struct {
 	of      *Result
 }
 
-func (p *goEventParser) begin() { p.action, p.output = p.action[:0], p.output[:0] }
+func (p *goEventParser) begin() {
+	p.action = p.action[:0]
+	p.output = p.output[:0]
+}
 
 func (p *goEventParser) member(key string, value []byte) error {
 	switch key {
@@ -35,7 +38,8 @@ func (p *goEventParser) end(fault error) (bool, error) {
 		return fault != nil, fault
 	}
 	if p.of != p.r.result || len(p.partial) > sniffSize {
-		p.partial, p.of = nil, p.r.result
+		p.partial = nil
+		p.of = p.r.result
 	}
 	offset := p.r.stream.Offset() - int64(len(p.r.stream.Marked()))
 	text := append(p.partial, output...)

@@ -34,7 +34,8 @@ func inOrder(files []File) []File {
 		run int
 		source
 	}
-	keys, order := make([]key, len(files)), make([]int, len(files))
+	keys := make([]key, len(files))
+	order := make([]int, len(files))
 	for i, f := range files {
 		order[i] = i
 		if i > 0 {
@@ -79,7 +80,8 @@ func (c counted) leaveOutRepeats(r *Result) {
 	if r.File.PartOf != "" && !slices.ContainsFunc(r.Parts, func(s *analyze.Summary) bool {
 		return slices.ContainsFunc(s.Snapshot.Processes, func(p report.Process) bool { return c[p.ID] != nil })
 	}) {
-		r.Parts, r.Warnings = nil, []string{fmt.Sprintf("left out: it is not of the process that wrote %s", r.File.PartOf)}
+		r.Parts = nil
+		r.Warnings = []string{fmt.Sprintf("left out: it is not of the process that wrote %s", r.File.PartOf)}
 		return
 	}
 	kept := r.Parts[:0]
@@ -95,19 +97,24 @@ func (c counted) leaveOutRepeats(r *Result) {
 			kept = append(kept, s)
 		}
 	}
-	r.Parts, r.Repeats = kept, len(kept) == 0 && len(r.Parts) > 0
+	r.Repeats = len(kept) == 0 && len(r.Parts) > 0
+	r.Parts = kept
 }
 
 // covers reports whether files of another kind have had all of s, or else names one that has had a part.
 func (c counted) covers(kind source, s *report.Snapshot) (all bool, overlap string) {
 	all = len(s.Processes) > 0
 	for _, p := range s.Processes {
-		had, end := c[p.ID], p.Start.Add(p.Taken)
+		had := c[p.ID]
+		end := p.Start.Add(p.Taken)
 		switch {
-		case had == nil || had.source == kind || kind != executionTrace && (!end.After(had.from) && end.After(s.Start) || !s.Start.Before(had.to) && had.to.After(had.from)):
+		case had == nil || had.source == kind ||
+			kind != executionTrace && (!end.After(had.from) && end.After(s.Start) || !s.Start.Before(had.to) && had.to.After(had.from)):
 			all = false
-		case kind != executionTrace && (had.source == executionTrace || end.After(had.to) || s.Start.Before(had.from) && len(s.Processes) == 1):
-			all, overlap = false, had.path
+		case kind != executionTrace &&
+			(had.source == executionTrace || end.After(had.to) || s.Start.Before(had.from) && len(s.Processes) == 1):
+			all = false
+			overlap = had.path
 		}
 	}
 	return all, overlap
@@ -148,7 +155,9 @@ func (c counted) strip(s *analyze.Summary) bool {
 		for i := range p.Events {
 			p.Events[i].Start += p.Start.Sub(had.start)
 		}
-		p.Start, p.Taken, p.Open = had.start, 0, nil // so that all else comes from the one before
+		p.Start = had.start
+		p.Taken = 0
+		p.Open = nil // so that all else comes from the one before
 		timelines = append(timelines, p)
 	}
 	*s = analyze.Summary{Snapshot: &report.Snapshot{Processes: timelines}, Details: s.Details, Options: s.Options}

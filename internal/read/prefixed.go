@@ -50,13 +50,15 @@ func (p *prefixedJSON) line(line []byte, offset int64) []byte {
 	for _, e := range slices.Backward(p.open) {
 		rest, ok := e.prefix.Cut(trimmed)
 		if !ok && e == previous && len(trimmed) > 0 && (trimmed[0] == '"' || trimmed[0] == '}') {
-			rest, ok = trimmed, true // a logger puts its prefix before the first line alone
+			rest = trimmed
+			ok = true // a logger puts its prefix before the first line alone
 		}
 		if !ok {
 			continue
 		}
 		rest = bytes.TrimLeft(rest, " \t")
-		at, isJSON := offset+int64(len(line)-len(rest)), jsonLineRE.Match(rest)
+		at := offset + int64(len(line)-len(rest))
+		isJSON := jsonLineRE.Match(rest)
 		if at-e.start-int64(len(e.data)) > maxGap || e.mayBeWhole() && len(rest) > 0 && (!isJSON || rest[0] == '{' || rest[0] == '[') {
 			p.close(e)
 		} else if isJSON {
@@ -130,7 +132,8 @@ func (p *prefixedJSON) extend(text []byte) {
 		p.remove(e)
 		return
 	}
-	e.data, p.size = append(e.data, text...), p.size+len(text)
+	e.data = append(e.data, text...)
+	p.size += len(text)
 }
 
 func (p *prefixedJSON) remove(e *excerpt) {
@@ -144,7 +147,8 @@ func (p *prefixedJSON) remove(e *excerpt) {
 // close reads the documents in an excerpt.
 func (p *prefixedJSON) close(e *excerpt) {
 	p.remove(e)
-	r, log := p.r, p.r.stream
+	r := p.r
+	log := p.r.stream
 	for r.stream = scan.Excerpt(e.data, e.start); r.readDocuments(); {
 		r.stream.Line()
 	}

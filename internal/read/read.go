@@ -136,7 +136,8 @@ func Read(files []File, opts Options, use func(*Result)) {
 	}
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers, len(files))
 	// The queue bounds how many results can wait behind a slow file.
-	queue, jobs := make(chan job, 8*workers), make(chan job, 8*workers)
+	queue := make(chan job, 8*workers)
+	jobs := make(chan job, 8*workers)
 	var wg sync.WaitGroup
 	wg.Go(func() {
 		for _, f := range files {
@@ -167,13 +168,16 @@ func Read(files []File, opts Options, use func(*Result)) {
 			}
 		})
 	}
-	seen, run, replays := counted{}, "", opts.Replays
+	seen := counted{}
+	run := ""
+	replays := opts.Replays
 	if replays == nil {
 		replays = Replays{}
 	}
 	for j := range queue {
 		if j.file.Run != run {
-			seen, run = counted{}, j.file.Run
+			seen = counted{}
+			run = j.file.Run
 		}
 		result := <-j.done
 		seen.leaveOutRepeats(result)

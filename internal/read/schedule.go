@@ -58,7 +58,8 @@ func (p *actionParser) end(fault error) (bool, error) {
 	if !p.found || fault != nil {
 		return p.found, fault
 	}
-	r, data := p.r, p.r.stream.Marked()
+	r := p.r
+	data := p.r.stream.Marked()
 	actions, err := damage.DecodeJSON[[]actiongraph.Action](data, nil)
 	if err != nil {
 		return true, damage.Shift(err, r.stream.Offset()-int64(len(data)))

@@ -52,6 +52,7 @@ func (m *meter) release() (large bool) {
 	for _, tier := range m.throttle[:m.held] {
 		<-tier
 	}
-	large, *m = m.held > 0, meter{throttle: m.throttle}
+	large = m.held > 0
+	*m = meter{throttle: m.throttle}
 	return large
 }

@@ -88,12 +88,17 @@ func (p *tidyParser) end(fault error) (bool, error) {
 	file := cmp.Or(p.file, profile.File, p.r.analysis.Unit)
 	for i := range sum.Snapshot.Rows {
 		row := &sum.Snapshot.Rows[i]
-		row.Count, row.Elapsed, row.Max, row.Slowest = 1, row.Self, row.Self, file
+		row.Count = 1
+		row.Elapsed = row.Self
+		row.Max = row.Self
+		row.Slowest = file
 		sum.Snapshot.Distributions = append(sum.Snapshot.Distributions, report.Distribution{
 			Group: row.Group, Name: row.Name, Instance: row.Instance, Buckets: [][2]int64{{int64(row.Self), 1}},
 		})
 		if p.r.opts.Details && file != "" {
-			sum.Details = append(sum.Details, timeline.Detail{Key: analyze.TimerOf(row), Detail: file, Count: 1, Self: row.Self, Elapsed: row.Self})
+			sum.Details = append(sum.Details, timeline.Detail{
+				Key: analyze.TimerOf(row), Detail: file, Count: 1, Self: row.Self, Elapsed: row.Self,
+			})
 		}
 	}
 	p.r.nextProcess()

@@ -47,7 +47,8 @@ func (p *traceParser) member(key string, value []byte) error {
 
 // end analyzes the events that were read before any fault.
 func (p *traceParser) end(fault error) (bool, error) {
-	r, cut := p.r, errors.Is(fault, scan.ErrCut)
+	r := p.r
+	cut := errors.Is(fault, scan.ErrCut)
 	if !p.found || fault != nil && !cut {
 		return p.found, fault
 	}

@@ -28,7 +28,8 @@ func (c *Cost) Add(o *Cost) {
 	c.Peak += o.Peak
 	c.Source = cmp.Or(c.Source, o.Source)
 	if Outlasts(o.Max, o.Size, c.Max, c.Size) {
-		c.Max, c.Size = o.Max, o.Size
+		c.Max = o.Max
+		c.Size = o.Size
 	}
 }
 
@@ -48,7 +49,8 @@ func (c *Cost) Compare(o *Cost, by Metric) int {
 	case c.CPU != o.CPU:
 		return cmp.Compare(o.CPU, c.CPU)
 	}
-	return cmp.Or(cmp.Compare(o.Max, c.Max), cmp.Compare(o.Allocated, c.Allocated), cmp.Compare(o.Cumulative, c.Cumulative), strings.Compare(c.Name, o.Name))
+	return cmp.Or(cmp.Compare(o.Max, c.Max), cmp.Compare(o.Allocated, c.Allocated),
+		cmp.Compare(o.Cumulative, c.Cumulative), strings.Compare(c.Name, o.Name))
 }
 
 // otherMeasures are those by which a cost may earn a place, besides the order of Compare.
@@ -122,7 +124,8 @@ func (cs *Costs) cut(keep int) {
 		b.CPU += b.credit
 		return a.Compare(&b.Cost, "")
 	})
-	wanted, kept := leaders(cs.list, keep), cs.list[:0]
+	wanted := leaders(cs.list, keep)
+	kept := cs.list[:0]
 	for i, c := range cs.list {
 		if wanted[i] {
 			kept = append(kept, c)
@@ -131,7 +134,9 @@ func (cs *Costs) cut(keep int) {
 		}
 	}
 	clear(cs.list[len(kept):])
-	cs.list, cs.index, cs.cutAt = kept, nil, len(kept)+keep
+	cs.list = kept
+	cs.index = nil
+	cs.cutAt = len(kept) + keep
 }
 
 // leaders says which costs of a sorted list are among the first n, in its order or by another measure.

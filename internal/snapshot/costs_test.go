@@ -29,7 +29,10 @@ func TestCostsAddUpByName(t *testing.T) {
 
 func TestCostsKeepTheLeaderOfEachMeasure(t *testing.T) {
 	var cs Costs
-	for _, c := range []Cost{{Name: "allocator", Allocated: 9}, {Name: "holder", Peak: 9}, {Name: "caller", Cumulative: 9}, {Name: "hot", CPU: 1e6, Cumulative: 1e6}} {
+	for _, c := range []Cost{
+		{Name: "allocator", Allocated: 9}, {Name: "holder", Peak: 9},
+		{Name: "caller", Cumulative: 9}, {Name: "hot", CPU: 1e6, Cumulative: 1e6},
+	} {
 		cs.Add(c, 2)
 	}
 	for i := range 1000 {

@@ -52,7 +52,8 @@ type Slowest struct {
 // Observe notes a run that came after the others.
 func (s *Slowest) Observe(length time.Duration, detail string) {
 	if length > s.Length || length == s.Length && RunRank(length, detail != "") > RunRank(s.Length, s.Detail != "") {
-		s.Length, s.Detail = length, detail
+		s.Length = length
+		s.Detail = detail
 	}
 }
 

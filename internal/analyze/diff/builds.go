@@ -60,7 +60,9 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 	withRuntime := metric != snapshot.Wall && builds[0].hasRuntime() && builds[1].hasRuntime()
 	for _, b := range builds {
 		for i := range b.runs {
-			b.runs[i] = slices.DeleteFunc(b.runs[i], func(r report.Row) bool { return !opts.matches(r.Name) || !withRuntime && isRuntime(r) })
+			b.runs[i] = slices.DeleteFunc(b.runs[i], func(r report.Row) bool {
+				return !opts.matches(r.Name) || !withRuntime && isRuntime(r)
+			})
 		}
 	}
 	c := compareRows(builds[0].runs, builds[1].runs, metric, per)
@@ -112,14 +114,16 @@ func (b *build) hasRuntime() bool {
 // choose resolves the metric. Part of a build without CPU time would hide from the
 // gate, so that is the default only if all of both builds has it.
 func choose(sides [2][]*analyze.Summary, wanted snapshot.Metric) (_ snapshot.Metric, notes []string, _ error) {
-	some, all := false, true
+	some := false
+	all := true
 	for i, runs := range sides {
 		for _, s := range runs {
 			if err := analyze.CheckMetric(s.Snapshot, wanted); err != nil {
 				return "", nil, fmt.Errorf("on the %s side, %w", sideNames[i], err)
 			}
 			has := analyze.CheckMetric(s.Snapshot, snapshot.CPU) == nil
-			some, all = some || has, all && has && !s.PartlyTimed()
+			some = some || has
+			all = all && has && !s.PartlyTimed()
 		}
 	}
 	switch {
@@ -155,7 +159,8 @@ func cautions(sides [2][]*analyze.Summary, metric snapshot.Metric) (notes []stri
 		notes = append(notes, "The peak is the largest live heap that a collection found, so it moves with when they came.")
 	case metric == snapshot.Wall:
 	case sampled[0] != sampled[1]:
-		notes = append(notes, "Only one side's CPU time is sampled. Samples also count the goroutines that a pass starts, so that side may look slower.")
+		notes = append(notes, "Only one side's CPU time is sampled. "+
+			"Samples also count the goroutines that a pass starts, so that side may look slower.")
 	case sampled[0]:
 		notes = append(notes, "CPU time is sampled, so a row under 100ms is rough.")
 	}

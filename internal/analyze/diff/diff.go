@@ -112,7 +112,9 @@ type series struct {
 func newSeries(k key, label string, oldRuns, newRuns int) *series {
 	s := &series{key: k, label: label}
 	for side, n := range [2]int{oldRuns, newRuns} {
-		s.cost[side], s.wall[side], s.count[side] = make([]float64, n), make([]float64, n), make([]float64, n)
+		s.cost[side] = make([]float64, n)
+		s.wall[side] = make([]float64, n)
+		s.count[side] = make([]float64, n)
 	}
 	return s
 }
@@ -153,7 +155,8 @@ func compareRows(before, after [][]report.Row, metric snapshot.Metric, per divis
 	find := func(k key, label string) *series {
 		if index[k] == nil {
 			s := newSeries(k, label, len(before), len(after))
-			index[k], all = s, append(all, s)
+			index[k] = s
+			all = append(all, s)
 		}
 		return index[k]
 	}
@@ -249,7 +252,10 @@ func (s *series) compare(metric snapshot.Metric, tested, large bool) Change {
 }
 
 func (s *series) side(i int) Side {
-	side := Side{Present: s.present[i], Cost: int64(math.Round(median(s.cost[i]))), Wall: time.Duration(math.Round(median(s.wall[i]))), Count: median(s.count[i])}
+	side := Side{
+		Present: s.present[i], Cost: int64(math.Round(median(s.cost[i]))),
+		Wall: time.Duration(math.Round(median(s.wall[i]))), Count: median(s.count[i]),
+	}
 	if len(s.cost[i]) >= spreadRuns && side.Cost > 0 {
 		sample := benchmath.NewSample(s.cost[i], &benchmath.DefaultThresholds)
 		side.Spread = benchmath.AssumeNothing.Summary(sample, confidence).PctRangeString()

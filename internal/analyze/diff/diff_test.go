@@ -55,8 +55,8 @@ func runs(times ...time.Duration) (all [][]report.Row) {
 }
 
 func names(changes []Change) (list []string) {
-	for _, ch := range changes {
-		list = append(list, ch.Name)
+	for _, change := range changes {
+		list = append(list, change.Name)
 	}
 	return list
 }
@@ -144,9 +144,10 @@ func TestTableAndGateAgree(t *testing.T) {
 		before, after := draw(r.IntN(4)), draw(r.IntN(4))
 		c := compareWall(runs(before...), runs(after...))
 		failed, _ := c.Regressions(Gate{})
-		for _, ch := range c.Changes {
-			if slices.Contains(failed, ch) != (ch.Delta() > 0 && !ch.Noise) || abs(ch.Least) > abs(ch.Delta()) || ch.Least < 0 && ch.Delta() > 0 {
-				t.Fatalf("%d to %d: the gate names %v, and the table has %+v", before, after, names(failed), ch)
+		for _, change := range c.Changes {
+			if slices.Contains(failed, change) != (change.Delta() > 0 && !change.Noise) || abs(change.Least) > abs(change.Delta()) ||
+				change.Least < 0 && change.Delta() > 0 {
+				t.Fatalf("%d to %d: the gate names %v, and the table has %+v", before, after, names(failed), change)
 			}
 		}
 	}
@@ -171,7 +172,8 @@ func TestNthRatio(t *testing.T) {
 func TestTooNoisy(t *testing.T) {
 	for _, n := range []int{5, 10, 50} {
 		for deviation, want := range map[float64]bool{0.1: false, 0.5: true} {
-			r, size := rand.New(rand.NewPCG(1, 2)), func(float64) float64 { return 1 }
+			r := rand.New(rand.NewPCG(1, 2))
+			size := func(float64) float64 { return 1 }
 			noise := func(r *rand.Rand, _ float64) float64 { return math.Exp(deviation * r.NormFloat64()) }
 			c := compareWall(simulate(r, n, size, noise), simulate(r, n, size, noise))
 			if c.TooNoisy() != want {

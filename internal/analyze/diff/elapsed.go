@@ -20,7 +20,8 @@ func (c *Comparison) compareElapsed(sides [2][]*analyze.Summary, per divisors) {
 			if summary.Snapshot.Elapsed <= 0 || len(summary.Printed) > 0 {
 				return
 			}
-			s.present[side], s.cost[side][run] = true, float64(summary.Snapshot.Elapsed)/per.of(side, run)
+			s.present[side] = true
+			s.cost[side][run] = float64(summary.Snapshot.Elapsed) / per.of(side, run)
 			s.wall[side][run] = s.cost[side][run]
 		}
 	}
@@ -86,15 +87,19 @@ func medians(sides [2][]*analyze.Summary, per divisors) map[snapshot.Key]*times 
 
 // explain returns a sentence on the timer that accounts for most of a change, or "".
 func explain(all map[snapshot.Key]*times, elapsed *Change) string {
-	change, sign, more := time.Duration(abs(elapsed.Delta())), time.Duration(1), "longer"
+	change := time.Duration(abs(elapsed.Delta()))
+	sign := time.Duration(1)
+	more := "longer"
 	if elapsed.Delta() < 0 {
-		sign, more = -1, "less"
+		sign = -1
+		more = "less"
 	}
 	most := func(measure func(*times) time.Duration) (name string, t *times) {
 		t = new(times)
 		for _, k := range slices.SortedFunc(maps.Keys(all), snapshot.Key.Compare) {
 			if measure(all[k]) > measure(t) {
-				name, t = snapshot.Qualify(k.Group, k.Name), all[k]
+				name = snapshot.Qualify(k.Group, k.Name)
+				t = all[k]
 			}
 		}
 		return name, t
@@ -121,7 +126,9 @@ func explain(all map[snapshot.Key]*times, elapsed *Change) string {
 	if name, t := most(func(t *times) time.Duration { return sign * t.delta(running) }); 2*sign*t.delta(running) >= change {
 		return fmt.Sprintf("%s runs for %s %s.", name, units.Duration(sign*t.delta(running)), more)
 	}
-	if name, _ := most(func(t *times) time.Duration { return t[running][1] }); name != "" && float64(sign)*(atOnce[0]-atOnce[1]) > 0.1*max(atOnce[0], atOnce[1]) && max(atOnce[0], atOnce[1]) > 1.1 {
+	busiest := max(atOnce[0], atOnce[1])
+	parallelismChanged := busiest > 1.1 && float64(sign)*(atOnce[0]-atOnce[1]) > 0.1*busiest
+	if name, _ := most(func(t *times) time.Duration { return t[running][1] }); name != "" && parallelismChanged {
 		return fmt.Sprintf("No pass's own time explains it: %s, and %s has most of the work.", parallelism, name)
 	}
 	if name, t := most(func(t *times) time.Duration { return sign * t.delta(waiting) }); 2*sign*t.delta(waiting) >= change {

@@ -14,7 +14,10 @@ func TestWhyTheElapsedTimeChanged(t *testing.T) {
 	build := func(running, blocked, onPath time.Duration) []*analyze.Summary {
 		s := &analyze.Summary{Snapshot: &report.Snapshot{Elapsed: onPath * time.Second, Rows: []report.Row{row("emit", 1, 1000*running)}}}
 		s.Schedule = &schedule.Schedule{Rows: []schedule.Row{
-			{Name: schedule.Name{Name: "emit"}, Running: running * time.Second, Blocked: blocked * time.Second, OnPath: onPath * time.Second},
+			{
+				Name: schedule.Name{Name: "emit"}, Running: running * time.Second,
+				Blocked: blocked * time.Second, OnPath: onPath * time.Second,
+			},
 		}}
 		return []*analyze.Summary{s}
 	}
@@ -34,7 +37,8 @@ func TestWhyTheElapsedTimeChanged(t *testing.T) {
 // The elapsed time is one more chance of a false alarm, and here it has noise of its own.
 func TestGateRatesWithElapsedTime(t *testing.T) {
 	const comparisons = 10
-	n, gate := max(comparisons, *trials), Gate{Percent: 10, MinTime: time.Millisecond, MinShare: 0.5}
+	n := max(comparisons, *trials)
+	gate := Gate{Percent: 10, MinTime: time.Millisecond, MinShare: 0.5}
 	var alarms, caught, all float64
 	for i, shape := range shapes {
 		for j, noise := range noises {
@@ -55,7 +59,9 @@ func TestGateRatesWithElapsedTime(t *testing.T) {
 				return float64(min(1, len(failed)))
 			}
 			for range n {
-				alarms, caught, all = alarms+fails(2), caught+fails(3), all+1
+				alarms += fails(2)
+				caught += fails(3)
+				all++
 			}
 		}
 	}

@@ -23,12 +23,13 @@ type Gate struct {
 // allows: those that fail it, and those for which noise could be the reason. A new
 // timer has grown from nothing, and fails unless it is too small to matter.
 func (c *Comparison) Regressions(g Gate) (failed, unsure []Change) {
-	total, largest := map[string]int64{}, map[string]int64{}
+	total := map[string]int64{}
+	largest := map[string]int64{}
 	for _, t := range c.Totals {
 		total[t.Group] = t.Old.Cost
 	}
-	for _, ch := range c.Changes {
-		largest[ch.Group] = max(largest[ch.Group], ch.Old.Cost)
+	for _, change := range c.Changes {
+		largest[change.Group] = max(largest[change.Group], change.Old.Cost)
 	}
 	over := func(growth int64, percent float64, of int64) bool {
 		return 100*float64(growth) > percent*float64(of)
@@ -37,17 +38,18 @@ func (c *Comparison) Regressions(g Gate) (failed, unsure []Change) {
 	if c.Elapsed != nil {
 		elapsed = append(elapsed, *c.Elapsed)
 	}
-	for _, ch := range slices.Concat(elapsed, c.Changes, c.Totals) {
-		whole := total[ch.Group]
-		if ch.Old.Cost < largest[ch.Group] {
-			whole -= largest[ch.Group]
+	for _, change := range slices.Concat(elapsed, c.Changes, c.Totals) {
+		whole := total[change.Group]
+		if change.Old.Cost < largest[change.Group] {
+			whole -= largest[change.Group]
 		}
 		switch {
-		case !c.Metric.InBytes() && c.Per*float64(ch.Delta()) < float64(g.MinTime), 100*float64(ch.Delta()) < g.MinShare*float64(whole):
-		case over(ch.Least, g.Percent, ch.Old.Cost):
-			failed = append(failed, ch)
-		case over(ch.Delta(), g.Percent, ch.Old.Cost):
-			unsure = append(unsure, ch)
+		case !c.Metric.InBytes() &&
+			c.Per*float64(change.Delta()) < float64(g.MinTime), 100*float64(change.Delta()) < g.MinShare*float64(whole):
+		case over(change.Least, g.Percent, change.Old.Cost):
+			failed = append(failed, change)
+		case over(change.Delta(), g.Percent, change.Old.Cost):
+			unsure = append(unsure, change)
 		}
 	}
 	return failed, unsure
@@ -57,24 +59,29 @@ func (c *Comparison) Regressions(g Gate) (failed, unsure []Change) {
 // plainly did different amounts of work, and otherwise 0. That is so when nearly all the cost is in
 // passes whose counts changed by about one factor, and no frequent pass kept its count.
 func (c *Comparison) DifferentWork() (factor float64) {
-	const plainly, alike, frequent = 1.2, 1.25, 10
+	const (
+		plainly  = 1.2
+		alike    = 1.25
+		frequent = 10
+	)
 	var all, scaled, most int64
-	for _, ch := range c.Changes {
-		if cost := max(ch.Old.Cost, ch.New.Cost); ch.Old.Count > 0 && ch.New.Count > 0 && cost > most {
-			most, factor = cost, ch.New.Count/ch.Old.Count
+	for _, change := range c.Changes {
+		if cost := max(change.Old.Cost, change.New.Cost); change.Old.Count > 0 && change.New.Count > 0 && cost > most {
+			most = cost
+			factor = change.New.Count / change.Old.Count
 		}
 	}
 	if c.Metric == snapshot.PeakMemory || factor == 0 || max(factor, 1/factor) < plainly {
 		return 0
 	}
-	for _, ch := range c.Changes {
-		if ch.Old.Count == 0 || ch.New.Count == 0 {
+	for _, change := range c.Changes {
+		if change.Old.Count == 0 || change.New.Count == 0 {
 			continue
 		}
-		all += ch.Old.Cost + ch.New.Cost
-		if own := ch.New.Count / ch.Old.Count; own != 1 && max(own/factor, factor/own) < alike {
-			scaled += ch.Old.Cost + ch.New.Cost
-		} else if ch.Old.Count >= frequent {
+		all += change.Old.Cost + change.New.Cost
+		if own := change.New.Count / change.Old.Count; own != 1 && max(own/factor, factor/own) < alike {
+			scaled += change.Old.Cost + change.New.Cost
+		} else if change.Old.Count >= frequent {
 			return 0
 		}
 	}

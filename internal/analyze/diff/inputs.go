@@ -73,7 +73,8 @@ func (l *listing) rank(limit int) {
 		costs = append(costs, in.cost)
 	}
 	slices.Sort(costs)
-	l.bounded, l.bound = true, 0
+	l.bounded = true
+	l.bound = 0
 	if len(costs) >= limit {
 		l.bound = costs[len(costs)-limit]
 	}
@@ -93,7 +94,8 @@ func listings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
 		if row == nil { // text has labels for names, so the timer may yet be there
 			return listing{complete: missing[timer] == 0 && len(s.Printed) == 0}
 		}
-		inputs, runs := inputsOf(row).Inputs, int64(0)
+		inputs := inputsOf(row).Inputs
+		runs := int64(0)
 		l := listing{inputs: make(map[string]listed, len(inputs))}
 		for i := range inputs {
 			in := &inputs[i]
@@ -108,7 +110,8 @@ func listings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
 			}
 		}
 		if f == Self {
-			l.complete, l.bound = runs >= row.Sums[snapshot.Count] && missing[timer] == 0, 0
+			l.complete = runs >= row.Sums[snapshot.Count] && missing[timer] == 0
+			l.bound = 0
 		} else if ranked && len(l.inputs) > 0 {
 			l.rank(cmp.Or(s.Snapshot.InputLimit, snapshot.DefaultCosts))
 		}
@@ -135,9 +138,11 @@ func functionListings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
 // compareInputs goes timer by timer, as a build may have millions of pairs.
 func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options, per divisors) *InputChanges {
 	out := &InputChanges{Figure: figureOf(slices.Concat(sides[:]...), c.Metric)}
-	listingsOf, metric := listings, snapshot.Wall
+	listingsOf := listings
+	metric := snapshot.Wall
 	if opts.Functions {
-		listingsOf, out.Functions = functionListings, true
+		listingsOf = functionListings
+		out.Functions = true
 		out.Figure = cmp.Or(map[snapshot.Metric]Figure{snapshot.Memory: Allocated, snapshot.PeakMemory: Peak}[c.Metric], CPU)
 		if c.Metric.InBytes() {
 			metric = c.Metric
@@ -145,7 +150,7 @@ func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options, per
 	}
 	var (
 		list   [2][]func(snapshot.Key) listing
-		timers = map[snapshot.Key]bool{}
+		timers = map[snapshot.Key]bool{} // whether each is built in
 		known  [2]bool
 	)
 	for side, runs := range sides {
@@ -153,30 +158,33 @@ func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options, per
 			list[side] = append(list[side], listingsOf(s, out.Figure))
 			for i := range s.Snapshot.Rows {
 				if r := &s.Snapshot.Rows[i]; opts.matches(r.Name) {
-					timers[analyze.TimerOf(r)] = true
+					timers[analyze.TimerOf(r)] = r.Builtin
 				}
 			}
 		}
 	}
-	for timer := range timers {
+	for timer, builtin := range timers {
 		var runs [2][]listing
 		details := map[string]listed{}
 		for side := range list {
 			for _, of := range list[side] {
 				l := of(timer)
-				runs[side], known[side] = append(runs[side], l), known[side] || len(l.inputs) > 0
+				runs[side] = append(runs[side], l)
+				known[side] = known[side] || len(l.inputs) > 0
 				maps.Copy(details, l.inputs)
 			}
 		}
 		s := newSeries(key{Key: timer}, timer.Name, c.OldRuns, c.NewRuns)
+		s.builtin = builtin
 		for detail := range details {
-			if ch := s.compareListed(runs, detail, metric, c.Tested, per); !ch.Old.Unknown || !ch.New.Unknown {
-				out.Changes = append(out.Changes, ch)
+			if change := s.compareListed(runs, detail, metric, c.Tested, per); !change.Old.Unknown || !change.New.Unknown {
+				out.Changes = append(out.Changes, change)
 			}
 		}
 		slices.SortFunc(out.Changes, slowerFirst)
 		kept := min(len(out.Changes), opts.Inputs)
-		out.Changes, out.More = out.Changes[:kept], out.More+len(out.Changes)-kept
+		out.More += len(out.Changes) - kept
+		out.Changes = out.Changes[:kept]
 	}
 	if !known[0] || !known[1] {
 		out.Changes = nil
@@ -200,17 +208,22 @@ func (s *series) compareListed(runs [2][]listing, detail string, metric snapshot
 			case l.complete:
 				known++
 			default:
-				in.cost, unbounded[side] = l.bound, unbounded[side] || !l.bounded
+				in.cost = l.bound
+				unbounded[side] = unbounded[side] || !l.bounded
 			}
-			s.cost[side][run], s.count[side][run] = float64(in.cost)/per.of(side, run), float64(in.count)/per.of(side, run)
+			s.cost[side][run] = float64(in.cost) / per.of(side, run)
+			s.count[side][run] = float64(in.count) / per.of(side, run)
 		}
 		unknown[side] = 2*known <= len(runs[side])
 	}
 	s.sort()
-	ch := s.compare(metric, tested, false)
-	ch.Detail, ch.Old.Unknown, ch.New.Unknown = detail, unknown[0], unknown[1]
-	ch.Old.Bounded, ch.New.Bounded = unknown[0] && !unbounded[0], unknown[1] && !unbounded[1]
-	return ch
+	change := s.compare(metric, tested, false)
+	change.Detail = detail
+	change.Old.Unknown = unknown[0]
+	change.New.Unknown = unknown[1]
+	change.Old.Bounded = unknown[0] && !unbounded[0]
+	change.New.Bounded = unknown[1] && !unbounded[1]
+	return change
 }
 
 func slowerFirst(a, b Change) int {

@@ -24,7 +24,8 @@ const (
 // one row's noise is like another's.
 func leastRatio(before, after []float64, sure float64) float64 {
 	before, after = withoutOutliers(before, after)
-	n, m := float64(len(before)), float64(len(after))
+	n := float64(len(before))
+	m := float64(len(after))
 	rank := max(0, int(n*m/2-sure*math.Sqrt(n*m*(n+m+1)/12)-0.5))
 	if ratio(median(before), median(after)) > 1 {
 		return max(1, nthRatio(before, after, rank))
@@ -71,10 +72,12 @@ func withoutOutliers(before, after []float64) (_, _ []float64) {
 // to every run of before. A log of thousands of runs has too many to list, so it
 // searches for the value, by its bits: those rise with it.
 func nthRatio(before, after []float64, n int) float64 {
-	low, high := math.Float64bits(ratio(before[len(before)-1], after[0])), math.Float64bits(ratio(before[0], after[len(after)-1]))
+	low := math.Float64bits(ratio(before[len(before)-1], after[0]))
+	high := math.Float64bits(ratio(before[0], after[len(after)-1]))
 	for low < high {
 		middle := low + (high-low)/2
-		atMost, i := 0, 0
+		atMost := 0
+		i := 0
 		for _, b := range before {
 			for i < len(after) && ratio(b, after[i]) <= math.Float64frombits(middle) {
 				i++

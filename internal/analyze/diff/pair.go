@@ -21,7 +21,8 @@ type printedForm struct {
 // add takes the groups of a part of the build, and how many tables of each were text.
 func (l *printedForm) add(groups []report.Group, printed map[string]int) {
 	if l.titles == nil {
-		l.titles, l.tables = map[string]string{}, map[string]int{}
+		l.titles = map[string]string{}
+		l.tables = map[string]int{}
 	}
 	for _, g := range groups {
 		if _, ok := l.titles[g.Name]; !ok {
@@ -79,18 +80,21 @@ func pair(exact, printed *build) bool {
 			if l, ok := p.split(exact, r); ok {
 				p.groups[l.title] = cmp.Or(p.groups[l.title], r.Group)
 				bare := line{l.title, l.label, 0}
-				p.numbered[bare], p.perRun[bare] = p.numbered[bare] || l.number > 0, p.perRun[bare] || r.Run > 0
+				p.numbered[bare] = p.numbered[bare] || l.number > 0
+				p.perRun[bare] = p.perRun[bare] || r.Run > 0
 			}
 		}
 	}
 	if len(p.groups) == 0 {
 		return false
 	}
-	exactSums, printedSums := p.sums(exact), p.sums(printed)
+	exactSums := p.sums(exact)
+	printedSums := p.sums(printed)
 	if len(exact.runs) == len(printed.runs) {
 		for run := range exactSums {
 			for l, e := range exactSums[run].lines {
-				t, hasCPU := printedSums[run].lines[l], e.User+e.System > 0
+				t := printedSums[run].lines[l]
+				hasCPU := e.User+e.System > 0
 				manager := l.title == snapshot.GroupTitle(snapshot.PassGroup) && llvm.IsManager(l.label)
 				switch {
 				case t == nil:
@@ -98,7 +102,8 @@ func pair(exact, printed *build) bool {
 					// takes a pass named Total for the end.
 					e.leftOut = manager || e.Self == 0 && !hasCPU
 				case manager && hasCPU:
-					e.leftOut, t.leftOut = true, true // the text has only its part in tables without CPU time
+					e.leftOut = true
+					t.leftOut = true // the text has only its part in tables without CPU time
 				default:
 					e.absorb(t)
 				}
@@ -170,7 +175,9 @@ func (p *pairing) sums(b *build) []sums {
 
 // add adds a row that may have been printed in so many reports.
 func (s *sum) add(r *report.Row, reports int64) {
-	s.Self, s.User, s.System = s.Self+round(r.Self), s.User+round(r.User), s.System+round(r.System)
+	s.Self += round(r.Self)
+	s.User += round(r.User)
+	s.System += round(r.System)
 	if r.Run > 0 {
 		reports = min(reports, r.Count)
 	}

@@ -18,16 +18,23 @@ import (
 )
 
 // Long names are shortened, so that a line is near lineWidth.
-const lineWidth, nameWidth, detailWidth = 120, 30, 50
+const (
+	lineWidth   = 120
+	nameWidth   = 30
+	detailWidth = 50
+)
 
 // Write prints the changes of inputs, if they were compared. Otherwise it prints the
 // first top changes, or all if top is 0, and the totals.
 func (c *Comparison) Write(w io.Writer, top int) error {
-	changes, more := c.Changes, 0
+	changes := c.Changes
+	more := 0
 	if c.Inputs != nil {
-		changes, more = c.Inputs.Changes, c.Inputs.More
+		changes = c.Inputs.Changes
+		more = c.Inputs.More
 	} else if top > 0 && top < len(changes) {
-		changes, more = changes[:top], len(changes)-top
+		more = len(changes) - top
+		changes = changes[:top]
 	}
 	columns := c.Columns()
 	align := bytes.Repeat([]byte("r"), len(columns))
@@ -127,7 +134,8 @@ func (c *Comparison) AllNotes() (notes []string) {
 		if c.Metric.InBytes() {
 			what = "Sizes"
 		}
-		notes = append(notes, what+` are medians. "at least" is the change that noise cannot explain, and ~ means that it could explain all.`)
+		notes = append(notes, what+" are medians. "+
+			`"at least" is the change that noise cannot explain, and ~ means that it could explain all.`)
 	}
 	if c.TooFewRuns() {
 		notes = append(notes, fmt.Sprintf("Any of this may be noise: telling it from change takes %d runs on each side.", EnoughRuns))

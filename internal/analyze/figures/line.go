@@ -32,7 +32,9 @@ type Line struct {
 func (f *Figures) Line(r snapshot.Row) Line {
 	l := Line{Row: r}
 	if d := f.distribution(&r); d != nil {
-		l.P50, l.P90, l.P99 = d.P50, d.P90, d.P99
+		l.P50 = d.P50
+		l.P90 = d.P90
+		l.P99 = d.P99
 	}
 	longest := r.Longest.Length
 	if inputs := f.Inputs[r.Key]; r.Run == 0 && len(inputs) > 0 {

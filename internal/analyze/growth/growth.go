@@ -50,10 +50,12 @@ func pointsOf(classes logscale.Classes) (points []point) {
 		if pool.Count >= min(runsPerPoint, runs/(2*fitPoints)) {
 			n := float64(pool.Count)
 			mean := func(sum int64) float64 { return float64(sum) / n / logscale.Doubling }
-			p, ratio := point{size: mean(pool.LogSize), time: mean(pool.LogTime)}, mean(pool.LogTime-pool.LogSize)
+			p := point{size: mean(pool.LogSize), time: mean(pool.LogTime)}
+			ratio := mean(pool.LogTime - pool.LogSize)
 			p.fastest = p.size + float64(pool.Least)/logscale.Doubling
 			p.variance = max(0, mean(pool.Squares)/logscale.Doubling-ratio*ratio) / max(1, n-1)
-			points, pool = append(points, p), logscale.Class{}
+			points = append(points, p)
+			pool = logscale.Class{}
 		}
 	}
 	if runs < leastRuns || len(points) < leastPoints || points[0].size-points[len(points)-1].size < leastDoublings {
@@ -160,8 +162,12 @@ func leastSquares(points []point) (slope, stdErr float64) {
 	var w, x, y, xx, xy, yy float64
 	for _, p := range points {
 		weight := 1 / (p.variance + bend*bend)
-		w, x, y = w+weight, x+weight*p.size, y+weight*p.time
-		xx, xy, yy = xx+weight*p.size*p.size, xy+weight*p.size*p.time, yy+weight*p.time*p.time
+		w += weight
+		x += weight * p.size
+		y += weight * p.time
+		xx += weight * p.size * p.size
+		xy += weight * p.size * p.time
+		yy += weight * p.time * p.time
 	}
 	spread := xx - x*x/w
 	slope = (xy - x*y/w) / spread

@@ -31,23 +31,32 @@ func (a *Analyzer) placeAttached() error {
 	parents := a.trace.parents()
 	placed := a.trace.adopt(parents)
 
-	const unknown, visiting = -1, -2
-	nodes, inputs := slices.Repeat([]int32{unknown}, len(spans)), make([]int32, len(spans))
+	const (
+		unknown  = -1
+		visiting = -2
+	)
+	nodes := slices.Repeat([]int32{unknown}, len(spans))
+	inputs := make([]int32, len(spans))
 	var path []int32
 	for i := range int32(len(spans)) {
 		for path = path[:0]; i != none && nodes[i] == unknown; i = parents[i] {
-			nodes[i], path = visiting, append(path, i)
+			nodes[i] = visiting
+			path = append(path, i)
 		}
-		node, input := int32(root), int32(none) // also where links that form a cycle end up
+		node := int32(root)
+		input := int32(none) // also where links that form a cycle end up
 		if i != none && nodes[i] != visiting {
-			node, input = nodes[i], inputs[i]
+			node = nodes[i]
+			input = inputs[i]
 		}
 		for _, i := range slices.Backward(path) {
 			if spans[i].Kind == Attach && !placed[i] {
 				input = none
 			}
-			node, input = a.tree.enter(node, &spans[i]), a.trace.input(i, input)
-			nodes[i], inputs[i] = node, input
+			node = a.tree.enter(node, &spans[i])
+			input = a.trace.input(i, input)
+			nodes[i] = node
+			inputs[i] = input
 			if err := a.tree.check(); err != nil {
 				return err
 			}
@@ -71,7 +80,8 @@ func (t *Trace) input(span, inherited int32) int32 {
 func (t *Trace) parents() []int32 {
 	parents := make([]int32, len(t.Spans))
 	for i := range t.Spans {
-		s, p := &t.Spans[i], int32(i-1)
+		s := &t.Spans[i]
+		p := int32(i - 1)
 		for p != none && (t.Spans[p].Lane != s.Lane || t.Spans[p].End <= s.Start) {
 			p = parents[p]
 		}
@@ -91,7 +101,8 @@ func (t *Trace) adopt(parents []int32) (placed []bool) {
 		})) - 1
 	}
 	type adoption struct{ child, parent int32 }
-	linked, placed := make([]adoption, 0, len(t.Links)), make([]bool, len(t.Spans))
+	linked := make([]adoption, 0, len(t.Links))
+	placed = make([]bool, len(t.Spans))
 	for _, link := range t.Links {
 		for i := last(link.To); i >= 0 && (Point{t.Spans[i].Lane, t.Spans[i].Start}) == link.To; i-- {
 			if placed[i] || t.Spans[i].Kind != Attach {
@@ -102,7 +113,8 @@ func (t *Trace) adopt(parents []int32) (placed []bool) {
 				origin = parents[origin]
 			}
 			if origin != none && t.Spans[origin].Lane == link.From.Lane {
-				linked, placed[i] = append(linked, adoption{i, origin}), true
+				linked = append(linked, adoption{i, origin})
+				placed[i] = true
 				break
 			}
 		}
@@ -119,7 +131,8 @@ func (t *Trace) adopt(parents []int32) (placed []bool) {
 	}
 	for _, p := range t.Parents {
 		if int(max(p.Of, p.Is)) < len(index) && index[p.Of] != none {
-			parents[index[p.Of]], placed[index[p.Of]] = index[p.Is], true
+			parents[index[p.Of]] = index[p.Is]
+			placed[index[p.Of]] = true
 		}
 	}
 	return placed

@@ -19,7 +19,8 @@ type Drains struct {
 // Add takes note of a snapshot.
 func (d *Drains) Add(s *report.Snapshot) {
 	if d.since == nil {
-		d.since, d.names = map[string]time.Duration{}, map[snapshot.Key]string{}
+		d.since = map[string]time.Duration{}
+		d.names = map[snapshot.Key]string{}
 	}
 	for i := range s.Processes {
 		if p := &s.Processes[i]; p.ID != "" {
@@ -95,7 +96,8 @@ func origins(events []report.Event) (parents []Parent) {
 // FromEvents returns the timeline of a snapshot's process.
 func FromEvents(events []report.Event) *Trace {
 	t := &Trace{Spans: make([]Span, 0, len(events))}
-	timers, lanes := map[snapshot.Key]int32{}, map[int]int32{}
+	timers := map[snapshot.Key]int32{}
+	lanes := map[int]int32{}
 	for i, e := range events {
 		kind := slices.Index(eventKinds[:], e.Kind)
 		if kind < 0 {

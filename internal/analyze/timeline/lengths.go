@@ -20,7 +20,8 @@ func (a *Analyzer) resetLengths() {
 }
 
 func (a *Analyzer) countLength(timer int32, length time.Duration) {
-	h, bucket := &a.lengths[timer], logscale.Bucket(float64(length))
+	h := &a.lengths[timer]
+	bucket := logscale.Bucket(float64(length))
 	if i := uint(bucket - h.First); i < uint(len(h.Counts)) {
 		h.Counts[i]++ // nearly always, and without a call
 	} else {
@@ -31,7 +32,8 @@ func (a *Analyzer) countLength(timer int32, length time.Duration) {
 func (a *Analyzer) distributions() []report.Distribution {
 	all := make([]report.Distribution, 0, len(a.lengths))
 	for i := range a.lengths {
-		if h, timer := &a.lengths[i], a.trace.Timers[i]; len(h.Counts) > 0 {
+		if h := &a.lengths[i]; len(h.Counts) > 0 {
+			timer := a.trace.Timers[i]
 			all = append(all, report.Distribution{Group: timer.Group, Name: timer.Name, Buckets: h.Pairs()})
 		}
 	}

@@ -101,7 +101,9 @@ type frame struct {
 // Analyze sweeps over the spans of t, which it reorders.
 func (a *Analyzer) Analyze(t *Trace, opts Options) (*Result, error) {
 	t.sort()
-	a.trace, a.opts, a.stack = t, opts, a.stack[:0]
+	a.trace = t
+	a.opts = opts
+	a.stack = a.stack[:0]
 	a.tree.reset(len(t.Timers), opts.Flat)
 	a.since = t.Since
 	if t.Since <= 0 {
@@ -110,12 +112,15 @@ func (a *Analyzer) Analyze(t *Trace, opts Options) (*Result, error) {
 	a.slowest = make([]*Span, len(t.Timers))
 	a.resetLengths()
 	a.serial = 0
-	a.details, a.detailOpen, a.detailIndex = a.details[:0], a.detailOpen[:0], make([]map[string]int32, len(t.Timers))
+	a.details = a.details[:0]
+	a.detailOpen = a.detailOpen[:0]
+	a.detailIndex = make([]map[string]int32, len(t.Timers))
 	processes, err := t.extents()
 	if err != nil {
 		return nil, err
 	}
-	a.processes, a.work = processes, make([]byNextChange, len(processes))
+	a.processes = processes
+	a.work = make([]byNextChange, len(processes))
 	if err := a.placeAttached(); err != nil {
 		return nil, err
 	}
@@ -208,7 +213,8 @@ func (a *Analyzer) charge(until time.Duration) {
 	if until <= from || top.node == root {
 		return
 	}
-	s, n := &a.trace.Spans[top.span], &a.tree.nodes[top.node]
+	s := &a.trace.Spans[top.span]
+	n := &a.tree.nodes[top.node]
 	if s.Kind == Wait || s.Kind == Blocked {
 		n.wait += until - from
 		if s.Kind == Blocked && a.opts.Events {
@@ -250,9 +256,11 @@ func (a *Analyzer) open(i int32) error {
 // push puts f on the stack and finds its place in the tree.
 func (a *Analyzer) push(f frame) error {
 	s := &a.trace.Spans[f.span]
-	f.node, f.firstEnd = root, forever
+	f.node = root
+	f.firstEnd = forever
 	if n := len(a.stack); n > 0 {
-		f.node, f.firstEnd = a.stack[n-1].node, a.stack[n-1].firstEnd
+		f.node = a.stack[n-1].node
+		f.firstEnd = a.stack[n-1].firstEnd
 	}
 	f.firstEnd = min(f.firstEnd, s.End)
 	if a.attached.has(f.span) {
@@ -267,7 +275,8 @@ func (a *Analyzer) push(f frame) error {
 // close ends the span at the given place on the stack. Those above it outlast
 // it, and go on under its parent.
 func (a *Analyzer) close(at int) error {
-	f, above := a.stack[at], a.stack[at+1:]
+	f := a.stack[at]
+	above := a.stack[at+1:]
 	if len(above) > MaxOverlap {
 		return fmt.Errorf("a span is partly overlapped by more than the limit of %d others", MaxOverlap)
 	}
@@ -371,7 +380,8 @@ func (a *Analyzer) addWaitEvent(i int32, from, until time.Duration) {
 // rows sums the tree by timer.
 func (a *Analyzer) rows() (rows []report.Row, outermost []int64) {
 	a.tree.sum()
-	rows, outermost = make([]report.Row, 0, len(a.trace.Timers)), make([]int64, 0, len(a.trace.Timers))
+	rows = make([]report.Row, 0, len(a.trace.Timers))
+	outermost = make([]int64, 0, len(a.trace.Timers))
 	index := make([]int, len(a.trace.Timers)) // from 1
 	for i := root + 1; i < len(a.tree.nodes); i++ {
 		n := &a.tree.nodes[i]
@@ -379,12 +389,14 @@ func (a *Analyzer) rows() (rows []report.Row, outermost []int64) {
 			timer := a.trace.Timers[n.timer]
 			row := report.Row{Group: timer.Group, Name: timer.Name, Label: timer.Name}
 			if s := a.slowest[n.timer]; s != nil {
-				row.Max, row.Slowest = s.End-s.Start, string(a.trace.detail(s))
+				row.Max = s.End - s.Start
+				row.Slowest = string(a.trace.detail(s))
 				if row.Slowest == "" {
 					row.Slowest = a.opts.Unit
 				}
 			}
-			rows, outermost = append(rows, row), append(outermost, 0)
+			rows = append(rows, row)
+			outermost = append(outermost, 0)
 			index[n.timer] = len(rows)
 		}
 		row := &rows[index[n.timer]-1]

@@ -50,8 +50,10 @@ func TestTreeFoldsRecursion(t *testing.T) {
 }
 
 func TestWaitAndScope(t *testing.T) {
-	wait, scope := run(1, "(wait)", 10, 90), run(1, "scope", 0, 5)
-	wait.Kind, scope.Kind = report.EventWait, report.EventScope
+	wait := run(1, "(wait)", 10, 90)
+	scope := run(1, "scope", 0, 5)
+	wait.Kind = report.EventWait
+	scope.Kind = report.EventScope
 	r := analyze(t, run(1, "A", 0, 100), scope, wait, run(1, "B", 20, 30))
 	want := []report.Row{
 		{Group: "pass", Name: "A", Label: "A", Count: 1, Self: 20, Total: 30, Elapsed: 100, Wait: 70, Max: 100},
@@ -64,7 +66,9 @@ func TestWaitAndScope(t *testing.T) {
 
 func TestDetailsCountRecursionOnce(t *testing.T) {
 	events := []report.Event{run(1, "A", 0, 100), run(1, "A", 10, 50), run(1, "A", 20, 30)}
-	events[0].Detail, events[1].Detail, events[2].Detail = "f", "g", "f"
+	events[0].Detail = "f"
+	events[1].Detail = "g"
+	events[2].Detail = "f"
 	a := snapshot.Key{Group: "pass", Name: "A"}
 	if got, want := analyze(t, events...).Details, []Detail{{a, "f", 2, 70, 100}, {a, "g", 1, 30, 40}}; !slices.Equal(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -74,7 +78,10 @@ func TestDetailsCountRecursionOnce(t *testing.T) {
 // TestAgainstEveryInstant compares the sweep, on spans that overlap and tie in
 // any way, with the definitions applied to one instant at a time.
 func TestAgainstEveryInstant(t *testing.T) {
-	const lanes, length = 3, 60
+	const (
+		lanes  = 3
+		length = 60
+	)
 	rng := rand.New(rand.NewPCG(1, 2))
 	for round := range 1000 {
 		events := make([]report.Event, 1+rng.IntN(20+round%100/99*400))
@@ -116,7 +123,9 @@ func TestAgainstEveryInstant(t *testing.T) {
 		r := analyze(t, events...)
 		got := map[string]time.Duration{}
 		for _, row := range r.Rows {
-			got["self "+row.Name], got["total "+row.Name], got["count "+row.Name] = row.Self, row.Total, time.Duration(row.Count)
+			got["self "+row.Name] = row.Self
+			got["total "+row.Name] = row.Total
+			got["count "+row.Name] = time.Duration(row.Count)
 		}
 		for n, d := range r.Concurrency.Levels {
 			got[fmt.Sprint("level ", n+1)] = d

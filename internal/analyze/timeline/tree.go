@@ -36,7 +36,9 @@ type node struct {
 }
 
 func (t *tree) reset(timers int, flat bool) {
-	t.flat, t.used, t.steps = flat, make([]bool, timers), 0
+	t.flat = flat
+	t.used = make([]bool, timers)
+	t.steps = 0
 	t.nodes = append(t.nodes[:0], node{timer: -1})
 	if t.edges == nil {
 		t.edges = map[uint64]int32{}
@@ -54,7 +56,8 @@ func (t *tree) check() error {
 // maxSteps is reached only by paths that are both many and very long.
 const maxSteps = 1000 * MaxPaths
 
-var errPaths = fmt.Errorf("the spans nest in more than the limit of %d different ways, or in ways that add up to %d levels", MaxPaths, maxSteps)
+var errPaths = fmt.Errorf("the spans nest in more than the limit of %d different ways, or in ways that add up to %d levels",
+	MaxPaths, maxSteps)
 
 // enter returns the node for a span directly inside the node from.
 func (t *tree) enter(from int32, s *Span) int32 {
@@ -80,7 +83,8 @@ func (t *tree) child(from, timer int32) int32 {
 	}
 	ancestor := from
 	if !t.used[timer] {
-		ancestor, t.used[timer] = root, true
+		ancestor = root
+		t.used[timer] = true
 	}
 	for ; ancestor != root && t.nodes[ancestor].timer != timer; t.steps++ {
 		ancestor = t.nodes[ancestor].parent

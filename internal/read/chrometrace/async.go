@@ -28,7 +28,8 @@ func (r *Reader) operations() (all []operation) {
 		process := r.trace.Lanes[s.Lane]
 		if i > 0 && a.track == r.async[i-1].track {
 			if o := &all[len(all)-1]; s.Start < o.end && process == o.process {
-				o.end, o.spans = max(o.end, s.End), o.spans[:len(o.spans)+1]
+				o.end = max(o.end, s.End)
+				o.spans = o.spans[:len(o.spans)+1]
 				continue
 			}
 		}
@@ -52,13 +53,16 @@ func (r *Reader) placeAsync() {
 		return cmp.Or(cmp.Compare(byStart[i].process, byStart[j].process), cmp.Compare(byStart[i].end, byStart[j].end))
 	})
 	lanes := make([]int32, len(byStart))
-	next, made := 0, 0 // the earliest end whose lane has not been passed on, and the lanes of the process
+	next := 0
+	made := 0 // the earliest end whose lane has not been passed on, and the lanes of the process
 	for i, o := range byStart {
 		if i == 0 || o.process != byStart[i-1].process {
-			next, made = i, 0
+			next = i
+			made = 0
 		}
 		if earlier := byEnd[next]; earlier < i && byStart[earlier].end <= o.start {
-			lanes[i], next = lanes[earlier], next+1
+			lanes[i] = lanes[earlier]
+			next++
 		} else {
 			made++
 			lanes[i] = r.addLane(o.process, "async "+strconv.Itoa(made))

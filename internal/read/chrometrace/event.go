@@ -130,7 +130,8 @@ func (e *event) argument(d *jx.Decoder, key []byte) (err error) {
 	}
 	detail, err := e.text(d)
 	if len(detail) > 0 {
-		e.detail, e.detailRank = detail, rank
+		e.detail = detail
+		e.detailRank = rank
 	}
 	return err
 }

@@ -82,7 +82,8 @@ func (r *Reader) Finish(file string, cut bool) (*Trace, error) {
 		p.respeller().rows(result.Rows, r.opts.Unit)
 	}
 	r.carried.drains.Rename(result)
-	out.Concurrency, out.Details = result.Concurrency, result.Details
+	out.Concurrency = result.Concurrency
+	out.Details = result.Details
 
 	if r.carried.hasRows || out.Carried && len(result.Rows) == 0 {
 		out.Snapshot = carried
@@ -94,7 +95,8 @@ func (r *Reader) Finish(file string, cut bool) (*Trace, error) {
 	}
 	out.Snapshot = r.snapshot(result, file)
 	p.markBuiltin(out.Snapshot)
-	out.Snapshot.Stats, out.Snapshot.Problems = carried.Stats, append(r.missing(result), carried.Problems...)
+	out.Snapshot.Stats = carried.Stats
+	out.Snapshot.Problems = append(r.missing(result), carried.Problems...)
 	return out, nil
 }
 
@@ -111,7 +113,8 @@ func (p *producer) markBuiltin(s *report.Snapshot) {
 }
 
 func (r *Reader) countThreads() {
-	spans, seen := r.trace.Spans, make([]bool, len(r.trace.Lanes))
+	spans := r.trace.Spans
+	seen := make([]bool, len(r.trace.Lanes))
 	for i := range spans {
 		if s := &spans[i]; s.Lane >= 0 && !seen[s.Lane] && s.Kind != timeline.Blocked {
 			seen[s.Lane] = true
@@ -137,13 +140,15 @@ func (r *Reader) resolve(p *producer) (warnings []string) {
 		if s.Lane < 0 {
 			continue
 		}
-		l, written := &labels[s.Timer], &r.labels[s.Timer]
+		l := &labels[s.Timer]
+		written := &r.labels[s.Timer]
 		if !l.known {
 			m := p.interpret(*written)
 			timer, ok := timers[m.timer]
 			if !ok {
 				timer = int32(len(t.Timers))
-				timers[m.timer], t.Timers = timer, append(t.Timers, m.timer)
+				timers[m.timer] = timer
+				t.Timers = append(t.Timers, m.timer)
 			}
 			*l = resolved{true, p.copies != "" && written.category == p.copies, m.workIfAlone, timer, m.kind, t.AddText([]byte(m.detail))}
 			if !ok && m.warning != "" {
@@ -205,7 +210,9 @@ func (r *Reader) snapshot(result *timeline.Result, file string) *report.Snapshot
 		if p.Lanes == 0 {
 			continue
 		}
-		out := report.Process{Name: cmp.Or(r.processes[i].name, file), Start: s.Start, Taken: p.End - first, Events: p.Events, Totals: totals[int32(i)]}
+		out := report.Process{
+			Name: cmp.Or(r.processes[i].name, file), Start: s.Start, Taken: p.End - first, Events: p.Events, Totals: totals[int32(i)],
+		}
 		if file != "" && out.Name != file {
 			out.Name += " (" + file + ")"
 		}

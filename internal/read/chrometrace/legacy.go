@@ -21,7 +21,8 @@ func (r *Reader) rename(e *event) {
 	if r.renamed[string(e.detail)] == "" {
 		r.renamed[string(e.detail)] = passInDetail[at]
 	}
-	e.name, e.detail = e.detail, nil
+	e.name = e.detail
+	e.detail = nil
 }
 
 // inheritInputs gives the spans that were renamed the detail of the span around them, which LLVM writes later.

@@ -31,11 +31,13 @@ func goMeaning(l label) meaning {
 		m.timer.Name, m.detail, _ = strings.Cut(action, " ")
 		for _, mode := range goModes {
 			if rest, ok := strings.CutPrefix(action+" ", mode+" "); ok {
-				m.timer.Name, m.detail = mode, strings.TrimSpace(rest)
+				m.timer.Name = mode
+				m.detail = strings.TrimSpace(rest)
 			}
 		}
 	} else if name, rest, ok := strings.Cut(l.name, " "); ok && name != "Running" {
-		m.timer.Name, m.detail = name, rest
+		m.timer.Name = name
+		m.detail = rest
 		if name == "exec.Builder.Do" {
 			m.detail = strings.TrimSpace(strings.Trim(rest, "()"))
 		}
@@ -57,7 +59,8 @@ func dMeaning(l label) meaning {
 	m := plainMeaning(l)
 	for _, step := range dSteps {
 		if input, ok := strings.CutPrefix(l.name, step+" "); ok {
-			m.timer.Name, m.detail = strings.TrimSuffix(step, ":"), input
+			m.timer.Name = strings.TrimSuffix(step, ":")
+			m.detail = input
 			break
 		}
 	}
@@ -70,7 +73,8 @@ var mergedRE = regexp.MustCompile(`^(?:merged \d+ events|\d+x (.+))$`)
 func bazelMeaning(l label) meaning {
 	m := plainMeaning(l)
 	if merged := mergedRE.FindStringSubmatch(l.name); merged != nil && l.category == "" {
-		m.timer.Name, m.detail = snapshot.MergedEvents, merged[1]
+		m.timer.Name = snapshot.MergedEvents
+		m.detail = merged[1]
 		m.warning = "Bazel merged its short events, with their waits and the pauses between them, into the row (merged events). " +
 			"Use --noslim_profile to keep them apart"
 	}

@@ -33,7 +33,8 @@ func (c *carried) setVersion(text []byte) error {
 	case err != nil || v < 1:
 		return fmt.Errorf("not a passtime trace: version %.40q does not exist", text)
 	case v > tracefmt.Version:
-		return fmt.Errorf("trace format version %d is newer than version %d, which this program reads: upgrade passtime", v, tracefmt.Version)
+		return fmt.Errorf("trace format version %d is newer than version %d, which this program reads: upgrade passtime",
+			v, tracefmt.Version)
 	default:
 		c.version = v
 		return nil
@@ -62,7 +63,8 @@ func (c *carried) addPiece(e *event, tree bool) error {
 	if c.sum == nil {
 		c.sum = new(analyze.Sum)
 	}
-	c.pieces, c.hasRows = nil, c.hasRows || len(s.Rows) > 0
+	c.pieces = nil
+	c.hasRows = c.hasRows || len(s.Rows) > 0
 	c.drains.Add(s)
 	c.sum.Add(&analyze.Summary{Snapshot: s})
 	return nil
@@ -72,7 +74,8 @@ func (c *carried) addPiece(e *event, tree bool) error {
 // cut short has lost its "producer", and is known by its categories.
 func (r *Reader) fromPasstime(cut bool) bool {
 	telling := func(l label) bool {
-		return l.category == snapshot.PassGroup || strings.HasSuffix(l.category, tracefmt.AttachSuffix) || l == label{tracefmt.Wait, timeline.WaitName}
+		return l.category == snapshot.PassGroup || strings.HasSuffix(l.category, tracefmt.AttachSuffix) ||
+			l == label{tracefmt.Wait, timeline.WaitName}
 	}
 	return r.carried.version > 0 || r.producer == "passtime" || cut && (r.ownTotals || slices.ContainsFunc(r.labels, telling))
 }
@@ -109,7 +112,9 @@ func checkGroups(s *report.Snapshot, fromEvents []report.Row) (warnings []string
 	}
 	for i := range fromEvents {
 		if g := fromEvents[i].Group; extra[g] > 0 {
-			warnings = append(warnings, fmt.Sprintf("the rows of group %q lack at least %d run(s) that are on the timeline, as when the program has already printed them", g, extra[g]))
+			warnings = append(warnings,
+				fmt.Sprintf("the rows of group %q lack at least %d run(s) that are on the timeline, "+
+					"as when the program has already printed them", g, extra[g]))
 			delete(extra, g)
 		}
 	}
@@ -125,7 +130,8 @@ func (r *Reader) restoreTimeline(s *report.Snapshot, found []timeline.Process) {
 			origin = start
 		}
 	}
-	totals, id := r.totals(), r.lastingIDs()
+	totals := r.totals()
+	id := r.lastingIDs()
 	for i := range r.processes {
 		pid, _ := strconv.Atoi(r.processes[i].pid)
 		if pid < 1 || pid > len(s.Processes) {
@@ -136,7 +142,8 @@ func (r *Reader) restoreTimeline(s *report.Snapshot, found []timeline.Process) {
 		if !p.Start.IsZero() {
 			shift = p.Start.Sub(origin)
 		}
-		p.Totals, p.Events = totals[int32(i)], nil
+		p.Totals = totals[int32(i)]
+		p.Events = nil
 		if i < len(found) {
 			p.Events = found[i].Events
 		}
@@ -146,7 +153,10 @@ func (r *Reader) restoreTimeline(s *report.Snapshot, found []timeline.Process) {
 			if name := r.laneNames[e.Lane-1]; e.Lane != thread && name != "lane "+strconv.Itoa(lane) {
 				p.Lanes = append(p.Lanes, report.Lane{Number: lane, Name: name})
 			}
-			thread, e.Lane, e.Start, e.ID = e.Lane, lane, e.Start-shift, id(e.ID)
+			thread = e.Lane
+			e.Lane = lane
+			e.Start -= shift
+			e.ID = id(e.ID)
 			if e.Parent != 0 {
 				e.Parent = id(e.Parent)
 			}

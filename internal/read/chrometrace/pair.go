@@ -47,16 +47,20 @@ func (r *Reader) hint(m *mark) time.Duration {
 func (r *Reader) addMark(e *event, at time.Duration) {
 	s := r.span(e, at)
 	s.Detail = r.keepDetail(e)
-	phase, l := e.phase[0], r.labels[s.Timer]
+	phase := e.phase[0]
+	l := r.labels[s.Timer]
 	t := track{lane: s.Lane, process: everywhere}
 	if phase != 'B' && phase != 'E' {
-		t.async, t.category = true, l.category
+		t.async = true
+		t.category = l.category
 		// Clang's Source is async only because it does not nest. It is the work of its
 		// thread, and its id is always 0.
 		if l != (label{sourceName, sourceName}) {
-			s.Kind, t.scope = timeline.Blocked, string(e.scope)
+			s.Kind = timeline.Blocked
+			t.scope = string(e.scope)
 			if len(e.id) > 0 {
-				t.lane, t.id = everywhere, identifier(e.id)
+				t.lane = everywhere
+				t.id = identifier(e.id)
 			}
 			if e.local {
 				t.process = r.trace.Lanes[s.Lane]
@@ -71,7 +75,9 @@ func (r *Reader) addMark(e *event, at time.Duration) {
 	m := mark{at: at, track: id, order: s.Order, label: s.Timer, span: -1, detail: s.Detail}
 	if phase == 'B' || phase == 'b' || phase == 'S' {
 		// Taking its place now keeps the spans in the nearly sorted order of the file.
-		m.span, s.Lane, s.End = int32(r.spans.len()), ^s.Lane, math.MaxInt64
+		m.span = int32(r.spans.len())
+		s.Lane = ^s.Lane
+		s.End = math.MaxInt64
 		r.spans.add(s)
 	}
 	r.marks.add(m)
@@ -186,7 +192,8 @@ func (r *Reader) pairTrack(marks []mark) (unpaired int) {
 
 func (r *Reader) complete(begin, end *mark) {
 	s := &r.trace.Spans[begin.span]
-	s.Lane, s.End = ^s.Lane, end.at
+	s.Lane = ^s.Lane
+	s.End = end.at
 	if s.Kind == timeline.Blocked {
 		r.async = append(r.async, asyncSpan{begin.track, begin.span})
 	}

@@ -42,7 +42,8 @@ func (r *Reader) addFlow(e *event) {
 	if !ok || string(e.name) != "attach" || !r.needsParents() {
 		return
 	}
-	k, end := &r.kinship, timeline.Point{Lane: r.lane(e), At: at}
+	k := &r.kinship
+	end := timeline.Point{Lane: r.lane(e), At: at}
 	other, ok := k.halves[string(e.id)]
 	switch {
 	case !ok:
@@ -63,7 +64,8 @@ func (k *kinship) link(t *timeline.Trace) {
 	}
 	k.numbered = k.numbers.take()
 	slices.SortFunc(k.numbered, byNumber)
-	t.Links, t.Parents = k.links.take(), make([]timeline.Parent, 0, k.parents.len())
+	t.Links = k.links.take()
+	t.Parents = make([]timeline.Parent, 0, k.parents.len())
 	for _, child := range k.parents.take() {
 		if child.number == 0 {
 			t.Parents = append(t.Parents, timeline.Parent{Of: child.order})

@@ -31,7 +31,8 @@ func (c *pathCleaner) clean(name string, detail []byte) []byte {
 		start := pathStart(detail[:end])
 		c.out = append(c.out, detail[:start]...)
 		c.addPath(detail[start:end])
-		c.out, detail = append(c.out, ':'), detail[end+1:]
+		c.out = append(c.out, ':')
+		detail = detail[end+1:]
 	}
 	c.out = append(c.out, detail...)
 	return c.out
@@ -50,7 +51,8 @@ func untidy(detail []byte) bool {
 	if bytes.IndexByte(detail, '\\') >= 0 {
 		return true
 	}
-	return bytes.IndexByte(detail, '/') >= 0 && (bytes.Contains(detail, []byte("./")) || bytes.Contains(detail, []byte("//")) || hasLowerDrive(detail))
+	return bytes.IndexByte(detail, '/') >= 0 &&
+		(bytes.Contains(detail, []byte("./")) || bytes.Contains(detail, []byte("//")) || hasLowerDrive(detail))
 }
 
 // pathStart finds the start of the path that ends s. A path may hold spaces, so it
@@ -61,7 +63,9 @@ func pathStart(s []byte) int {
 		case '<':
 			return i
 		case '=', ' ':
-			if before := s[:i]; bytes.HasSuffix(before, []byte("<Spelling=")) || bytes.HasSuffix(before, []byte(", ")) || bytes.HasSuffix(before, []byte(" at ")) {
+			before := s[:i]
+			if bytes.HasSuffix(before, []byte("<Spelling=")) || bytes.HasSuffix(before, []byte(", ")) ||
+				bytes.HasSuffix(before, []byte(" at ")) {
 				return i
 			}
 		}

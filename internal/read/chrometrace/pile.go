@@ -19,7 +19,8 @@ func (p *pile[T]) len() int { return len(p.full)*chunkLength + len(p.last) }
 
 func (p *pile[T]) add(v T) {
 	if len(p.last) == chunkLength {
-		p.full, p.last = append(p.full, p.last), make([]T, 0, chunkLength)
+		p.full = append(p.full, p.last)
+		p.last = make([]T, 0, chunkLength)
 	}
 	p.last = append(p.last, v)
 }
@@ -31,14 +32,16 @@ func (p *pile[T]) take() []T {
 		all = make([]T, 0, p.len())
 		for i, chunk := range p.full {
 			// Giving chunks back as they are copied keeps the peak near one copy, not two.
-			all, p.full[i] = append(all, chunk...), nil
+			all = append(all, chunk...)
+			p.full[i] = nil
 			if (i+1)%manyChunks == 0 {
 				debug.FreeOSMemory()
 			}
 		}
 		all = append(all, p.last...)
 	}
-	p.full, p.last = nil, p.last[:0]
+	p.full = nil
+	p.last = p.last[:0]
 	return all
 }
 

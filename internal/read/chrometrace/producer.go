@@ -34,7 +34,8 @@ type respeller func(name string, detail []byte) []byte
 var producers = []producer{
 	{ // the go command
 		wrote: func(l label) bool {
-			return l.category == "" && (strings.HasPrefix(l.name, goAction) || strings.HasPrefix(l.name, "modload.") || l.name == "load.PackagesAndErrors")
+			return l.category == "" &&
+				(strings.HasPrefix(l.name, goAction) || strings.HasPrefix(l.name, "modload.") || l.name == "load.PackagesAndErrors")
 		},
 		meaning: goMeaning,
 		waits:   []string{"exec.Builder.Do"},
@@ -69,7 +70,8 @@ var producers = []producer{
 	},
 	{ // Bazel
 		wrote: func(l label) bool {
-			return l.category == "build phase marker" || l.category == "general information" || l.category == "action processing" || l.category == criticalPath
+			return l.category == "build phase marker" || l.category == "general information" || l.category == "action processing" ||
+				l.category == criticalPath
 		},
 		meaning: bazelMeaning, builtin: snapshot.MergedEvents,
 		// Not "waiting for response from worker", which is the only record of the worker's work.

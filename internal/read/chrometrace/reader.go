@@ -77,7 +77,8 @@ type process struct {
 // Reset prepares for another trace.
 func (r *Reader) Reset(opts timeline.Options) {
 	if r.labelIndex == nil {
-		r.labelIndex, r.laneIndex = map[label]int32{}, map[[2]string]int32{}
+		r.labelIndex = map[label]int32{}
+		r.laneIndex = map[[2]string]int32{}
 	}
 	clear(r.labelIndex)
 	clear(r.laneIndex)
@@ -233,7 +234,8 @@ func (r *Reader) label(e *event) int32 {
 	i, ok := r.labelIndex[l]
 	if !ok {
 		i = int32(len(r.labels))
-		r.labelIndex[l], r.labels = i, append(r.labels, l)
+		r.labelIndex[l] = i
+		r.labels = append(r.labels, l)
 		r.longest = append(r.longest, 0)
 		r.text += len(l.category) + len(l.name)
 	}
@@ -245,18 +247,22 @@ func (r *Reader) lane(e *event) int32 {
 	if r.lastLane >= 0 && string(e.tid) == string(r.lastTID) && string(e.pid) == string(r.lastPID) {
 		return r.lastLane
 	}
-	pid, tid := identifier(e.pid), identifier(e.tid)
+	pid := identifier(e.pid)
+	tid := identifier(e.tid)
 	lane, ok := r.laneIndex[[2]string{pid, tid}]
 	if !ok {
 		lane = r.addLane(r.process(e), "thread "+tid)
 		r.laneIndex[[2]string{pid, tid}] = lane
 	}
-	r.lastPID, r.lastTID, r.lastLane = append(r.lastPID[:0], e.pid...), append(r.lastTID[:0], e.tid...), lane
+	r.lastPID = append(r.lastPID[:0], e.pid...)
+	r.lastTID = append(r.lastTID[:0], e.tid...)
+	r.lastLane = lane
 	return lane
 }
 
 func (r *Reader) addLane(process int32, name string) int32 {
-	r.trace.Lanes, r.laneNames = append(r.trace.Lanes, process), append(r.laneNames, name)
+	r.trace.Lanes = append(r.trace.Lanes, process)
+	r.laneNames = append(r.laneNames, name)
 	return int32(len(r.laneNames) - 1)
 }
 
@@ -268,7 +274,8 @@ func (r *Reader) process(e *event) int32 {
 	p, ok := r.processIndex[pid]
 	if !ok {
 		p = int32(len(r.processes))
-		r.processIndex[pid], r.processes = p, append(r.processes, process{pid: pid})
+		r.processIndex[pid] = p
+		r.processes = append(r.processes, process{pid: pid})
 	}
 	return p
 }

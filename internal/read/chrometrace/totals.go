@@ -28,7 +28,8 @@ func (r *Reader) addSummary(e *event, length time.Duration) bool {
 	}
 	count, _ := micros(e.figure)
 	total := report.Total{Name: string(e.name[len(totalPrefix):]), Count: count.Microseconds(), Duration: length}
-	r.summaries, r.text = append(r.summaries, summary{total, r.process(e)}), r.text+len(e.name)
+	r.summaries = append(r.summaries, summary{total, r.process(e)})
+	r.text += len(e.name)
 	r.ownTotals = r.ownTotals || string(e.category) == tracefmt.Total
 	return true
 }
@@ -75,21 +76,28 @@ func (r *Reader) missing(result *timeline.Result) (problems []report.Problem) {
 		outermost, nested int64
 		noTimer           bool
 	}
-	gaps, index := make([]gap, 0, len(r.summaries)), make(map[string]int, len(r.summaries))
+	gaps := make([]gap, 0, len(r.summaries))
+	index := make(map[string]int, len(r.summaries))
 	for _, t := range r.summaries {
 		i, ok := index[t.Name]
 		if !ok {
-			i, index[t.Name] = len(gaps), len(gaps)
+			i = len(gaps)
+			index[t.Name] = len(gaps)
 			gaps = append(gaps, gap{Problem: report.Problem{Kind: tracefmt.MissingRuns, Group: snapshot.PassGroup, Name: t.Name}})
 		}
-		gaps[i].Count, gaps[i].Duration = gaps[i].Count+t.Count, gaps[i].Duration+t.Duration
+		gaps[i].Count += t.Count
+		gaps[i].Duration += t.Duration
 	}
 	for i := range result.Rows {
 		row := &result.Rows[i]
 		if at, ok := index[cmp.Or(r.renamed[row.Name], row.Name)]; ok {
-			g, outermost := &gaps[at], result.Outermost[i]
-			g.Group, g.Count, g.Duration = row.Group, g.Count-outermost, g.Duration-row.Elapsed
-			g.outermost, g.nested = g.outermost+outermost, g.nested+row.Count-outermost
+			g := &gaps[at]
+			outermost := result.Outermost[i]
+			g.Group = row.Group
+			g.Count -= outermost
+			g.Duration -= row.Elapsed
+			g.outermost += outermost
+			g.nested += row.Count - outermost
 		}
 	}
 	for _, t := range r.trace.Timers {

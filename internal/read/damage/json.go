@@ -99,7 +99,8 @@ func descend(data []byte, bad func(p place, value []byte) bool) place {
 	p.offset = len(data) - len(p.value)
 	for deeper := true; deeper; {
 		deeper = false
-		if len(p.value) == 0 || p.value[0] != '{' && p.value[0] != '[' || bad(p, []byte{p.value[0], p.value[len(bytes.TrimSpace(p.value))-1]}) {
+		if len(p.value) == 0 || p.value[0] != '{' && p.value[0] != '[' ||
+			bad(p, []byte{p.value[0], p.value[len(bytes.TrimSpace(p.value))-1]}) {
 			break
 		}
 		for child := range p.children() {
@@ -124,13 +125,16 @@ func (p place) children() iter.Seq[place] {
 				token, _ := dec.Token()
 				name, _ := token.(string)
 				quoted, _ := json.Marshal(name) // a string always encodes
-				child = place{key: strings.TrimPrefix(p.key+"."+name, "."), before: p.before + "{" + string(quoted) + ":", after: "}" + p.after}
+				child = place{
+					key: strings.TrimPrefix(p.key+"."+name, "."), before: p.before + "{" + string(quoted) + ":", after: "}" + p.after,
+				}
 			}
 			var value json.RawMessage
 			if dec.Decode(&value) != nil {
 				return
 			}
-			child.value, child.offset = value, p.offset+int(dec.InputOffset())-len(value)
+			child.value = value
+			child.offset = p.offset + int(dec.InputOffset()) - len(value)
 			if !yield(child) {
 				return
 			}

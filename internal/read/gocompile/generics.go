@@ -64,9 +64,11 @@ func (h *homes) locate(pkg, file string) {
 		return
 	}
 	if h.packageIn == nil {
-		h.packageIn, h.folderOf = map[string]string{}, map[string]string{}
+		h.packageIn = map[string]string{}
+		h.folderOf = map[string]string{}
 	}
-	h.located, h.folderOf[pkg] = pkg, path.Dir(file)
+	h.located = pkg
+	h.folderOf[pkg] = path.Dir(file)
 	if h.packageIn[path.Dir(file)] == "" || !strings.HasSuffix(pkg, "_test") {
 		h.packageIn[path.Dir(file)] = pkg
 	}

@@ -54,7 +54,9 @@ func (p *Passes) Line(line []byte) (r Run, ok bool, err error) {
 	if !found {
 		if bytes.Contains(line, []byte("# ")) {
 			if m := headerRE.FindSubmatch(line); m != nil && m[2][0] != '[' {
-				p.header, p.pkg, p.timed = string(m[1]), string(m[2]), p.timed[:0]
+				p.header = string(m[1])
+				p.pkg = string(m[2])
+				p.timed = p.timed[:0]
 			}
 		}
 		return r, false, nil
@@ -88,7 +90,10 @@ func (p *Passes) Line(line []byte) (r Run, ok bool, err error) {
 		p.timed = append(p.timed[:0], name...)
 	}
 	p.detail = p.qualify(p.detail[:0], p.pkg, position, function)
-	r.Name, r.Detail, r.Package, p.header = name, p.detail, p.header, ""
+	r.Name = name
+	r.Detail = p.detail
+	r.Package = p.header
+	p.header = ""
 	return r, true, nil
 }
 
@@ -114,7 +119,8 @@ func (p *Phases) Line(line []byte) (r Run, ok bool, err error) {
 		p.pkg = ""
 		return r, false, nil
 	}
-	r.Name, r.Detail = m[2], m[1]
+	r.Name = m[2]
+	r.Detail = m[1]
 	if p.pkg != string(r.Detail) {
 		p.pkg = string(r.Detail)
 		r.Package = p.pkg

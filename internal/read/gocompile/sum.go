@@ -46,9 +46,12 @@ func (s *Sum) Add(r Run) error {
 	if r.Again {
 		return nil
 	}
-	s.total, t.Count, t.Self = s.total+r.Time, t.Count+1, t.Self+r.Time
+	s.total += r.Time
+	t.Count++
+	t.Self += r.Time
 	if r.Time > t.Max || t.Count == 1 {
-		t.Max, t.Slowest = r.Time, string(r.Detail)
+		t.Max = r.Time
+		t.Slowest = string(r.Detail)
 	}
 	t.lengths.Add(logscale.Bucket(float64(r.Time)), 1)
 	if s.Needs.Details && len(r.Detail) > 0 {
@@ -64,9 +67,13 @@ func (s *Sum) Take() *analyze.Summary {
 	}
 	snapshot := &report.Snapshot{Groups: []report.Group{s.Group}}
 	for _, t := range s.timers {
-		t.Total, t.Elapsed, t.Slowest = t.Self, t.Self, s.Resolve(t.Slowest)
+		t.Total = t.Self
+		t.Elapsed = t.Self
+		t.Slowest = s.Resolve(t.Slowest)
 		snapshot.Rows = append(snapshot.Rows, t.Row)
-		snapshot.Distributions = append(snapshot.Distributions, report.Distribution{Group: t.Group, Name: t.Name, Buckets: t.lengths.Pairs()})
+		snapshot.Distributions = append(snapshot.Distributions, report.Distribution{
+			Group: t.Group, Name: t.Name, Buckets: t.lengths.Pairs(),
+		})
 	}
 	sum := &analyze.Summary{Snapshot: report.Merge(snapshot)}
 	s.details.Respell(s.Resolve)

@@ -63,11 +63,13 @@ func (bs *banners) rule(prefix scan.Prefix) (t title, ok bool) {
 		ok = t.sure || bs.open[i].lines == 1
 	}
 	if !ok && bs.sinceRule == 1 && len(bs.stray) > 0 {
-		t, ok = newTitle(bs.stray[min(len(prefix), len(bs.stray)):]), true
+		t = newTitle(bs.stray[min(len(prefix), len(bs.stray)):])
+		ok = true
 		bs.open = bs.open[:max(0, len(bs.open)-1)]
 	}
 	bs.forget(source)
-	bs.stray, bs.sinceRule = bs.stray[:0], 0
+	bs.stray = bs.stray[:0]
+	bs.sinceRule = 0
 	bs.unpaired++
 	if ok {
 		bs.unpaired -= 2

@@ -19,7 +19,8 @@ var groups = []struct {
 	}},
 	{report.Group{Name: "frontend", Title: "Clang front-end time report"}, map[string]string{"frontend": "Clang front-end timer"}},
 	{report.Group{Name: "regalloc", Title: "Register Allocation"}, map[string]string{
-		"seed": "Seed Live Regs", "evict": "Evict", "spill": "Spiller", "global_split": "Global Splitting", "local_split": "Local Splitting",
+		"seed": "Seed Live Regs", "evict": "Evict", "spill": "Spiller",
+		"global_split": "Global Splitting", "local_split": "Local Splitting",
 	}},
 	{report.Group{Name: "sdag", Title: "Instruction Selection and Scheduling"}, map[string]string{
 		"combine1": "DAG Combining 1", "combine2": "DAG Combining 2",

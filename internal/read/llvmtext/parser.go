@@ -67,7 +67,9 @@ func (p *Parser) Line(line []byte, offset int64) error {
 		}
 		if title, ok := p.banners.rule(prefix); ok {
 			t := p.start(prefix.Source())
-			t.Title, t.dotted, t.sure = title.text, title.dotted, title.sure
+			t.Title = title.text
+			t.dotted = title.dotted
+			t.sure = title.sure
 		}
 		return nil
 	}
@@ -113,7 +115,8 @@ func (p *Parser) warn(format string, args ...any) {
 func (p *Parser) tangle() {
 	if !p.tangled {
 		p.warn("offset %d: a line is out of place, as when a parallel build interleaves tables and no prefix tells them apart; "+
-			"rows were matched to tables by their shares, and some may be misplaced or missing. Give each process a file of its own", p.offset)
+			"rows were matched to tables by their shares, and some may be misplaced or missing. Give each process a file of its own",
+			p.offset)
 	}
 	p.tangled = true
 }
@@ -157,15 +160,18 @@ func (p *Parser) header(prefix scan.Prefix, lacks func(*draft) bool) *draft {
 		return p.start(prefix.Source())
 	}
 	p.banners.forget(tables[i].source)
-	if latest, t := tables[0], tables[i]; latest.Title != t.Title && latest.columns == nil {
-		latest.sure, t.sure = false, false // either title may go with either total
+	latest := tables[0]
+	if t := tables[i]; latest.Title != t.Title && latest.columns == nil {
+		latest.sure = false
+		t.sure = false // either title may go with either total
 	}
 	return tables[i]
 }
 
 func (p *Parser) headline(line []byte, m []int) (err error) {
 	t := p.header(scan.Prefix(line[:m[0]]), func(t *draft) bool { return !t.headed && t.columns == nil })
-	t.headed, t.MLIR = true, m[4] < 0
+	t.headed = true
+	t.MLIR = m[4] < 0
 	if t.MLIR {
 		m[4], m[5] = m[2], m[3]
 	}
@@ -196,7 +202,10 @@ func (p *Parser) headings(line []byte) {
 	}
 	prefix := scan.Prefix(strings.TrimRight(string(line[:headings[0][0]]), " \t"))
 	t := p.header(prefix, func(t *draft) bool { return t.columns == nil })
-	t.columns, t.counters, t.prefix, t.hasCPU = columns, counters, prefix, slices.Contains(columns, "User+System")
+	t.columns = columns
+	t.counters = counters
+	t.prefix = prefix
+	t.hasCPU = slices.Contains(columns, "User+System")
 	t.MLIR = t.MLIR || bytes.Contains(line, []byte("-Name-"))
 	p.titled = p.titled || t.Title != ""
 	// A piece of another process's line may have passed for the title.
@@ -222,7 +231,8 @@ func (p *Parser) row(c cells) error {
 		switch {
 		case !ok || !candidate.agrees(r):
 		case t == nil:
-			t, row = candidate, r
+			t = candidate
+			row = r
 		case candidate.Title != t.Title:
 			row.doubtful = true
 		}
@@ -230,7 +240,8 @@ func (p *Parser) row(c cells) error {
 	if t == nil && len(tables) > 0 && tables[0].source == source && tables[0].interrupted == 0 && !p.tangled {
 		// A table that has been edited need not agree with its shares.
 		if r, ok, _ := c.row(tables[0].columns, tables[0].counters); ok { // any error has been returned
-			t, row = tables[0], r
+			t = tables[0]
+			row = r
 		} else if !whole && len(c.times) <= len(tables[0].columns) {
 			return nil // cut short
 		}
@@ -246,7 +257,8 @@ func (p *Parser) row(c cells) error {
 	}
 	// A pass named Total can have the whole time only if it comes first.
 	if (row.Name == "Total" || row.Name == "TOTAL") && row.whole() && (len(t.Rows) > 0 || t.elided) {
-		t.Total, t.complete = row.Times, true
+		t.Total = row.Times
+		t.complete = true
 		p.close(t)
 	} else {
 		t.Rows = append(t.Rows, row)

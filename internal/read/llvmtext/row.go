@@ -71,9 +71,12 @@ func splitCells(line []byte) (c cells, ok bool) {
 	if first == nil {
 		return c, false
 	}
-	c.prefix, c.rest = scan.Prefix(line[:first[2]]), line[first[2]:]
+	c.prefix = scan.Prefix(line[:first[2]])
+	c.rest = line[first[2]:]
 	for m := nextCellRE.FindSubmatch(c.rest); m != nil; m = nextCellRE.FindSubmatch(c.rest) {
-		c.times, c.shares, c.rest = append(c.times, string(m[1])), append(c.shares, string(m[2])), c.rest[len(m[0]):]
+		c.times = append(c.times, string(m[1]))
+		c.shares = append(c.shares, string(m[2]))
+		c.rest = c.rest[len(m[0]):]
 	}
 	return c, true
 }
@@ -100,7 +103,9 @@ func (c cells) row(columns []string, counters []string) (r Row, ok bool, err err
 			return r, false, err
 		}
 	}
-	r.Name, r.Indent, r.share = string(bytes.TrimSpace(rest)), len(rest)-len(bytes.TrimLeft(rest, " \t")), math.NaN()
+	r.Name = string(bytes.TrimSpace(rest))
+	r.Indent = len(rest) - len(bytes.TrimLeft(rest, " \t"))
+	r.share = math.NaN()
 	for i, column := range columns {
 		if c.times[i] == "" {
 			continue

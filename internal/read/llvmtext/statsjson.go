@@ -39,7 +39,8 @@ func (s *Stats) add(key, value string) bool {
 	row := report.Row{Group: group, Name: name, Label: name}
 	switch field, _, _ := strings.Cut(timer[dot+1:], "#"); field {
 	case "wall":
-		row.Self, row.Total = d, d
+		row.Self = d
+		row.Total = d
 	case "user":
 		row.User = d
 	case "sys":

@@ -110,9 +110,11 @@ func (t *Table) Snapshot() (s *report.Snapshot, warnings []string) {
 		}
 	case !t.complete:
 	case listed.Wall > t.Total.Wall+t.Slack():
-		warn("has rows of %s, but a Total of %s: another table may be interleaved with it", units.Duration(listed.Wall), units.Duration(t.Total.Wall))
+		warn("has rows of %s, but a Total of %s: another table may be interleaved with it",
+			units.Duration(listed.Wall), units.Duration(t.Total.Wall))
 	case perRun && rest.Wall > max(time.Millisecond, t.Total.Wall/20):
-		warn("has lost %s of its %s to four decimals, since runs under %s read as 0", units.Duration(rest.Wall), units.Duration(t.Total.Wall), units.Duration(llvm.Rounding))
+		warn("has lost %s of its %s to four decimals, since runs under %s read as 0",
+			units.Duration(rest.Wall), units.Duration(t.Total.Wall), units.Duration(llvm.Rounding))
 	}
 	return s, warnings
 }
@@ -121,7 +123,8 @@ func (t *Table) Snapshot() (s *report.Snapshot, warnings []string) {
 // count from "#1". The first instance of a legacy pass has no number, and clang
 // prints both kinds in one table.
 func number(rows []report.Row) (perRun bool) {
-	bare, first := map[string]bool{}, map[string]bool{}
+	bare := map[string]bool{}
+	first := map[string]bool{}
 	for _, r := range rows {
 		if name, n := llvm.CutNumber(r.Label); n == 0 {
 			bare[name] = true
@@ -134,7 +137,9 @@ func number(rows []report.Row) (perRun bool) {
 		name, n := llvm.CutNumber(r.Label)
 		r.Name = name
 		if n > 0 && (first[name] || len(first) > 0 && !bare[name]) {
-			r.Run, r.Count, r.Max = n, 1, r.Self
+			r.Run = n
+			r.Count = 1
+			r.Max = r.Self
 		} else {
 			r.Instance = n
 		}

@@ -13,7 +13,8 @@ import (
 )
 
 // startRE matches up to the first time, whatever the order of the keys.
-var startRE = regexp.MustCompile(`^\[(?:[\s{}\[\],]|"name"\s*:\s*"[^"]*"|"passes"\s*:)*"(?:user|wall)"\s*:\s*\{\s*"(?:duration|percentage)"`)
+var startRE = regexp.MustCompile(`^\[(?:[\s{}\[\],]|"name"\s*:\s*"[^"]*"|"passes"\s*:)*` +
+	`"(?:user|wall)"\s*:\s*\{\s*"(?:duration|percentage)"`)
 
 // IsJSON reports whether the text starts like MLIR's report in JSON.
 func IsJSON(ahead []byte) bool { return startRE.Match(ahead) }

@@ -19,7 +19,11 @@ import (
 var Group = report.Group{Name: "mlir", Title: "Execution time report"}
 
 // These rows are no passes. Rest has the time outside all others.
-const parser, output, rest = "Parser", "Output", "Rest"
+const (
+	parser = "Parser"
+	output = "Output"
+	rest   = "Rest"
+)
 
 func isPipeline(name string) bool {
 	return strings.HasSuffix(name, " Pipeline") || strings.HasPrefix(name, "Pipeline Collection : [")
@@ -111,8 +115,10 @@ func fromTree(rows []llvmtext.Row) []*node {
 		for path[len(path)-1].indent >= r.Indent {
 			path = path[:len(path)-1]
 		}
-		n, parent := &node{name: r.Name, Times: r.Times}, path[len(path)-1]
-		parent.children, path = append(parent.children, n), append(path, level{n, r.Indent})
+		n := &node{name: r.Name, Times: r.Times}
+		parent := path[len(path)-1]
+		parent.children = append(parent.children, n)
+		path = append(path, level{n, r.Indent})
 	}
 	return path[0].children
 }
@@ -141,7 +147,8 @@ func repairNesting(roots []*node, slack time.Duration) (kept []*node, mixed bool
 			kept = append(kept, n)
 			continue
 		}
-		hosts[0].children, last.Times = append(hosts[0].children, n), last.Plus(n.Times)
+		hosts[0].children = append(hosts[0].children, n)
+		last.Times = last.Plus(n.Times)
 		last.User = min(last.User, last.Wall) // it is the time of one thread
 		mixed = mixed || n.name == composite && n.nested().Wall > n.Wall+n.Wall/10+slack
 	}
@@ -208,7 +215,8 @@ func addNodes(s *report.Snapshot, group string, roots []*node) {
 		if open[n.name] > 0 {
 			r.Total = 0 // it is within the total of its namesake
 		}
-		s.Rows, path = append(s.Rows, r), append(path[:depth-1], n.name)
+		s.Rows = append(s.Rows, r)
+		path = append(path[:depth-1], n.name)
 		open[n.name]++
 	}
 }

@@ -45,7 +45,8 @@ func (p Prefix) Cut(line []byte) (rest []byte, ok bool) {
 	body := strings.TrimRight(string(p), blanks)
 	padding := len(p) - len(body)
 	for body != "" {
-		body, line = strings.TrimLeft(body, blanks), bytes.TrimLeft(line, blanks)
+		body = strings.TrimLeft(body, blanks)
+		line = bytes.TrimLeft(line, blanks)
 		if len(line) == 0 {
 			return nil, false
 		}
@@ -54,7 +55,8 @@ func (p Prefix) Cut(line []byte) (rest []byte, ok bool) {
 		if wantTime != isTime || !isTime && body[:n] != string(line[:m]) {
 			return nil, false
 		}
-		body, line = body[n:], line[m:]
+		body = body[n:]
+		line = line[m:]
 	}
 	return line[min(padding, len(line)-len(bytes.TrimLeft(line, blanks))):], true
 }

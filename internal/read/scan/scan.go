@@ -57,7 +57,10 @@ func Excerpt(data []byte, offset int64) Stream { return Stream{buf: data, base: 
 
 // Mark keeps what is consumed from here on, until [Stream.Unmark] or
 // [Stream.Elements].
-func (s *Stream) Mark() { s.marked, s.mark = true, s.pos }
+func (s *Stream) Mark() {
+	s.marked = true
+	s.mark = s.pos
+}
 
 // Unmark lets go of the mark.
 func (s *Stream) Unmark() { s.marked = false }
@@ -112,13 +115,16 @@ func (s *Stream) fill() bool {
 	}
 	keep := s.pos
 	if s.marked {
-		keep, s.mark = s.mark, 0
+		keep = s.mark
+		s.mark = 0
 	}
 	rest := s.buf[keep:]
 	if len(rest) > cap(s.buf)/2 {
 		s.buf = make([]byte, 0, 2*cap(s.buf))
 	}
-	s.buf, s.base, s.pos = append(s.buf[:0], rest...), s.base+int64(keep), s.pos-keep
+	s.buf = append(s.buf[:0], rest...)
+	s.base += int64(keep)
+	s.pos -= keep
 	for len(s.buf) < cap(s.buf) && s.err == nil {
 		var n int
 		n, s.err = s.r.Read(s.buf[len(s.buf):cap(s.buf)])

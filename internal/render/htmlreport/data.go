@@ -109,8 +109,13 @@ func summaryData(summary *analyze.Summary) *data {
 		d.Notes = append(append(d.Notes, clean.Printable(summary.Schedule.Withheld)), summary.Schedule.AllNotes()...)
 	}
 	d.Notes = slices.DeleteFunc(append(d.Notes, v.Remarks()...), func(note string) bool { return note == "" })
-	d.Elapsed, d.ProcessCPU, d.Cores, d.Processes = s.Elapsed, s.ProcessCPU, s.Cores, len(s.Processes)
-	d.Concurrent, d.Sampled, d.Parallel = s.Concurrent, s.Sampled, v.Parallel()
+	d.Elapsed = s.Elapsed
+	d.ProcessCPU = s.ProcessCPU
+	d.Cores = s.Cores
+	d.Processes = len(s.Processes)
+	d.Concurrent = s.Concurrent
+	d.Sampled = s.Sampled
+	d.Parallel = v.Parallel()
 	d.Metric = v.By
 	if !s.Start.IsZero() {
 		d.Start = s.Start.UTC().Format(time.DateTime + " MST")
@@ -132,7 +137,10 @@ func summaryData(summary *analyze.Summary) *data {
 	}
 	for i, name := range processNames(s.Processes) {
 		for o, input := range analyze.OpenInputs(s.Processes[i].Open) {
-			d.Open = append(d.Open, openSpan{d.ref(name), d.ref(o.Group), o.Goroutine, o.Depth, d.ref(cmp.Or(o.Label, o.Name)), d.ref(input), o.Age, o.Attached, o.Waiting})
+			d.Open = append(d.Open, openSpan{
+				d.ref(name), d.ref(o.Group), o.Goroutine, o.Depth,
+				d.ref(cmp.Or(o.Label, o.Name)), d.ref(input), o.Age, o.Attached, o.Waiting,
+			})
 		}
 	}
 	d.Problems = v.Faults()
@@ -164,7 +172,8 @@ func (d *data) ref(s string) ref {
 }
 
 func (d *data) addName(n *names, group, name string) {
-	n.Group, n.Name = append(n.Group, d.ref(group)), append(n.Name, d.ref(name))
+	n.Group = append(n.Group, d.ref(group))
+	n.Name = append(n.Name, d.ref(name))
 }
 
 // title names the program, if all the processes ran the same one.

@@ -44,7 +44,10 @@ type Cell struct {
 // Write writes the page.
 func (c *Diff) Write(w io.Writer) error {
 	d := newData("diff", c.Notes)
-	d.Diff = &comparison{clean.Printable(c.Old), clean.Printable(c.New), c.Tested, c.Functions, d.changes(&c.Totals), d.changes(&c.Passes), d.changes(&c.Inputs)}
+	d.Diff = &comparison{
+		clean.Printable(c.Old), clean.Printable(c.New), c.Tested, c.Functions,
+		d.changes(&c.Totals), d.changes(&c.Passes), d.changes(&c.Inputs),
+	}
 	return d.write(w)
 }
 
@@ -85,10 +88,13 @@ func (d *data) changes(c *Changes) *changes {
 	for _, row := range c.Rows {
 		timer, _ := llvm.CutNumber(row.Name)
 		d.addName(&t.names, row.Group, row.Name)
-		t.Timer, t.Detail, t.Sure = append(t.Timer, d.ref(timer)), append(t.Detail, d.ref(row.Detail)), append(t.Sure, row.Sure)
+		t.Timer = append(t.Timer, d.ref(timer))
+		t.Detail = append(t.Detail, d.ref(row.Detail))
+		t.Sure = append(t.Sure, row.Sure)
 		for i, cell := range row.Cells {
 			col := &t.Columns[i]
-			col.Cells, col.Values = append(col.Cells, d.ref(cell.Text)), append(col.Values, cell.Value)
+			col.Cells = append(col.Cells, d.ref(cell.Text))
+			col.Values = append(col.Values, cell.Value)
 		}
 	}
 	return t

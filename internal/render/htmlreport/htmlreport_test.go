@@ -76,7 +76,8 @@ func TestTextStaysInTheDataBlock(t *testing.T) {
 		Problems:  []report.Problem{{Kind: name, Name: name}},
 		Processes: []report.Process{{Name: name, Events: []report.Event{{Name: name}}}},
 	}
-	page, blank := write(t, s), write(t, &report.Snapshot{})
+	page := write(t, s)
+	blank := write(t, &report.Snapshot{})
 	const opening = `type="application/json">`
 	block := between(t, page, opening, "</script>")
 	if strings.Replace(page, block, "", 1) != strings.Replace(blank, between(t, blank, opening, "</script>"), "", 1) {

@@ -80,15 +80,20 @@ type sizeClass struct {
 }
 
 func (d *data) addInputs(s *analyze.Summary) {
-	all, t := s.Inputs(), &d.Inputs
+	all := s.Inputs()
+	t := &d.Inputs
 	for _, timer := range all.Timers {
 		t.Limit = s.Shown
 		for _, in := range timer.Inputs {
 			d.addName(&t.names, timer.Row.Group, timer.Row.Name)
-			t.Detail, t.Count, t.Size = append(t.Detail, d.ref(in.Detail)), append(t.Count, in.Count), append(t.Size, in.Size)
-			t.Self, t.Elapsed = append(t.Self, in.Self), append(t.Elapsed, in.Elapsed)
+			t.Detail = append(t.Detail, d.ref(in.Detail))
+			t.Count = append(t.Count, in.Count)
+			t.Size = append(t.Size, in.Size)
+			t.Self = append(t.Self, in.Self)
+			t.Elapsed = append(t.Elapsed, in.Elapsed)
 			t.Open = append(t.Open, in.Open)
-			t.Max, t.CPU = append(t.Max, in.Max), append(t.CPU, in.CPU)
+			t.Max = append(t.Max, in.Max)
+			t.CPU = append(t.CPU, in.CPU)
 		}
 	}
 	if len(all.Timers) < 2 || len(all.Overall) == 0 {
@@ -112,9 +117,12 @@ func (d *data) addFunctions(all []report.Function) {
 	t := &d.Functions
 	for _, f := range all {
 		d.addName(&t.names, f.Group, f.Name)
-		t.Instance, t.Function = append(t.Instance, f.Instance), append(t.Function, d.ref(view.FunctionName(f.Function, f.Source)))
-		t.CPU, t.Cumulative = append(t.CPU, f.CPU), append(t.Cumulative, f.Cumulative)
-		t.Alloc, t.Peak = append(t.Alloc, f.Allocated), append(t.Peak, f.Peak)
+		t.Instance = append(t.Instance, f.Instance)
+		t.Function = append(t.Function, d.ref(view.FunctionName(f.Function, f.Source)))
+		t.CPU = append(t.CPU, f.CPU)
+		t.Cumulative = append(t.Cumulative, f.Cumulative)
+		t.Alloc = append(t.Alloc, f.Allocated)
+		t.Peak = append(t.Peak, f.Peak)
 	}
 }
 
@@ -124,7 +132,8 @@ func (d *data) addDistributions(all []report.Distribution, v *view.View) {
 		out := distribution{d.ref(in.Group), d.ref(in.Name), in.Instance, in.P50, in.P90, in.P99, 0, 0, in.Buckets, nil}
 		if len(in.Sizes) > 0 {
 			finding, exponent := v.SayGrowth(snapshot.Key{Group: in.Group, Name: in.Name, Instance: in.Instance})
-			out.Finding, out.Growth = d.ref(finding), exponent
+			out.Finding = d.ref(finding)
+			out.Growth = exponent
 		}
 		for _, c := range in.Sizes {
 			if whole := float32(c.Count) * logscale.Doubling; whole > 0 {

@@ -63,9 +63,12 @@ func (d *data) addRows(v *view.View) {
 			title = strings.TrimSuffix(l.Title(), snapshot.Label("", l.Instance, l.Run))
 		}
 		d.addName(&t.names, l.Group, l.Name)
-		t.Label, t.Title = append(t.Label, d.ref(l.Title())), append(t.Title, d.ref(title))
-		t.Instance, t.Run = append(t.Instance, l.Instance), append(t.Run, l.Run)
-		t.Slowest, t.Costliest = append(t.Slowest, d.ref(l.Longest.Detail)), append(t.Costliest, d.ref(l.Costliest))
+		t.Label = append(t.Label, d.ref(l.Title()))
+		t.Title = append(t.Title, d.ref(title))
+		t.Instance = append(t.Instance, l.Instance)
+		t.Run = append(t.Run, l.Run)
+		t.Slowest = append(t.Slowest, d.ref(l.Longest.Detail))
+		t.Costliest = append(t.Costliest, d.ref(l.Costliest))
 		if l.IsOther() {
 			t.Others = append(t.Others, i)
 		}
@@ -97,15 +100,21 @@ type tree struct {
 }
 
 func (d *data) addTree(nodes []report.Node) {
-	t, deepest := &d.Tree, 0
+	t := &d.Tree
+	deepest := 0
 	for i := range nodes {
 		n := &nodes[i]
 		depth := max(0, min(n.Depth, deepest))
 		deepest = depth + 1
 		d.addName(&t.names, n.Group, n.Name)
-		t.Label, t.Depth = append(t.Label, d.ref(cmp.Or(n.Label, n.Name))), append(t.Depth, depth)
-		t.Count, t.Elapsed = append(t.Count, n.Count), append(t.Elapsed, n.Elapsed)
-		t.Self, t.Wait, t.CPU = append(t.Self, n.Self), append(t.Wait, n.Wait), append(t.CPU, analyze.Nodes.Get(n).CPU())
-		t.Alloc, t.Peak = append(t.Alloc, n.Allocated), append(t.Peak, n.Peak)
+		t.Label = append(t.Label, d.ref(cmp.Or(n.Label, n.Name)))
+		t.Depth = append(t.Depth, depth)
+		t.Count = append(t.Count, n.Count)
+		t.Elapsed = append(t.Elapsed, n.Elapsed)
+		t.Self = append(t.Self, n.Self)
+		t.Wait = append(t.Wait, n.Wait)
+		t.CPU = append(t.CPU, analyze.Nodes.Get(n).CPU())
+		t.Alloc = append(t.Alloc, n.Allocated)
+		t.Peak = append(t.Peak, n.Peak)
 	}
 }

@@ -72,7 +72,8 @@ func (d *data) addSchedule(s *schedule.Schedule, origin time.Time) {
 	}
 	for _, step := range s.Path {
 		d.addName(&out.Path.names, step.Key().Group, step.Name.Name)
-		out.Path.Detail, out.Path.Duration = append(out.Path.Detail, d.ref(step.Detail)), append(out.Path.Duration, step.Duration)
+		out.Path.Detail = append(out.Path.Detail, d.ref(step.Detail))
+		out.Path.Duration = append(out.Path.Duration, step.Duration)
 	}
 	for _, idle := range s.Idle {
 		out.Idle = append(out.Idle, stretch{name(idle.Name), d.ref(idle.Detail), idle.Start, idle.Duration, idle.Busy})

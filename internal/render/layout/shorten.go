@@ -13,7 +13,8 @@ func Shorten(s string, width int) string {
 		return ""
 	}
 	head, tail := 0, len(s)
-	for left, fromEnd := width-1, true; ; fromEnd = !fromEnd {
+	left := width - 1
+	for fromEnd := true; ; fromEnd = !fromEnd {
 		r, size := utf8.DecodeRuneInString(s[head:])
 		if fromEnd {
 			r, size = utf8.DecodeLastRuneInString(s[:tail])

@@ -25,7 +25,8 @@ type Layout struct {
 // Write prints n lines, whose cells fill sets. It calls fill twice for each, so that a
 // million lines need not be held. An error stays in w until it is flushed.
 func (l Layout) Write(w *bufio.Writer, n int, fill func(line int, cells []string)) {
-	cells, widths := make([]string, len(l.Align)), make([]int, len(l.Align))
+	cells := make([]string, len(l.Align))
+	widths := make([]int, len(l.Align))
 	for line := range n {
 		fill(line, cells)
 		for i, cell := range cells {
@@ -44,7 +45,8 @@ func (l Layout) Write(w *bufio.Writer, n int, fill func(line int, cells []string
 			padding := max(0, widths[i]-Width(cell))
 			owed += 2
 			if l.Align[i] == 'r' {
-				owed, padding = owed+padding, 0
+				owed += padding
+				padding = 0
 			}
 			if cell != "" {
 				for ; owed > 0; owed -= min(owed, len(blanks)) {

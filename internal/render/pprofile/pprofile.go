@@ -141,7 +141,8 @@ func declare(p *profile.Profile, nodes iter.Seq[snapshot.Node]) map[timer]*profi
 		// Without a SystemName, pprof does not demangle the name or drop its <...>.
 		fn := &profile.Function{ID: at.ID, Name: clean.Printable(name)}
 		at.Line = []profile.Line{{Function: fn}}
-		p.Function, p.Location = append(p.Function, fn), append(p.Location, at)
+		p.Function = append(p.Function, fn)
+		p.Location = append(p.Location, at)
 	}
 	return locations
 }

@@ -112,7 +112,8 @@ func TestDeepTreeKeepsItsTime(t *testing.T) {
 	}
 	p := roundTrip(t, &s)
 	last := p.Sample[len(p.Sample)-1].Location
-	leaf, root := last[0].Line[0].Function.Name, last[len(last)-1].Line[0].Function.Name
+	leaf := last[0].Line[0].Function.Name
+	root := last[len(last)-1].Line[0].Function.Name
 	if len(p.Sample) != len(s.Tree) || len(last) != maxFrames || leaf != s.Tree[len(s.Tree)-1].Name || root != "0" {
 		t.Errorf("%d samples; the last has %d frames, from %s to %s", len(p.Sample), len(last), root, leaf)
 	}

@@ -18,7 +18,8 @@ func scaled(v float64, units ...string) string {
 	}
 	sign := ""
 	if v < 0 {
-		sign, v = "-", -v
+		sign = "-"
+		v = -v
 	}
 	unit := 0
 	for ; unit < len(units)-1 && v >= 999.5; unit++ {

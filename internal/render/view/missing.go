@@ -18,14 +18,18 @@ import (
 // Nearly every timer of a clang build has some, so only those
 // with the most time are listed.
 func writeMissing(b *bufio.Writer, problems []snapshot.Problem) {
-	const listed, nameWidth = 5, 60
+	const (
+		listed    = 5
+		nameWidth = 60
+	)
 	var (
 		missing []snapshot.Problem
 		runs    int64
 	)
 	for _, p := range problems {
 		if p.Kind == tracefmt.MissingRuns {
-			missing, runs = append(missing, p), runs+p.Count
+			missing = append(missing, p)
+			runs += p.Count
 		}
 	}
 	if len(missing) == 0 {

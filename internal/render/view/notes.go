@@ -58,9 +58,11 @@ func (v *View) Parallel() bool {
 }
 
 func (v *View) writeParallelism(b *bufio.Writer) {
-	work, what := v.Sum.Time(snapshot.Self), "work"
+	work := v.Sum.Time(snapshot.Self)
+	what := "work"
 	if v.Sum.CPU() > 0 {
-		work, what = v.Sum.CPU(), "CPU time"
+		work = v.Sum.CPU()
+		what = "CPU time"
 	}
 	fmt.Fprintf(b, "Elapsed: %.4f seconds for %.4f seconds of %s (parallelism %.2f)\n\n",
 		llvm.Seconds(v.Elapsed), llvm.Seconds(work), what, float64(work)/float64(v.Elapsed))
@@ -160,7 +162,8 @@ func describeGrower(g figures.Grower) string {
 	const listed = 3
 	line := fmt.Sprintf("%s takes about size^%.1f", g.Qualified(), g.Exponent)
 	for _, in := range g.Largest[:min(len(g.Largest), listed)] {
-		line += fmt.Sprintf("\n    size %d, %s: %s", in.Size, units.Duration(in.Max), layout.Shorten(clean.Printable(in.Name), lineWidth-40))
+		line += fmt.Sprintf("\n    size %d, %s: %s", in.Size, units.Duration(in.Max),
+			layout.Shorten(clean.Printable(in.Name), lineWidth-40))
 	}
 	return line
 }

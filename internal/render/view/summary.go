@@ -22,11 +22,17 @@ import (
 )
 
 // A summary fits on one screen.
-const summaryLines, summaryWidth = 35, 100
+const (
+	summaryLines = 35
+	summaryWidth = 100
+)
 
 // WriteSummary writes the verdict and the passes that matter, on one screen.
 func (v *View) WriteSummary(w io.Writer) error {
-	const mostPasses, leastPasses = 12, 3
+	const (
+		mostPasses  = 12
+		leastPasses = 3
+	)
 	part := func(write func(*bufio.Writer)) []byte {
 		var text bytes.Buffer
 		b := bufio.NewWriter(&text)
@@ -213,7 +219,10 @@ func (v *View) writeTopOfSchedule(b *bufio.Writer, steps, waits int) {
 		t := layout.NewTable("rl")
 		t.Width = summaryWidth
 		for _, w := range largest {
-			const room, shortest = summaryWidth - len("  12345s  "), 12
+			const (
+				room     = summaryWidth - len("  12345s  ")
+				shortest = 12
+			)
 			width := passWidth
 			for width > shortest && layout.Width(w.Describe(width)) > room {
 				width--

@@ -125,7 +125,10 @@ func writeRunning(b *bufio.Writer, l *figures.Line) {
 
 // writeFunctions lists the first few functions of the costliest rows.
 func (v *View) writeFunctions(b *bufio.Writer) {
-	const mostRows, mostFunctions = 5, 5
+	const (
+		mostRows      = 5
+		mostFunctions = 5
+	)
 	if len(v.Functions) == 0 {
 		return
 	}

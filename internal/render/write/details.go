@@ -16,7 +16,11 @@ import (
 )
 
 // Longer names and details are shortened, so that a line fits in 120 columns.
-const lineWidth, nameWidth, detailWidth = 120, 60, 90
+const (
+	lineWidth   = 120
+	nameWidth   = 60
+	detailWidth = 90
+)
 
 // shortName returns the name of a timer over all its instances.
 func shortName(r *snapshot.Row) string {
@@ -27,7 +31,8 @@ func shortName(r *snapshot.Row) string {
 // writeDetails lists the costliest inputs of each timer, and then of all.
 func writeDetails(w io.Writer, s *analyze.Summary) error {
 	b := bufio.NewWriter(w)
-	inputs, missing := s.Inputs(), s.MissingRuns()
+	inputs := s.Inputs()
+	missing := s.MissingRuns()
 	if len(inputs.Timers) == 0 {
 		b.WriteString("No span has a detail.\n")
 		return b.Flush()

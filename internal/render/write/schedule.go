@@ -20,7 +20,8 @@ import (
 
 // writeTable puts the schedule, if there is one, between the verdict and the groups.
 func writeTable(w io.Writer, s *analyze.Summary) error {
-	b, v := bufio.NewWriter(w), s.View()
+	b := bufio.NewWriter(w)
+	v := s.View()
 	v.WriteVerdict(b)
 	if s.Schedule != nil {
 		writeSchedule(b, s)
@@ -34,12 +35,14 @@ func writeScheduleHint(w io.Writer, s *analyze.Summary) error {
 	if s.Schedule != nil || !s.Snapshot.Concurrent {
 		return nil
 	}
-	_, err := io.WriteString(w, "What decides the elapsed time, and whether more cores would help, is not known. For a Go program,\nrecord with -time-schedule=F.\n")
+	_, err := io.WriteString(w, "What decides the elapsed time, and whether more cores would help, is not known. For a Go program,\n"+
+		"record with -time-schedule=F.\n")
 	return err
 }
 
 func writeSchedule(b *bufio.Writer, sum *analyze.Summary) {
-	s, n := sum.Schedule, cmp.Or(sum.Shown, snapshot.DefaultCosts)
+	s := sum.Schedule
+	n := cmp.Or(sum.Shown, snapshot.DefaultCosts)
 	for _, note := range append([]string{clean.Printable(s.Withheld)}, s.AllNotes()...) {
 		if note != "" {
 			b.WriteString(layout.Warning(layout.Wrap(note, lineWidth), sum.Color) + "\n\n")
@@ -70,7 +73,8 @@ func savingsTable(s *schedule.Schedule, n int) *layout.Table {
 	t := layout.NewTable("lrrrrrrl")
 	t.Add("name", "saving", "of run", "on path", "running", "queued", "blocked", "most on")
 	add := func(label, saving, share string, r *schedule.Row) {
-		t.Add(label, saving, share, units.Duration(r.OnPath), units.Duration(r.Running), units.Duration(r.Queued), units.Duration(r.Blocked), clean.Printable(r.Detail))
+		t.Add(label, saving, share, units.Duration(r.OnPath), units.Duration(r.Running),
+			units.Duration(r.Queued), units.Duration(r.Blocked), clean.Printable(r.Detail))
 	}
 	var rest schedule.Row
 	for i := range s.Rows {
@@ -105,9 +109,12 @@ func pathTable(s *schedule.Schedule, n int) *layout.Table {
 		skipped = 0
 	}
 	for i, step := range s.Path {
-		if _, listed := slices.BinarySearch(longest, i); listed && (len(s.Path) <= n || 1000*step.Duration >= s.Elapsed) || 20*step.Duration >= s.Elapsed {
+		_, isLongest := slices.BinarySearch(longest, i)
+		visible := len(s.Path) <= n || 1000*step.Duration >= s.Elapsed
+		if isLongest && visible || 20*step.Duration >= s.Elapsed {
 			addSkipped()
-			t.Add(step.Label(), units.Duration(at), units.Duration(step.Duration), units.Share(step.Duration, s.Elapsed), clean.Printable(step.Detail))
+			t.Add(step.Label(), units.Duration(at), units.Duration(step.Duration),
+				units.Share(step.Duration, s.Elapsed), clean.Printable(step.Detail))
 		} else {
 			skipped += step.Duration
 		}
@@ -121,7 +128,8 @@ func waitsTable(s *schedule.Schedule, n int) *layout.Table {
 	t := layout.NewTable("lrlll")
 	t.Add("name", "blocked", "on", "behind", "at")
 	for _, w := range s.Waits[:min(n, len(s.Waits))] {
-		t.Add(w.Label(), units.Duration(w.Blocked), clean.Printable(string(w.Reason)), layout.Shorten(w.BehindLabel(), 36), clean.Printable(w.At))
+		t.Add(w.Label(), units.Duration(w.Blocked), clean.Printable(string(w.Reason)),
+			layout.Shorten(w.BehindLabel(), 36), clean.Printable(w.At))
 	}
 	if len(s.Waits) > n {
 		t.Add(phrase.Others(len(s.Waits) - n))
@@ -137,7 +145,8 @@ func forecastTable(s *schedule.Schedule) *layout.Table {
 		if f.Cores == s.Cores {
 			recorded = "as recorded"
 		}
-		t.Add(strconv.Itoa(f.Cores), units.Duration(f.Elapsed), fmt.Sprintf("%.2f", float64(s.Elapsed)/float64(max(1, f.Elapsed))), recorded)
+		t.Add(strconv.Itoa(f.Cores), units.Duration(f.Elapsed),
+			fmt.Sprintf("%.2f", float64(s.Elapsed)/float64(max(1, f.Elapsed))), recorded)
 	}
 	return t
 }
@@ -146,7 +155,8 @@ func idleTable(s *schedule.Schedule) *layout.Table {
 	t := layout.NewTable("lrrrl")
 	t.Add("what ran", "start", "time", "cores busy", "input")
 	for _, idle := range s.Idle {
-		t.Add(cmp.Or(idle.Label(), "(nothing)"), units.Duration(idle.Start), units.Duration(idle.Duration), fmt.Sprintf("%.1f of %d", idle.Busy, s.Cores), clean.Printable(idle.Detail))
+		t.Add(cmp.Or(idle.Label(), "(nothing)"), units.Duration(idle.Start), units.Duration(idle.Duration),
+			fmt.Sprintf("%.1f of %d", idle.Busy, s.Cores), clean.Printable(idle.Detail))
 	}
 	return t
 }

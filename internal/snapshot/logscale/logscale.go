@@ -58,7 +58,8 @@ func (h *Histogram) Add(bucket int, n int64) {
 func (h *Histogram) widen(bucket int) {
 	switch old := len(h.Counts); {
 	case old == 0:
-		h.First, h.Counts = bucket, append(slices.Grow(h.Counts, 8), 0) // a whole cache line
+		h.First = bucket
+		h.Counts = append(slices.Grow(h.Counts, 8), 0) // a whole cache line
 	case bucket < h.First:
 		more := h.First - bucket
 		h.Counts = slices.Grow(h.Counts, more)[:old+more]
@@ -94,7 +95,8 @@ func (h *Histogram) Pairs() (pairs [][2]int64) {
 			continue
 		}
 		// Below 8 ns, a clock with finer ticks fills several buckets for one whole length.
-		if floor, last := Floor(h.First+i), len(pairs)-1; last >= 0 && Bucket(float64(pairs[last][0])) == Bucket(float64(floor)) {
+		floor := Floor(h.First + i)
+		if last := len(pairs) - 1; last >= 0 && Bucket(float64(pairs[last][0])) == Bucket(float64(floor)) {
 			pairs[last][1] += n
 		} else {
 			pairs = append(pairs, [2]int64{floor, n})
@@ -132,7 +134,8 @@ type Classes []Class
 
 // Add adds a run of a size above zero.
 func (cs *Classes) Add(size int, ns float64) {
-	logSize, logTime := Log(float64(size)), Log(ns)
+	logSize := Log(float64(size))
+	logTime := Log(ns)
 	ratio := logTime - logSize
 	run := Class{bits.Len(uint(size)), 1, logSize, logTime, ratio * ratio, ratio}
 	if all := *cs; len(all) > 0 { // they seldom have gaps

@@ -244,7 +244,8 @@ func (b *tab) want(selector, want string) {
 func (b *tab) text(selector string) string {
 	b.t.Helper()
 	return eval[string](b, `[...document.querySelectorAll(%q)].filter(e => e.checkVisibility())
-		.map(e => { e = e.cloneNode(true); e.querySelectorAll(".copy").forEach(c => c.remove()); return e.textContent; }).join("|")`, selector)
+		.map(e => { e = e.cloneNode(true); e.querySelectorAll(".copy").forEach(c => c.remove()); return e.textContent; })
+		.join("|")`, selector)
 }
 
 func (b *tab) prefer(scheme string) {

@@ -16,7 +16,10 @@ import (
 )
 
 // The heights of the timeline's axis and of a track, in pixels.
-const axis, track = 22, 19
+const (
+	axis  = 22
+	track = 19
+)
 
 // timelineScroll returns how far the timeline is scrolled, and how tall it is.
 func (b *tab) timelineScroll() [2]int {

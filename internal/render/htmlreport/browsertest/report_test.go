@@ -141,7 +141,10 @@ func TestHuge(t *testing.T) {
 	if n := eval[int](b, `document.querySelectorAll("*").length`); n > 1000 {
 		t.Errorf("the document has %d elements", n)
 	}
-	const pixels, tracks = 1280, 8
+	const (
+		pixels = 1280
+		tracks = 8
+	)
 	b.focus("#timeline .chart")
 	if n := b.painted(func() { b.press("+") }).Boxes; n < pixels*tracks/2 || n > pixels*tracks {
 		t.Errorf("a frame has %d boxes, want about one for each of %d pixels on %d tracks", n, pixels, tracks)

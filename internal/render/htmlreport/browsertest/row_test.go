@@ -47,7 +47,8 @@ func TestGoesByCPUTime(t *testing.T) {
 		b.want(names, by.names)
 	}
 
-	openSummary(t, &analyze.Summary{Snapshot: profiled(), Options: view.Options{Metric: snapshot.Memory}}).want(names, "liveness|parse|regalloc|codegen")
+	byMemory := &analyze.Summary{Snapshot: profiled(), Options: view.Options{Metric: snapshot.Memory}}
+	openSummary(t, byMemory).want(names, "liveness|parse|regalloc|codegen")
 
 	pinned := compile()
 	pinned.Rows[3].System = ms
@@ -82,8 +83,10 @@ func TestOpenRow(t *testing.T) {
 	b.want(".runs td", "big|50.0ms|small|20.0ms")
 
 	d := profiled().Distributions[0]
-	b.has(".distribution .note", fmt.Sprintf("p50 %s, p90 %s, p99 %s.", units.Duration(d.P50), units.Duration(d.P90), units.Duration(d.P99)))
-	if runs := eval[int](b, `[...document.querySelectorAll(".distribution rect")].reduce((n, bar) => n + parseInt(bar.textContent), 0)`); runs != 100 {
+	b.has(".distribution .note",
+		fmt.Sprintf("p50 %s, p90 %s, p99 %s.", units.Duration(d.P50), units.Duration(d.P90), units.Duration(d.P99)))
+	runs := eval[int](b, `[...document.querySelectorAll(".distribution rect")].reduce((n, bar) => n + parseInt(bar.textContent), 0)`)
+	if runs != 100 {
 		t.Errorf("the bars hold %d runs, want 100", runs)
 	}
 
@@ -91,7 +94,8 @@ func TestOpenRow(t *testing.T) {
 	// The fitted line ends on the dot of the largest sizes, and rises twice as far as linear growth.
 	got := eval[[]float64](b, `{
 		const at = (selector, name) => Number([...document.querySelectorAll(".growth " + selector)].at(-1).getAttribute(name));
-		[at(".line", "x2") - at(".mark", "cx"), at(".line", "y2") - at(".mark", "cy"), (at(".line", "y2") - at(".line", "y1")) / (at(".guide", "y2") - at(".guide", "y1"))]
+		[at(".line", "x2") - at(".mark", "cx"), at(".line", "y2") - at(".mark", "cy"),
+			(at(".line", "y2") - at(".line", "y1")) / (at(".guide", "y2") - at(".guide", "y1"))]
 	}`)
 	if math.Hypot(got[0], got[1]) > 1 || math.Abs(got[2]-2) > 0.05 {
 		t.Errorf("the line misses by %.1f and %.1f, and rises %.2f times as far", got[0], got[1], got[2])
@@ -201,7 +205,9 @@ func TestLegacyRowsFindTheirRuns(t *testing.T) {
 func TestPerRunRowOpensToItsOwnRun(t *testing.T) {
 	s := &report.Snapshot{Processes: make([]report.Process, 1)}
 	for i, length := range []time.Duration{9 * ms, 5 * ms, 5 * ms, 4900_000} {
-		s.Rows = append(s.Rows, report.Row{Group: "pass", Name: "A", Label: snapshot.Label("A", 0, i+1), Run: i + 1, Count: 1, Self: length, Max: length, Slowest: "f"})
+		s.Rows = append(s.Rows, report.Row{
+			Group: "pass", Name: "A", Label: snapshot.Label("A", 0, i+1), Run: i + 1, Count: 1, Self: length, Max: length, Slowest: "f",
+		})
 		if length >= 5*ms {
 			s.Processes[0].Events = append(s.Processes[0].Events, run("A", "f", time.Duration(i)*10*ms, length))
 		}
@@ -254,7 +260,8 @@ func TestWholeNumbersAreNotCut(t *testing.T) {
 	b := openSummary(t, withDetails(t, s))
 	b.toggle(2)
 	b.has(".inputs td", "88,888,888")
-	cut := eval[[]string](b, `[...document.querySelectorAll("td.number")].filter((td) => td.scrollWidth > td.clientWidth).map((td) => td.textContent)`)
+	cut := eval[[]string](b, `[...document.querySelectorAll("td.number")]`+
+		`.filter((td) => td.scrollWidth > td.clientWidth).map((td) => td.textContent)`)
 	if len(cut) > 0 {
 		t.Errorf("%q do not fit their cells", cut)
 	}
@@ -263,9 +270,13 @@ func TestWholeNumbersAreNotCut(t *testing.T) {
 func TestFunctionsIncludeTheMainAllocator(t *testing.T) {
 	s := profiled()
 	for i := range 30 {
-		s.Functions = append(s.Functions, report.Function{Group: "pass", Name: "regalloc", Function: fmt.Sprint("main.busy", i), CPU: 200 * ms})
+		s.Functions = append(s.Functions, report.Function{
+			Group: "pass", Name: "regalloc", Function: fmt.Sprint("main.busy", i), CPU: 200 * ms,
+		})
 	}
-	s.Functions = append(s.Functions, report.Function{Group: "pass", Name: "regalloc", Function: "main.init.func1", Source: "a.go:7", Allocated: 9000, Peak: 800})
+	s.Functions = append(s.Functions, report.Function{
+		Group: "pass", Name: "regalloc", Function: "main.init.func1", Source: "a.go:7", Allocated: 9000, Peak: 800,
+	})
 	b := openAt(t, &analyze.Summary{Snapshot: report.Merge(s)}, "#open=pass/regalloc&metric=memory")
 	b.want(".functions th", "Function|Alloc|CPU|CPU%|Peak")
 	b.has(".functions tbody tr:first-child", "main.init.func1 (a.go:7)9.00kB")
@@ -281,7 +292,8 @@ func TestGrowthFindingIsThatOfTheText(t *testing.T) {
 			classes.Add(size, lengthOf(size))
 		}
 		s := compile()
-		s.Concurrent, s.Distributions = false, []report.Distribution{{Group: "pass", Name: "regalloc"}}
+		s.Concurrent = false
+		s.Distributions = []report.Distribution{{Group: "pass", Name: "regalloc"}}
 		for _, c := range classes {
 			s.Distributions[0].Sizes = append(s.Distributions[0].Sizes, report.SizeClass(c))
 		}
@@ -295,7 +307,8 @@ func TestGrowthFindingIsThatOfTheText(t *testing.T) {
 
 func TestSearchForARowLeavesItsPanelsWhole(t *testing.T) {
 	s := profiled()
-	s.Inputs[0].Detail, s.Functions[0].Function = "regalloc.go", "main.regalloc"
+	s.Inputs[0].Detail = "regalloc.go"
+	s.Functions[0].Function = "main.regalloc"
 	b := openAt(t, &analyze.Summary{Snapshot: s}, "#open=pass/regalloc&q=regalloc")
 	b.want(".inputs td:first-child", "regalloc.go|big")
 	b.want(".functions td:first-child", "main.regalloc|main.spill")

@@ -19,7 +19,9 @@ import (
 
 // scheduled is compile with its schedule, in which regalloc on "big" decides the end.
 func scheduled() *analyze.Summary {
-	parse, codegen, regalloc := schedule.Name{Name: "parse"}, schedule.Name{Name: "codegen"}, schedule.Name{Name: "regalloc"}
+	parse := schedule.Name{Name: "parse"}
+	codegen := schedule.Name{Name: "codegen"}
+	regalloc := schedule.Name{Name: "regalloc"}
 	s := &analyze.Summary{Snapshot: compile()}
 	s.Schedule = &schedule.Schedule{
 		Start: s.Snapshot.Start, Elapsed: 80 * ms, Cores: 2, Running: 100 * ms,
@@ -36,7 +38,10 @@ func scheduled() *analyze.Summary {
 		},
 		Idle: []schedule.Stretch{{Duration: 20 * ms, Busy: 1, Name: parse, Detail: "main.go"}},
 		Slices: []schedule.Slice{
-			{Busy: [][2]int{{1, 100}}}, {Busy: [][2]int{{0, 190}, {-1, 10}}, Heap: 5e6}, {Busy: [][2]int{{0, 100}}, Heap: 9e6}, {Busy: [][2]int{{0, 60}, {2, 40}}, Heap: 2e6},
+			{Busy: [][2]int{{1, 100}}},
+			{Busy: [][2]int{{0, 190}, {-1, 10}}, Heap: 5e6},
+			{Busy: [][2]int{{0, 100}}, Heap: 9e6},
+			{Busy: [][2]int{{0, 60}, {2, 40}}, Heap: 2e6},
 		},
 	}
 	return s
@@ -50,7 +55,8 @@ func TestSchedule(t *testing.T) {
 	b.want("#savings tr:first-child td", "regalloc|25.0ms|31.3%|50.0ms|70.0ms|2.00ms|0|||big")
 	b.has("#savings tr:last-child", "group, behind regalloc")
 	b.want("#waits td", "codegen|50.0ms|group|regalloc|<gen>.go:9")
-	if got := eval[string](b, `document.querySelector("#cores svg").ariaLabel`); got != "100ms on 1 core, 80.0ms on 2 cores, 78.0ms on 64 cores" {
+	const forecast = "100ms on 1 core, 80.0ms on 2 cores, 78.0ms on 64 cores"
+	if got := eval[string](b, `document.querySelector("#cores svg").ariaLabel`); got != forecast {
 		t.Errorf("the plot is of %s", got)
 	}
 	b.want("#cores td", "parse|20.0ms|0|1.0|main.go")
@@ -96,7 +102,9 @@ func TestTimelineHighlightsThePath(t *testing.T) {
 
 func TestScheduleWithoutForecasts(t *testing.T) {
 	s := scheduled()
-	s.Schedule.Forecast, s.Schedule.Slices, s.Schedule.Withheld = nil, nil, "The machine was busy."
+	s.Schedule.Forecast = nil
+	s.Schedule.Slices = nil
+	s.Schedule.Withheld = "The machine was busy."
 	for i := range s.Schedule.Rows {
 		s.Schedule.Rows[i].Saving = nil
 	}

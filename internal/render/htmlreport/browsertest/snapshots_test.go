@@ -60,14 +60,19 @@ func compile() *report.Snapshot {
 
 // huge has 200,000 events on four lanes, and 100,000 rows and tree nodes.
 func huge() *report.Snapshot {
-	s := &report.Snapshot{Processes: make([]report.Process, 1), Rows: []report.Row{{Group: "pass", Name: "inner", Count: 100_000, Self: time.Minute}}}
+	s := &report.Snapshot{
+		Processes: make([]report.Process, 1), Rows: []report.Row{{Group: "pass", Name: "inner", Count: 100_000, Self: time.Minute}},
+	}
 	for i := range 100_000 {
-		name, self := fmt.Sprint("pass", i), time.Duration(1000+i)
+		name := fmt.Sprint("pass", i)
+		self := time.Duration(1000 + i)
 		s.Rows = append(s.Rows, report.Row{Group: "pass", Name: name, Count: 1, Self: self, Total: self, Max: self})
 		s.Tree = append(s.Tree, report.Node{Depth: i % 2, Group: "pass", Name: name, Count: 1, Self: self})
 		e := report.Event{Kind: report.EventRun, Lane: 1 + i%4, Group: "pass", Name: name, Start: time.Duration(i/4) * ms, Duration: ms}
 		inner := e
-		inner.Name, inner.Detail, inner.Duration = "inner", fmt.Sprintf("func%d()", i), ms/2
+		inner.Name = "inner"
+		inner.Detail = fmt.Sprintf("func%d()", i)
+		inner.Duration = ms / 2
 		s.Processes[0].Events = append(s.Processes[0].Events, e, inner)
 	}
 	return s
@@ -77,13 +82,18 @@ func huge() *report.Snapshot {
 // Regalloc's time is the square of its size.
 func profiled() *report.Snapshot {
 	s := compile()
-	s.Sampled, s.ProcessCPU = true, 2*time.Second
+	s.Sampled = true
+	s.ProcessCPU = 2 * time.Second
 	for name, cost := range map[string]report.Row{
-		"parse": {User: 1500 * ms, Allocated: 1e6}, "regalloc": {User: 400 * ms, Allocated: 2e3}, "liveness": {User: 100 * ms, Allocated: 3e9},
+		"parse": {User: 1500 * ms, Allocated: 1e6}, "regalloc": {User: 400 * ms, Allocated: 2e3},
+		"liveness": {User: 100 * ms, Allocated: 3e9},
 	} {
 		r := &s.Rows[slices.IndexFunc(s.Rows, func(r report.Row) bool { return r.Name == name })]
 		n := &s.Tree[slices.IndexFunc(s.Tree, func(n report.Node) bool { return n.Name == name })]
-		r.User, r.Allocated, n.User, n.Allocated = cost.User, cost.Allocated, cost.User, cost.Allocated
+		r.User = cost.User
+		r.Allocated = cost.Allocated
+		n.User = cost.User
+		n.Allocated = cost.Allocated
 	}
 	s.Inputs = []report.Input{
 		{Group: "pass", Name: "regalloc", Detail: "small", Max: 20 * ms, CPU: 300 * ms, Size: 10},

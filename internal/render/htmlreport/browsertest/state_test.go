@@ -54,7 +54,8 @@ func TestOneStateInTheURL(t *testing.T) {
 	last := len(views) - 1
 	// The keys have no fixed order: "at" comes in when the page first scrolls, which depends on its layout.
 	fragment := b.fragment()
-	for _, want := range strings.Fields("q=regal& group=pass& metric=memory& sort=name& open=pass/regalloc& open.inputs.sort=input& timeline= flame=") {
+	for _, want := range strings.Fields("q=regal& group=pass& metric=memory& " +
+		"sort=name& open=pass/regalloc& open.inputs.sort=input& timeline= flame=") {
 		if !strings.Contains("&"+strings.TrimPrefix(fragment, "#")+"&", "&"+want) {
 			t.Errorf("the fragment %s lacks %s", fragment, want)
 		}
@@ -98,9 +99,12 @@ func TestSectionLinksKeepTheState(t *testing.T) {
 func TestEditedFragment(t *testing.T) {
 	b := open(t, profiled())
 	plain := b.view()
-	for _, value := range []string{"", "__proto__", "-", "-1", "NaN,Infinity", "-Infinity,Infinity", "1e999", "9,1", `"><img src=x>`, "\xff%"} {
+	for _, value := range []string{
+		"", "__proto__", "-", "-1", "NaN,Infinity", "-Infinity,Infinity", "1e999", "9,1", `"><img src=x>`, "\xff%",
+	} {
 		keys := url.Values{}
-		for _, key := range strings.Fields("group metric sort page rows open at flame flame.box flame.top timeline timeline.box timeline.top timeline.open") {
+		for _, key := range strings.Fields("group metric sort page rows open at flame " +
+			"flame.box flame.top timeline timeline.box timeline.top timeline.open") {
 			keys.Set(key, value)
 		}
 		eval[bool](b, `location.hash = %q, true`, keys.Encode())

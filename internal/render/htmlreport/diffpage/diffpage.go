@@ -16,7 +16,8 @@ import (
 // Write writes the page for c, with its first top passes, or all if top is 0. Before and
 // after say how each side was understood.
 func Write(w io.Writer, c *diff.Comparison, before, after string, top int) error {
-	byPass, shown := *c, min(len(c.Changes), cmp.Or(top, len(c.Changes)))
+	byPass := *c
+	shown := min(len(c.Changes), cmp.Or(top, len(c.Changes)))
 	byPass.Inputs = nil
 	totals := c.Totals
 	if c.Elapsed != nil {
@@ -43,10 +44,10 @@ func table(c *diff.Comparison, changes []diff.Change, more int) htmlreport.Chang
 		t.Headings = append(t.Headings, col.Heading)
 	}
 	for i := range changes {
-		ch := &changes[i]
-		row := htmlreport.Change{Group: ch.Group, Name: ch.Name, Detail: ch.Detail, Sure: ch.Sure()}
+		change := &changes[i]
+		row := htmlreport.Change{Group: change.Group, Name: change.Name, Detail: change.Detail, Sure: change.Sure()}
 		for _, col := range columns {
-			row.Cells = append(row.Cells, htmlreport.Cell{Text: col.Cell(ch), Value: sortValue(col.Heading, ch)})
+			row.Cells = append(row.Cells, htmlreport.Cell{Text: col.Cell(change), Value: sortValue(col.Heading, change)})
 		}
 		t.Rows = append(t.Rows, row)
 	}
@@ -54,7 +55,8 @@ func table(c *diff.Comparison, changes []diff.Change, more int) htmlreport.Chang
 }
 
 func sortValue(heading string, c *diff.Change) float64 {
-	side, old := &c.New, float64(max(1, c.Old.Cost))
+	side := &c.New
+	old := float64(max(1, c.Old.Cost))
 	if strings.HasPrefix(heading, "old ") {
 		side = &c.Old
 	}
