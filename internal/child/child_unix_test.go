@@ -292,8 +292,10 @@ func TestWitnessCountsSignals(t *testing.T) {
 	}
 	hear()
 	hear()
-	if !w.received(syscall.SIGTERM) || !w.received(syscall.SIGTERM) || w.received(syscall.SIGTERM) {
-		t.Error("two signals were not reported twice")
+	for n, want := range []bool{true, true, false} {
+		if got := w.received(syscall.SIGTERM); got != want {
+			t.Errorf("after two signals, answer %d is %t", n+1, got)
+		}
 	}
 	hear()
 	w.unclaimed[signalNumber(syscall.SIGTERM)][0] = time.Now().Add(-deliveryTime)
