@@ -43,7 +43,6 @@ func Merge(snapshots ...*Snapshot) *Snapshot {
 	}
 	out.Concurrent = out.Concurrent || len(out.Processes) > 1
 	out.Tree = mergeTrees(in, peak)
-	out.markBuiltin() // for a registry, which does not yet mark its rows
 	return out
 }
 
