@@ -7,17 +7,18 @@ import (
 
 	"github.com/passtime/passtime/internal/config"
 	"github.com/passtime/passtime/internal/output"
+	"github.com/passtime/passtime/internal/output/global"
+	"github.com/passtime/passtime/internal/output/recording"
 )
 
 func init() {
-	if env := os.Getenv("PASSTIME"); env != "" {
-		_ = config.Update(func(v *config.Values) error { // no other profile can be running yet
-			for _, err := range v.ParseEnv(env) {
-				output.Warn(os.Stderr, fmt.Errorf("passtime: PASSTIME: %w", err))
-			}
-			return nil
-		})
-	}
+	_ = global.Update(func(v *config.Values) error { // no other profile can be running yet
+		v.Run = os.Getenv(recording.RunVariable)
+		for _, err := range v.ParseEnv(os.Getenv("PASSTIME")) {
+			output.Warn(os.Stderr, fmt.Errorf("passtime: PASSTIME: %w", err))
+		}
+		return nil
+	})
 }
 
 // RegisterFlags defines the library's flags in fs, or in [flag.CommandLine] if fs
@@ -27,13 +28,13 @@ func RegisterFlags(fs *flag.FlagSet) {
 	if fs == nil {
 		fs = flag.CommandLine
 	}
-	config.Register(fs)
+	global.Register(fs)
 }
 
 // Configure sets flags without a FlagSet, as in Configure("-time-passes"). Flags
 // that it is not given keep their values. On an error, nothing changes.
 func Configure(args ...string) error {
-	if err := config.Update(func(v *config.Values) error { return v.Parse(args) }); err != nil {
+	if err := global.Update(func(v *config.Values) error { return v.Parse(args) }); err != nil {
 		return fmt.Errorf("passtime: %w", err)
 	}
 	return nil

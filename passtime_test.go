@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/passtime/passtime"
+	"github.com/passtime/passtime/internal/output/global"
+	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
 
@@ -181,5 +183,23 @@ func TestFlagsSuitPflag(t *testing.T) {
 		if _, isBool := value.(interface{ IsBoolFlag() bool }); isBool != (want == "bool") || value.(interface{ Type() string }).Type() != want {
 			t.Errorf("-%s is no %s", name, want)
 		}
+	}
+}
+
+func TestEnableLeavesTheFlagsInForce(t *testing.T) {
+	t.Cleanup(func() {
+		global.Reset()
+		registry.Default().Disable()
+		registry.Default().Drain()
+	})
+	if err := passtime.Configure("-time-trace"); err != nil {
+		t.Fatal(err)
+	}
+	registry.Default().Enable(registry.Options{})
+	if !passtime.Tracing() {
+		t.Error("Enable has cancelled -time-trace")
+	}
+	if err := passtime.Configure("-time-trace=false"); err != nil || passtime.Tracing() || !passtime.Enabled() {
+		t.Errorf("the flag has not cancelled just itself: %v", err)
 	}
 }

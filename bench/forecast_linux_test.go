@@ -22,11 +22,11 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/passtime/passtime/contrib/analyzers"
-	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/config"
 	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/read"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/registry"
 )
 
@@ -56,10 +56,10 @@ func inProcess(b *testing.B, r *registry.Registry, program func(halved string)) 
 	return func(halved, file string) {
 		var probes config.Probes
 		runtime.GC()
-		must(b, probes.Update(internal.Open(r), &config.Values{Schedule: output.NewPath(file)}))
+		must(b, probes.Update((*record.Registry)(r), &config.Values{Schedule: output.NewPath(file)}))
 		program(halved)
-		must(b, probes.SyncSchedule(io.Discard))
-		must(b, probes.Update(internal.Open(r), new(config.Values)))
+		must(b, probes.Sync(io.Discard))
+		must(b, probes.Update((*record.Registry)(r), new(config.Values)))
 	}
 }
 

@@ -23,7 +23,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/registry"
 )
@@ -42,12 +42,12 @@ type Pass interface{ Name() string }
 // records nothing.
 type Timers struct {
 	registry *registry.Registry
-	group    internal.Group
+	group    *record.Group
 }
 
 // New returns the instance timers of a registry.
 func New(r *registry.Registry) *Timers {
-	return &Timers{r, internal.Open(r).Group(group, snapshot.GroupTitle(snapshot.PassGroup))}
+	return &Timers{r, (*record.Registry)(r).OrOff().OwnGroup(group, snapshot.GroupTitle(snapshot.PassGroup))}
 }
 
 // Timer returns the instance's timer, creating it on first use. It returns nil,
@@ -59,8 +59,8 @@ func (ts *Timers) Timer(p Pass) *registry.Timer {
 	}
 	v := reflect.ValueOf(p)
 	if v.Kind() == reflect.Pointer {
-		if t, _ := ts.group.Instance(p).(*registry.Timer); t != nil || v.IsNil() {
-			return t
+		if t := ts.group.Instance(p); t != nil || v.IsNil() {
+			return (*registry.Timer)(t)
 		}
 	}
 	if m, ok := p.(interface{ IsManager() bool }); ok && m.IsManager() {
@@ -74,7 +74,7 @@ func (ts *Timers) Timer(p Pass) *registry.Timer {
 		}
 		t = ts.group.AddInstance(key, rowName(p), p.Name())
 	}
-	return t.(*registry.Timer)
+	return (*registry.Timer)(t)
 }
 
 // Release lets go of an instance and keeps its time. If the same pass is used
@@ -93,7 +93,7 @@ func (ts *Timers) ReportAndReset(w io.Writer) error {
 	if ts == nil {
 		return nil
 	}
-	return internal.Open(ts.registry).Print(w, group)
+	return (*record.Registry)(ts.registry).OrOff().Print(w, group)
 }
 
 // byName stands in for a pass that == cannot identify.

@@ -43,7 +43,7 @@ func (h *Handler) Dump(w io.Writer) error {
 	if w == nil {
 		w = h.writer()
 	}
-	return h.private.Write(w, func(w io.Writer) error {
+	return h.engine.Write(w, func(w io.Writer) error {
 		_, err := w.Write(b.Bytes())
 		return err
 	})

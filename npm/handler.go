@@ -4,7 +4,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/record/stacks"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/internal/snapshot/llvm"
@@ -15,7 +15,7 @@ import (
 // for concurrent use. A nil or zero Handler, or that of a nil registry, records nothing.
 type Handler struct {
 	registry         *registry.Registry
-	private          internal.Registry
+	engine          *record.Registry
 	recorder         *stacks.Recorder
 	passes, analyses timers
 
@@ -26,16 +26,18 @@ type Handler struct {
 // timers finds the timers of one group. That of a manager is a scope.
 type timers struct {
 	name  string
-	group internal.Group
+	group *record.Group
 	cache stacks.NameCache
 }
 
 // NewHandler returns a handler that records in r.
 func NewHandler(r *registry.Registry) *Handler {
-	h := &Handler{registry: r, private: internal.Open(r)}
-	h.recorder, h.passes.name, h.analyses.name = h.private.Recorder(), snapshot.PassGroup, snapshot.AnalysisGroup
+	h := &Handler{registry: r, engine: (*record.Registry)(r).OrOff()}
+	h.recorder = h.engine.Recorder()
+	h.passes.name = snapshot.PassGroup
+	h.analyses.name = snapshot.AnalysisGroup
 	for _, ts := range []*timers{&h.passes, &h.analyses} {
-		ts.group = h.private.Group(ts.name, snapshot.GroupTitle(ts.name))
+		ts.group = h.engine.OwnGroup(ts.name, snapshot.GroupTitle(ts.name))
 	}
 	return h
 }
@@ -104,5 +106,5 @@ func (h *Handler) Print() error {
 	if h.missing() {
 		return nil
 	}
-	return h.private.Print(h.writer(), snapshot.PassGroup, snapshot.AnalysisGroup)
+	return h.engine.Print(h.writer(), snapshot.PassGroup, snapshot.AnalysisGroup)
 }

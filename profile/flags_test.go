@@ -49,7 +49,7 @@ func TestFlags(t *testing.T) {
 		{env: "-time-profile", want: "too few samples"},
 		{args: "-time-format=llvm -time-profile -time-cpu", want: "  ---User Time---   --User+System--"},
 		{args: "-time-profile -time-profile-file=cpu.pprof", want: "a.go", file: "cpu.pprof"},
-		{env: "-time-profile", args: "-cpuprofile=own.pprof", want: "writes a CPU profile itself", file: "own.pprof"},
+		{env: "-time-profile", args: "-cpuprofile=own.pprof", want: "is using the CPU profiler itself", file: "own.pprof"},
 		{env: "-time-profile-file=all/ -time-format=json", want: `"sampled":true`, file: "all/*.pprof"},
 	} {
 		self, _ := os.Executable()

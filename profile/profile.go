@@ -3,7 +3,7 @@ package profile
 import (
 	"errors"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/sampler"
 	"github.com/passtime/passtime/registry"
 )
@@ -18,9 +18,11 @@ func Start(r *registry.Registry) (stop func(), err error) {
 	if r == nil {
 		return func() {}, errors.New("passtime: there is no registry to profile")
 	}
-	s, err := sampler.Start(internal.Open(r), sampler.Options{Detailed: true})
+	engine := (*record.Registry)(r).OrOff()
+	s, err := sampler.Start(engine, sampler.Options{Detailed: true})
 	if err != nil {
 		return func() {}, err
 	}
+	engine.Ask(record.Profile, record.Wish{On: true})
 	return s.Stop, nil
 }

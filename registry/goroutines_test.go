@@ -5,7 +5,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/registry"
 )
 
@@ -20,7 +20,7 @@ func TestExitedGoroutineIsChargedNoFurther(t *testing.T) {
 		runtime.Gosched()
 	}
 	r.run("work", 100*ms)
-	s := internal.Open(r.Registry).Read(internal.Flush)
+	s := (*record.Registry)(r.Registry).Drain(record.Complete)
 	wantRows(t, s, "inner 1 3 3 3 0 3", "leaked 0 2 5 0 0 0", "work 1 100 100 100 0 100")
 	if open := s.Processes[0].Open; len(open) != 1 || open[0].Name != "leaked" { // which Flush names as never ended
 		t.Errorf("open: %+v", open)

@@ -4,6 +4,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/record/stacks"
 )
 
@@ -48,13 +49,8 @@ type Limits struct {
 	Inputs       int // inputs, and functions, reported for each timer
 }
 
-// applyTo leaves alone what only the flags and the sampler set.
-func (o *Options) applyTo(s *stacks.Settings) {
-	*s = stacks.Settings{
-		PerRun: o.PerRun, Trace: o.Trace, Labels: o.Labels, Sampled: s.Sampled, Schedule: s.Schedule,
-		Granularity: o.Granularity, Clock: o.Clock, Limits: stacks.Limits(o.Limits),
-	}
-	if o.Strict {
-		s.OnMisuse = func(p stacks.Problem) { panic("passtime: " + problem(p, problemSums{count: 1}).String()) }
-	}
+// split tells what others may ask for too from what only the program can set.
+func (o *Options) split() (record.Wish, record.Options) {
+	wish := record.Wish{On: true, PerRun: o.PerRun, Trace: o.Trace, Labels: o.Labels, Granularity: o.Granularity}
+	return wish, record.Options{Strict: o.Strict, Clock: o.Clock, Output: o.Output, Limits: stacks.Limits(o.Limits)}
 }

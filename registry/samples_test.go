@@ -4,32 +4,32 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
 
-type samplerFunc func() *internal.Samples
+type samplerFunc func() *record.Samples
 
-func (f samplerFunc) Sample(internal.Reading) *internal.Samples { return f() }
+func (f samplerFunc) Sample(record.Extent) *record.Samples { return f() }
 
-func setSampler(r *registry.Registry, sampler internal.Sampler) {
-	internal.Open(r).Configure(func(s *internal.Settings) { s.Sampler = sampler })
+func setSampler(r *registry.Registry, sampler record.Sampler) {
+	(*record.Registry)(r).SetSampler(sampler)
 }
 
 // wholeProcess is a sampler that finds all of the process's CPU time outside any timer.
-func wholeProcess(t *testing.T) internal.Sampler {
+func wholeProcess(t *testing.T) record.Sampler {
 	from := clock.ProcessCPU()
 	if from == 0 {
 		t.Skip("this system does not tell a process's CPU time")
 	}
-	return samplerFunc(func() *internal.Samples {
+	return samplerFunc(func() *record.Samples {
 		now := clock.ProcessCPU()
-		costs := []internal.PlacedCost{{Place: internal.Place{Outside: snapshot.NoTimer}, Cost: snapshot.Cost{Name: "f", CPU: now - from}}}
+		costs := []record.PlacedCost{{Place: record.Place{Outside: snapshot.NoTimer}, Cost: snapshot.Cost{Name: "f", CPU: now - from}}}
 		from = now
-		return &internal.Samples{Sampled: true, Costs: costs, ProcessCPU: now}
+		return &record.Samples{Sampled: true, Costs: costs, ProcessCPU: now}
 	})
 }
 
@@ -63,9 +63,9 @@ func TestLastSamplesAreChargedToNoTimer(t *testing.T) {
 	var now time.Duration
 	r := registry.New(registry.Options{Clock: func() time.Duration { return now }})
 	span := r.Start("main")
-	setSampler(r, samplerFunc(func() *internal.Samples {
+	setSampler(r, samplerFunc(func() *record.Samples {
 		now += time.Second // as for a collection
-		return new(internal.Samples)
+		return new(record.Samples)
 	}))
 	setSampler(r, nil)
 	now += time.Millisecond

@@ -73,6 +73,7 @@ var explanations = map[ProblemKind]string{
 	snapshot.LabelsReplaced: "the program replaced a span's profiler labels, " +
 		"as pprof.Do does, so CPU time went by call stack or is (unplaced)",
 	snapshot.HeapRateChanged: "the program changed runtime.MemProfileRate, so the bytes around that time are (unplaced)",
+	snapshot.PeakMissed:      "collections came too quickly to see each, so the peak heap may have been higher: passtime run sees them all",
 	snapshot.Outlived:        "goroutines that it started ran on after it had ended, so their CPU time is (unplaced)",
 	snapshot.Children:        "child processes used CPU time that is in no row",
 

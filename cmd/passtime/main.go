@@ -21,7 +21,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/passtime/passtime/internal/config"
+	"github.com/passtime/passtime/internal/output/global"
 	"github.com/passtime/passtime/internal/render/clean"
 )
 
@@ -56,7 +56,7 @@ type console struct {
 }
 
 func main() {
-	config.Reset() // PASSTIME is for the programs that this one runs and reads
+	global.Reset() // PASSTIME is for the programs that this one runs and reads
 	os.Exit(run(os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
 }
 

@@ -71,11 +71,15 @@ func runCommand(args []string, c console) int {
 		c.logf("%v", err)
 		return exitFailure
 	}
-	runs, status, err := recordRuns(supervisor, command, *times, dir, c)
+	runs, status, err := recordRuns(supervisor, command, *times, dir, r.format.Needs.Events, c)
 	supervisor.ExitOnSignal()
+	var keepErr error
+	for i := 0; i < len(runs) && *keep != ""; i++ {
+		keepErr = cmp.Or(keepErr, runs[i].keep())
+	}
 	if err == nil {
 		r.more = "passtime run -format=table -- " + shellWords(command)
-		err = r.reportMedian(runs, *keep, standard, c)
+		err = cmp.Or(r.reportMedian(runs, *keep, standard, c), keepErr)
 	}
 	switch {
 	case errors.Is(err, syscall.EPIPE): // the reader has seen enough
@@ -133,7 +137,7 @@ func (r *reportCommand) reportMedian(runs []finished, keep string, standard io.W
 		median.Among = fmt.Sprintf("That is the median of %d runs, which took %s to %s.",
 			len(runs), units.Duration(runs[0].Elapsed), units.Duration(runs[len(runs)-1].Elapsed))
 	}
-	s, _ := r.read(read.List([]string{median.dir}, nil), c) // it has named any broken file
+	s, _ := r.read(median.files, c) // it has named any broken file
 	if s == nil {
 		s = &analyze.Summary{Snapshot: new(report.Snapshot)}
 	}

@@ -1,19 +1,22 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/child"
-	"github.com/passtime/passtime/internal/config"
+	"github.com/passtime/passtime/internal/read"
+	"github.com/passtime/passtime/internal/read/recorded"
 	"github.com/passtime/passtime/internal/render/view"
 	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/report"
@@ -22,12 +25,16 @@ import (
 // A finished is one run of the command.
 type finished struct {
 	dir string
+	// files has those of the folder, with what is known to be in them.
+	files []read.File
 	view.Command
 }
 
 // recordRuns runs the command the given number of times, or until it is interrupted. Each run has
 // a folder in dir. The status is the first that was not 0.
-func recordRuns(supervisor *child.Supervisor, command []string, times int, dir string, c console) (runs []finished, status int, err error) {
+func recordRuns(supervisor *child.Supervisor, command []string, times int, dir string, events bool, c console) (
+	runs []finished, status int, err error,
+) {
 	input, err := supervisor.Input(c.stdin, times)
 	if err != nil {
 		return nil, 0, err
@@ -38,14 +45,14 @@ func recordRuns(supervisor *child.Supervisor, command []string, times int, dir s
 			return nil, status, err
 		}
 		own := filepath.Join(dir, fmt.Sprintf("run-%0*d", len(strconv.Itoa(times)), n))
-		result, err := record(supervisor, command, own, c)
+		run, result, err := recordRun(supervisor, command, own, events, c)
 		status = cmp.Or(status, result.Status)
 		if err != nil {
 			return nil, status, err
 		}
 		// A run that was cut short would pull the median down.
 		if !result.Interrupted || len(runs) == 0 {
-			runs = append(runs, finished{own, costOf(result)})
+			runs = append(runs, run)
 		}
 		if result.Interrupted {
 			break
@@ -54,37 +61,89 @@ func recordRuns(supervisor *child.Supervisor, command []string, times int, dir s
 	return runs, status, nil
 }
 
-// record runs the command once, with its files in dir, which it makes.
-func record(supervisor *child.Supervisor, command []string, dir string, c console) (child.Result, error) {
+// recordRun runs the command once, with its files in dir, which it makes. With events, its traces have timelines.
+func recordRun(supervisor *child.Supervisor, command []string, dir string, events bool, c console) (finished, child.Result, error) {
 	if err := os.Mkdir(dir, 0o777); err != nil {
-		return child.Result{}, err
+		return finished{}, child.Result{}, err
+	}
+	folder, err := recorded.Create(dir)
+	if err != nil {
+		return finished{}, child.Result{}, err
 	}
 	cmd := exec.Command(command[0], withActionGraph(command, filepath.Join(dir, "actions.json"))...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.stdin, c.stdout, c.stderr
-	cmd.Env = append(os.Environ(), "PASSTIME="+recordingFlags(os.Getenv("PASSTIME"), dir))
+	cmd.Stdin = c.stdin
+	cmd.Stdout = c.stdout
+	cmd.Stderr = c.stderr
+	cmd.Env = append(os.Environ(), folder.Env())
+	stopTelling := c.tellNotices(folder)
 	result, err := supervisor.Run(cmd)
+	stopTelling()
 	if err != nil {
-		_ = os.Remove(dir) // it is empty, and would be taken for a run
-		return result, err
+		_ = os.RemoveAll(dir) // it is empty, and would be taken for a run
+		return finished{}, result, err
+	}
+	if err := folder.Close(); err != nil {
+		return finished{}, result, err
+	}
+	others := read.List([]string{dir}, nil)
+	others = slices.DeleteFunc(others, func(f read.File) bool { return filepath.Dir(f.Path) != dir })
+	processes, err := folder.Read(events)
+	if err != nil {
+		c.logf("%v", err)
+	}
+
+	run := finished{dir: dir, files: append(processes.Files, others...)}
+	run.Command = view.Command{
+		Elapsed: result.Elapsed - processes.Own, Own: processes.Own,
+		CPU: max(0, result.CPU-processes.OwnCPU), Resident: result.Resident, Runs: 1,
 	}
 	// With this, the run's elapsed time is the command's, and diff knows the folder for one run.
-	own := &analyze.Summary{Snapshot: &report.Snapshot{Start: result.Start.Round(0).UTC(), Elapsed: result.Elapsed}}
-	own.Command = new(costOf(result))
-	return result, create(filepath.Join(dir, "command.json"), nil, func(w io.Writer) error { return write.Named("json").Write(w, own) })
+	own := &analyze.Summary{Snapshot: &report.Snapshot{Start: result.Start.Round(0).UTC(), Elapsed: run.Elapsed}}
+	own.Command = &run.Command
+	var text bytes.Buffer
+	err = write.Named("json").Write(&text, own)
+	run.files = append(run.files, read.File{Path: filepath.Join(dir, "command.json"), Content: text.Bytes()})
+	return run, result, err
 }
 
-func costOf(result child.Result) view.Command {
-	return view.Command{Elapsed: result.Elapsed, CPU: result.CPU, Resident: result.Resident, Runs: 1}
+// keep writes the files that so far are only in memory.
+func (run *finished) keep() (err error) {
+	for _, f := range run.files {
+		if f.Content != nil {
+			err = cmp.Or(err, os.WriteFile(f.Path, f.Content, 0o666))
+		}
+	}
+	return err
 }
 
-// recordingFlags returns PASSTIME for the command. Of two flags the later wins, so the user's own
-// come after the one that they may change, and before those that they may not.
-func recordingFlags(own, dir string) string {
-	user, _ := config.SplitEnv(own) // it has warned at start-up of what is wrong
-	return config.JoinEnv(slices.Concat([]string{"-time-on-interrupt=" + string(config.OnlyFlush)}, user, []string{
-		"-time-profile", "-time-format=json", "-info-output-file=" + filepath.Join(dir, "times.json"),
-		"-time-schedule=" + dir + string(filepath.Separator),
-	})...)
+// tellNotices passes on what the processes have to say, until stop is called.
+func (c console) tellNotices(folder *recorded.Folder) (stop func()) {
+	const every = 250 * time.Millisecond
+	tell := func() {
+		for _, sentence := range folder.Notices() {
+			c.logf("%s", sentence)
+		}
+	}
+	// The command writes to anything but a file from a goroutine of this process, so that has to wait.
+	if _, isFile := c.stderr.(*os.File); !isFile {
+		return tell
+	}
+	stopped := make(chan struct{})
+	var teller sync.WaitGroup
+	teller.Go(func() {
+		for tick := time.Tick(every); ; tell() {
+			select {
+			case <-tick:
+			case <-stopped:
+				return
+			}
+		}
+	})
+	return func() {
+		close(stopped)
+		teller.Wait()
+		tell()
+	}
 }
 
 // withActionGraph returns the command's arguments. If it is a build by the go command, they have that write its graph to path.

@@ -3,22 +3,33 @@
 package main
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
 
+	"runtime/pprof"
+	"runtime/trace"
+
 	"github.com/passtime/passtime"
 	"github.com/passtime/passtime/internal/child"
+	"github.com/passtime/passtime/internal/output/recording"
 	"github.com/passtime/passtime/internal/read/readtest"
 	"github.com/passtime/passtime/internal/render/layout"
+	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/npm"
+	"github.com/passtime/passtime/registry"
+	"github.com/passtime/passtime/report"
 )
 
 // TestTool is the program that the others run, and does what its first argument says.
@@ -35,8 +46,34 @@ func TestTool(t *testing.T) {
 		span.End()
 		passtime.Exit(7)
 	case "hang":
+		awaitRecording()
 		fmt.Println("ready")
 		time.Sleep(time.Minute)
+	case "exit":
+		span.End()
+		passtime.Start("link")
+		awaitRecording()
+		os.Exit(3)
+	case "profile":
+		var own bytes.Buffer
+		if pprof.StartCPUProfile(&own) != nil || trace.Start(io.Discard) != nil {
+			os.Exit(1)
+		}
+		trace.Stop()
+		pprof.StopCPUProfile()
+	case "print":
+		span.End()
+		_ = npm.NewHandler(registry.Default()).Print()
+		span = passtime.Start("fetch")
+	case "leak":
+		var leaker sync.WaitGroup
+		leaker.Go(func() { passtime.Start("leaked") })
+		leaker.Wait()
+		awaitRecording()
+	case "hold":
+		held := make([]byte, 64<<20)
+		runtime.GC()
+		runtime.KeepAlive(held)
 	case "wander":
 		_ = os.Chdir("/")
 	case "flood":
@@ -49,6 +86,20 @@ func TestTool(t *testing.T) {
 	}
 	span.End()
 	passtime.Exit(0)
+}
+
+// awaitRecording returns once all that has happened is in the files: two writes have begun since, and a third.
+func awaitRecording() {
+	var last time.Time
+	for writes := 0; writes < 4; time.Sleep(5 * time.Millisecond) {
+		files, _ := filepath.Glob(filepath.Join(os.Getenv(recording.RunVariable), "*"+recording.TimesSuffix))
+		for _, file := range files {
+			if info, err := os.Stat(file); err == nil && !info.ModTime().Equal(last) {
+				last = info.ModTime()
+				writes++
+			}
+		}
+	}
 }
 
 // tool returns its command line, and changes to a new folder with an awkward name. Temporary files go there.
@@ -106,6 +157,53 @@ func TestRunKeepsRunsForDiff(t *testing.T) {
 	after, _ := filepath.Glob("kept/*/*")
 	if o.status != exitFailure || !strings.Contains(o.stderr, "holds timings already") || !slices.Equal(before, after) {
 		t.Errorf("got %+v, and %q", o, after)
+	}
+}
+
+// study returns the report on the tool, and what it wrote to standard error.
+func study(t *testing.T, mode string, status int) (rows map[string]report.Row, s *report.Snapshot, stderr string) {
+	t.Helper()
+	o := invoke("", append([]string{"run", "-format=json", "-o", "-", "--"}, tool(t, mode)...)...)
+	s, err := report.ReadJSON(strings.NewReader(o.stdout))
+	if err != nil || o.status != status {
+		t.Fatalf("got %+v, %v", o, err)
+	}
+	rows = map[string]report.Row{}
+	for _, row := range s.Rows {
+		rows[row.Name] = row
+	}
+	return rows, s, o.stderr
+}
+
+func TestRunNeedsNoFlush(t *testing.T) {
+	rows, s, _ := study(t, "exit", 3)
+	if rows["fetch"].Count != 1 || rows["link"].Self == 0 || !s.Sampled || len(s.Problems) > 0 {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestRunLetsTheProgramProfileAndTraceItself(t *testing.T) {
+	if rows, _, _ := study(t, "profile", 0); rows["fetch"].Count != 1 {
+		t.Errorf("got %+v", rows)
+	}
+}
+
+func TestRunIsNotDrainedOrShownByPrint(t *testing.T) {
+	if rows, _, stderr := study(t, "print", 0); rows["fetch"].Count != 2 || stderr != "" {
+		t.Errorf("got %+v, and %q", rows, stderr)
+	}
+}
+
+func TestRunChargesALeakedSpanOnlyWhileItsGoroutineLives(t *testing.T) {
+	rows, s, _ := study(t, "leak", 0)
+	if waited := rows["fetch"].Self - 100*time.Millisecond; rows["leaked"].Self > waited/2 || len(s.Problems) != 1 {
+		t.Errorf("got %+v, and %+v", rows, s.Problems)
+	}
+}
+
+func TestRunFindsThePeak(t *testing.T) {
+	if _, s, _ := study(t, "hold", 0); s.PeakHeap < 62<<20 || s.PeakHeap > 72<<20 {
+		t.Errorf("the peak is %d", s.PeakHeap)
 	}
 }
 
@@ -181,7 +279,7 @@ func TestSummaryGivesResidentMemory(t *testing.T) {
 	if err := r.check(io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	runs := []finished{{t.TempDir(), costOf(child.Result{Elapsed: time.Second, Resident: 50e6})}}
+	runs := []finished{{Command: view.Command{Elapsed: time.Second, Resident: 50e6, Runs: 1}}}
 	var out strings.Builder
 	err := r.reportMedian(runs, "", &out, console{stderr: io.Discard})
 	if err != nil || !strings.Contains(out.String(), "resident memory") {

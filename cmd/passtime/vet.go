@@ -14,9 +14,11 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/passtime/passtime/contrib/analyzers"
-	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/config"
 	"github.com/passtime/passtime/internal/output/flush"
+	"github.com/passtime/passtime/internal/output/global"
+	"github.com/passtime/passtime/internal/output/recording"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
@@ -53,6 +55,7 @@ func runVet(args []string, stdout, stderr io.Writer) int {
 	v.timing.TimePasses, v.timing.Format = true, "table" // the layout that names the slowest package
 	// The library has already warned of anything wrong with it, at start-up.
 	v.timing.ParseEnv(os.Getenv("PASSTIME"))
+	v.timing.Run = os.Getenv(recording.RunVariable)
 
 	fs := flag.NewFlagSet("vet", flag.ContinueOnError)
 	v.timing.Register(fs)
@@ -79,24 +82,24 @@ func runVet(args []string, stdout, stderr io.Writer) int {
 func (v *vetCommand) run(patterns []string, c console) (status int) {
 	t := &v.timing
 	reg := registry.New(registry.Options{PerRun: t.PerRun, Trace: t.Trace, Granularity: t.Granularity, Labels: t.Labels})
-	private := internal.Open(reg)
+	engine := (*record.Registry)(reg)
 	var probes config.Probes
-	if err := probes.Update(private, t); err != nil {
+	if err := probes.Update(engine, t); err != nil {
 		c.logf("%v", err)
 		return exitFailure
 	}
-	defer probes.Update(private, new(config.Values)) //nolint:errcheck // nothing is started
+	defer probes.Update(engine, new(config.Values)) //nolint:errcheck // nothing is started
 	drain := func() (*report.Snapshot, error) {
-		err := probes.SyncSchedule(c.stderr)
-		return private.Read(internal.Flush), err
+		err := probes.Sync(c.stderr)
+		return engine.Drain(record.Complete), err
 	}
 	write := func(s *report.Snapshot, err error) error {
 		var series flush.Series
 		return errors.Join(err, series.Write(*t, s, 0, c.stdout, c.stderr), series.WriteProfile(*t, probes.Profile(), c.stdout, c.stderr))
 	}
-	flush.OnInterrupt(func() { _ = write(drain()) }) // it has printed any error
-	defer flush.OnInterrupt(nil)
-	_ = config.Update(func(own *config.Values) error { own.OnInterrupt = t.OnInterrupt; return nil })
+	global.OnInterrupt(func() { _ = write(drain()) }) // it has printed any error
+	defer global.OnInterrupt(nil)
+	_ = global.Update(func(own *config.Values) error { own.OnInterrupt = t.OnInterrupt; return nil })
 
 	load := reg.Start("load").Detail(cmp.Or(strings.Join(patterns, " "), "."))
 	pkgs, err := v.load(patterns)

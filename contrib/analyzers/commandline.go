@@ -10,6 +10,7 @@ import (
 
 	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/config"
+	"github.com/passtime/passtime/internal/output/global"
 )
 
 // timingFlags returns the flags that Main adds: all whose names the program and
@@ -17,7 +18,7 @@ import (
 func timingFlags(options *Options, list []*analysis.Analyzer) *flag.FlagSet {
 	all := new(flag.FlagSet)
 	free := new(flag.FlagSet)
-	config.Register(all)
+	global.Register(all)
 	all.IntVar(&options.Concurrency, "time-concurrency", 0,
 		"while timing, run `n` analyzers at once; 0 is one for each core, and -1 is no limit")
 

@@ -11,9 +11,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	_ "github.com/passtime/passtime" // reads PASSTIME
-	"github.com/passtime/passtime/internal/config"
 	"github.com/passtime/passtime/internal/output"
-	"github.com/passtime/passtime/internal/output/flush"
+	"github.com/passtime/passtime/internal/output/global"
 	"github.com/passtime/passtime/registry"
 )
 
@@ -51,13 +50,13 @@ func drive(driver func(), list []*analysis.Analyzer) (status int) {
 		warn(err)
 		return 2
 	}
-	v := config.Current()
+	v, _ := global.Current()
 	wanted := v.Wanted()
 	dir := os.Getenv(spoolVariable)
 	_ = os.Unsetenv(spoolVariable) // a tool that an analyzer starts is not our child
 
 	switch {
-	case (wanted || dir != "") && slices.Equal(line.rest, []string{"-V=full"}):
+	case (wanted || dir != "" || v.Run != "") && slices.Equal(line.rest, []string{"-V=full"}):
 		// go vet keys its cache on this line, and a cached package has no times.
 		fmt.Printf("%s version devel buildID=%s\n", program(), rand.Text())
 		return 0
@@ -66,12 +65,14 @@ func drive(driver func(), list []*analysis.Analyzer) (status int) {
 	}
 
 	var sp *spool
-	if dir != "" {
+	if dir != "" || v.Run != "" {
 		sp = &spool{reg: registry.Default(), dir: dir}
 		if line.isUnit() {
 			sp.asked = list
 		}
-		flush.OnInterrupt(sp.saveNow)
+	}
+	if dir != "" {
+		global.OnInterrupt(sp.saveNow)
 	}
 	if line.isUnit() && options.Concurrency == 0 {
 		options.Concurrency = 1 // the build system already runs one process for each core

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/passtime/passtime/internal"
-	"github.com/passtime/passtime/internal/config"
+	"github.com/passtime/passtime/internal/output/global"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
@@ -33,7 +33,7 @@ const (
 // file before that Run returns, unless another Run is sure to follow.
 type spool struct {
 	reg *registry.Registry
-	dir string
+	dir string // empty if only passtime run is to have the times
 	// In a process that has one package, asked holds the analyzers that the driver was given.
 	// Any other runs only for the sake of one of them, which follows unless a Run fails.
 	asked []*analysis.Analyzer
@@ -84,16 +84,19 @@ func (s *spool) save() {
 }
 
 func (s *spool) write() (err error) {
+	_, probes := global.Current()
+	_ = probes.Sync(os.Stderr) // it has printed any error, and the times are still worth having
+	if s.dir == "" {
+		return nil
+	}
 	if s.file == nil {
 		s.file, err = os.CreateTemp(s.dir, "*"+timesSuffix)
 		if err != nil {
 			return err
 		}
 	}
-	probes := config.CurrentProbes()
-	_ = probes.SyncSchedule(os.Stderr) // it has printed any error, and the times are still worth having
 	// Any drain may be the last, so it must know all that was allocated.
-	if err := report.WriteJSON(s.file, internal.Open(s.reg).Read(internal.Flush)); err != nil || probes.Profile() == nil {
+	if err := report.WriteJSON(s.file, (*record.Registry)(s.reg).Drain(record.Complete)); err != nil || probes.Profile() == nil {
 		return err
 	}
 	return saveProfile(probes.Profile(), strings.TrimSuffix(s.file.Name(), timesSuffix)+profileSuffix)

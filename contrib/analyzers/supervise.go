@@ -13,13 +13,14 @@ import (
 	"github.com/passtime/passtime/internal/config"
 	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/output/flush"
+	"github.com/passtime/passtime/internal/output/global"
 )
 
 // supervise runs the tool or go vet as a child, writes one report from what its
 // processes saved, and returns the child's exit status.
 func supervise(line commandLine, v config.Values) (status int) {
 	// This process has nothing to sample, and must outlive a signal to write the report.
-	config.Reset()
+	global.Reset()
 	self, err := os.Executable()
 	if err != nil {
 		warn(fmt.Errorf("finding this program to run it again: %w", err))

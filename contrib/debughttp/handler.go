@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
@@ -65,17 +65,17 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h handler) serve(w http.ResponseWriter, r *http.Request, v *view) {
-	read, extent := func() *report.Snapshot { return internal.Open(h.registry).Read(v.extent()) }, v.extent()
+	read, extent := func() *report.Snapshot { return (*record.Registry)(h.registry).Read(v.extent()) }, v.extent()
 	switch {
 	case v.lifetime:
-		read, extent = h.registry.Lifetime, internal.Timers
+		read, extent = h.registry.Lifetime, record.Timers
 	case v.interval > 0:
 		extendDeadline(w, r, v.interval)
-		watch, leave := h.intervals.join(internal.Open(h.registry), v.interval)
+		watch, leave := h.intervals.join((*record.Registry)(h.registry).OrOff(), v.interval)
 		defer leave()
 		select {
 		case <-time.After(v.interval):
-			read, extent = watch.Snapshot, internal.Runs // for the turn, as many may end at once
+			read, extent = watch.Snapshot, record.Runs // for the turn, as many may end at once
 		case <-r.Context().Done():
 			fail(w, http.StatusServiceUnavailable, fmt.Errorf("the interval was cut short: %w", context.Cause(r.Context())))
 			return

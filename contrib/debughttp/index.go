@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"sync"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/internal/snapshot"
 )
@@ -36,7 +36,7 @@ func (h handler) writeIndex(w io.Writer, seconds string, metric snapshot.Metric)
 		content.Notes = []string{offNote}
 	}
 	// No link may lead to a page that can only refuse.
-	sampled := internal.Open(h.registry).Recorder().Sampled()
+	sampled := (*record.Registry)(h.registry).OrOff().Sampled()
 	if !sampled {
 		content.Metrics = []string{string(snapshot.Wall)}
 	}

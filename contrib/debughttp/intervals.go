@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
@@ -17,13 +17,13 @@ type intervals struct {
 }
 
 type interval struct {
-	internal.Watch
+	*record.Watch
 	began time.Time
 	users int
 }
 
 // join returns an interval that began now, or at most a twentieth of length ago.
-func (all *intervals) join(r internal.Registry, length time.Duration) (w internal.Watch, leave func()) {
+func (all *intervals) join(r *record.Registry, length time.Duration) (w *record.Watch, leave func()) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.latest == nil || time.Since(all.latest.began) > length/20 {

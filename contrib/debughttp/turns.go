@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 )
 
 // longestTurn is how long a client may take over a page that others wait for, if the
@@ -17,14 +17,14 @@ const longestTurn = 2 * time.Minute
 // turns lets one request at a time hold a copy of the timeline, and another one of the
 // runs. So requests cost the host the same memory however many come at once, and a table
 // does not wait for a download.
-type turns map[internal.Extent]chan struct{}
+type turns map[record.Extent]chan struct{}
 
 func newTurns() turns {
-	return turns{internal.Runs: make(chan struct{}, 1), internal.Timeline: make(chan struct{}, 1)}
+	return turns{record.Runs: make(chan struct{}, 1), record.Timeline: make(chan struct{}, 1)}
 }
 
 // take waits for the turn to read an extent, if that has turns.
-func (t turns) take(w http.ResponseWriter, r *http.Request, e internal.Extent) (leave func(), err error) {
+func (t turns) take(w http.ResponseWriter, r *http.Request, e record.Extent) (leave func(), err error) {
 	turn := t[e]
 	if turn == nil {
 		return func() {}, nil

@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/render/phrase"
 	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/internal/snapshot"
@@ -52,18 +52,18 @@ func parseView(p page, query url.Values) (v view, err error) {
 }
 
 // extent returns how much of the registry the view shows.
-func (v *view) extent() internal.Extent {
+func (v *view) extent() record.Extent {
 	switch {
 	case v.by != byPass:
-		return internal.Runs
+		return record.Runs
 	case v.Needs.Events || v.Needs.SnapshotEvents:
-		return internal.Timeline
+		return record.Timeline
 	case v.Needs.Tree:
-		return internal.Timers
+		return record.Timers
 	case v.Shows == write.OpenSpans || v.Page == "stats":
-		return internal.NoRows
+		return record.NoRows
 	}
-	return internal.Runs
+	return record.Runs
 }
 
 // check says how to record what the view needs and s lacks. With no rows there is no telling.

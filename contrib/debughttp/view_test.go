@@ -10,8 +10,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/record/goroutine"
+	"github.com/passtime/passtime/internal/record/labels"
+	"github.com/passtime/passtime/internal/record/stacks"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/registry"
 )
@@ -19,12 +21,12 @@ import (
 // A profiled is a program with made-up samples.
 type profiled struct {
 	*program
-	samples internal.Samples
+	samples record.Samples
 }
 
-func (p *profiled) Sample(internal.Reading) *internal.Samples {
+func (p *profiled) Sample(record.Extent) *record.Samples {
 	taken := p.samples
-	taken.Sampled, p.samples = true, internal.Samples{}
+	taken.Sampled, p.samples = true, record.Samples{}
 	return &taken
 }
 
@@ -34,7 +36,7 @@ func newProfiled(t *testing.T) *profiled {
 		t.Skip("this build cannot read labels")
 	}
 	p := &profiled{program: newProgram(registry.Options{Trace: true})}
-	internal.Open(p.Registry).Configure(func(s *internal.Settings) { s.Sampler = p })
+	(*record.Registry)(p.Registry).SetSampler(p)
 	p.sample("sleeps", "a.go", 9*time.Second, 1*time.Second, 2e6)
 	p.sample("computes", "b.go", 4*time.Second, 3*time.Second, 1e6)
 	p.sample("allocates", "c.go", 2*time.Second, 2*time.Second, 7e6)
@@ -44,9 +46,10 @@ func newProfiled(t *testing.T) *profiled {
 func (p *profiled) sample(name, detail string, wall, cpu time.Duration, bytes int64) {
 	defer p.Start(name).Detail(detail).End()
 	p.advance(wall)
-	at := internal.Place{Node: internal.Open(p.Registry).Recorder().OwnerOf(goroutine.CurrentLabels(), goroutine.Now()).Node}
-	p.samples.Costs = append(p.samples.Costs, internal.PlacedCost{Place: at, Cost: snapshot.Cost{Name: "main." + name, CPU: cpu, Allocated: bytes}})
-	p.samples.Inputs = append(p.samples.Inputs, internal.PlacedCost{Place: at, Cost: snapshot.Cost{Name: detail, CPU: cpu}})
+	at := record.Place{Node: labels.TagOf[stacks.Place](goroutine.CurrentLabels()).Place.Node}
+	function := snapshot.Cost{Name: "main." + name, CPU: cpu, Allocated: bytes}
+	p.samples.Costs = append(p.samples.Costs, record.PlacedCost{Place: at, Cost: function})
+	p.samples.Inputs = append(p.samples.Inputs, record.PlacedCost{Place: at, Cost: snapshot.Cost{Name: detail, CPU: cpu}})
 }
 
 func TestMetricAndBy(t *testing.T) {

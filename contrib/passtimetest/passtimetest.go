@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	_ "github.com/passtime/passtime" // reads PASSTIME
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/render/clean"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/registry"
@@ -20,14 +20,13 @@ import (
 // Call it after any set-up, just before the loop over b.N or b.Loop. It switches timing on for that
 // long, and takes nothing from a later Flush.
 func Report(b *testing.B) {
-	r := internal.Open(registry.Default())
-	var wasOn bool
-	r.Configure(func(s *internal.Settings) { wasOn, s.On = s.On, true })
+	r := (*record.Registry)(registry.Default())
+	r.Ask(record.Benchmark, record.Wish{On: true})
 	watch := r.Watch()
 	b.Cleanup(func() {
 		rows := watch.Snapshot().Rows
 		watch.Close()
-		r.Configure(func(s *internal.Settings) { s.On = s.On && wasOn })
+		r.Ask(record.Benchmark, record.Wish{})
 		sums := map[string]float64{}
 		for _, row := range rows {
 			if row.Count > 0 || row.Self > 0 {
@@ -46,7 +45,7 @@ func unit(group, name string) string {
 		name = group + "." + name
 	}
 	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r == '/' || r == '*' {
+		if unicode.IsSpace(r) || strings.ContainsRune("/*-", r) {
 			return '_'
 		}
 		return r

@@ -77,7 +77,8 @@ func (t *Sum) Add(s *Summary) {
 	if c := s.Command; c != nil {
 		sum := cmp.Or(t.command, new(view.Command))
 		t.command = &view.Command{
-			Elapsed: sum.Elapsed + c.Elapsed, CPU: sum.CPU + c.CPU, Resident: max(sum.Resident, c.Resident), Runs: sum.Runs + c.Runs,
+			Elapsed: sum.Elapsed + c.Elapsed, CPU: sum.CPU + c.CPU, Own: sum.Own + c.Own,
+			Resident: max(sum.Resident, c.Resident), Runs: sum.Runs + c.Runs,
 		}
 	}
 	if snap := s.Snapshot; snap != nil {

@@ -1,4 +1,4 @@
-// Package config parses the library's flags, and holds the values in force.
+// Package config parses the library's flags, and starts what they ask for beside a registry.
 package config
 
 import (
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/output"
+	"github.com/passtime/passtime/internal/render/phrase"
 )
 
 // Values holds one value for each flag.
@@ -22,6 +23,8 @@ type Values struct {
 	Format                                       string // empty unless it was given
 	OutputFile, TraceFile, ProfileFile, Schedule output.Path
 	Granularity                                  time.Duration
+	// Run is no flag, but the folder that passtime run has given the process.
+	Run string
 }
 
 // An Interrupt says what to do at SIGINT or SIGTERM.
@@ -30,7 +33,7 @@ type Interrupt string
 // The values of -time-on-interrupt, other than false.
 const (
 	FlushAndEnd Interrupt = "true"
-	// OnlyFlush leaves it to the program's own handler, if it has one, to end the program.
+	// OnlyFlush leaves it to the program's own handler to end the program.
 	OnlyFlush Interrupt = "flush"
 )
 
@@ -51,6 +54,9 @@ func (v *Values) Timing() bool { return v.Reporting() || v.Trace }
 // Wanted reports whether they ask for any output.
 func (v *Values) Wanted() bool { return v.Timing() || v.Stats || v.StatsJSON }
 
+// Output returns the destination of reports.
+func (v *Values) Output() io.Writer { return output.File(v.OutputFile.String()) }
+
 func (v *Values) format() string {
 	if v.Profiling() {
 		return cmp.Or(v.Format, "summary")
@@ -69,13 +75,15 @@ type definition struct {
 var definitions = []definition{
 	boolean("time-passes", "time each pass, and print a report on exit", func(v *Values) *bool { return &v.TimePasses }),
 	boolean("time-passes-per-run", "like -time-passes, with one row for each run", func(v *Values) *bool { return &v.PerRun }),
-	boolean("time-profile", "like -time-passes, with each pass's sampled CPU time, allocation and hottest functions", func(v *Values) *bool { return &v.Profile }),
+	boolean("time-profile", "like -time-passes, with each pass's sampled CPU time, allocation and hottest functions",
+		func(v *Values) *bool { return &v.Profile }),
 	path("time-profile-file", "like -time-profile, and write the CPU profile to `file`, or to a new file there if it ends in /",
 		func(v *Values) *output.Path { return &v.ProfileFile }),
-	boolean("time-labels", "set profiler labels in spans, and let new goroutines inherit their place", func(v *Values) *bool { return &v.Labels }),
+	boolean("time-labels", "set profiler labels in spans, and let new goroutines inherit their place",
+		func(v *Values) *bool { return &v.Labels }),
 	{
 		name: "time-on-interrupt", isBool: true,
-		usage: "on SIGINT or SIGTERM, write the reports and end; with =flush, leave the ending to the program's own handler if it has one",
+		usage: "on SIGINT or SIGTERM, write the reports and end; with =flush, leave the ending to the program's own handler",
 		get:   func(v *Values) string { return string(cmp.Or(v.OnInterrupt, "false")) },
 		set: func(v *Values, s string) error {
 			switch on, err := strconv.ParseBool(s); {
@@ -92,8 +100,9 @@ var definitions = []definition{
 		},
 	},
 	{
-		name: "time-schedule", usage: "like -time-passes, and write a Go execution trace with the spans marked to `file`, or to a new file there if it ends in /",
-		get: func(v *Values) string { return v.Schedule.Given },
+		name:  "time-schedule",
+		usage: "like -time-passes, and write a Go execution trace with the spans to `file`, or to a new file there if it ends in /",
+		get:   func(v *Values) string { return v.Schedule.Given },
 		set: func(v *Values, s string) error {
 			if s == "-" {
 				return errors.New("want a file or a folder: the trace is written while the program runs")
@@ -105,7 +114,8 @@ var definitions = []definition{
 	boolean("time-cpu", "also measure CPU time, from samples", func(v *Values) *bool { return &v.CPU }),
 	boolean("stats", "print statistics on exit", func(v *Values) *bool { return &v.Stats }),
 	boolean("stats-json", "print statistics on exit, as JSON", func(v *Values) *bool { return &v.StatsJSON }),
-	boolean("time-trace", "write a timeline in Chrome's trace format on exit", func(v *Values) *bool { return &v.Trace }),
+	boolean("time-trace", "write a timeline in Chrome's trace format on exit",
+		func(v *Values) *bool { return &v.Trace }),
 	path("info-output-file", "append timing and statistics reports to `file`; - is stdout (default stderr)",
 		func(v *Values) *output.Path { return &v.OutputFile }),
 	path("time-trace-file", "write the timeline to `file`, or to a new file there if it ends in / (default PROGRAM.time-trace.json)",
@@ -123,11 +133,11 @@ var definitions = []definition{
 		},
 	},
 	{
-		name: "time-format", usage: "`layout` of the timing report: llvm, summary, table, tree or json",
+		name: "time-format", usage: "`layout` of the timing report: " + phrase.Either(FormatNames()),
 		get: func(v *Values) string { return v.format() },
 		set: func(v *Values, s string) error {
 			if formats[s] == nil {
-				return errors.New("want llvm, summary, table, tree or json")
+				return errors.New("want " + phrase.Either(FormatNames()))
 			}
 			v.Format = s
 			return nil
@@ -158,13 +168,13 @@ func path(name, usage string, field func(*Values) *output.Path) definition {
 	}
 }
 
-// An accessor runs use on some Values, and keeps its changes unless it fails.
-type accessor func(use func(*Values) error) error
+// An Accessor runs use on some Values, and keeps its changes unless it fails.
+type Accessor func(use func(*Values) error) error
 
 // A value is a definition bound to some Values.
 type value struct {
 	definition
-	access accessor
+	access Accessor
 }
 
 // A boolValue is a type of its own because pflag takes any flag with this method for a boolean.
@@ -206,7 +216,8 @@ func (f *value) String() (s string) {
 	return s
 }
 
-func register(fs *flag.FlagSet, access accessor) {
+// Register defines the flags that fs lacks.
+func Register(fs *flag.FlagSet, access Accessor) {
 	for _, d := range definitions {
 		if fs.Lookup(d.name) != nil {
 			continue
@@ -229,10 +240,9 @@ func (v *Values) flagSet() *flag.FlagSet {
 	return fs
 }
 
-// Register defines the flags that fs lacks, bound to v rather than to the values
-// in force.
+// Register defines the flags that fs lacks, bound to v.
 func (v *Values) Register(fs *flag.FlagSet) {
-	register(fs, func(use func(*Values) error) error { return use(v) })
+	Register(fs, func(use func(*Values) error) error { return use(v) })
 }
 
 // Parse sets v from arguments that must all be flags.

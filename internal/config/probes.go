@@ -1,15 +1,11 @@
 package config
 
 import (
-	"errors"
-	"fmt"
 	"io"
-	"os"
 
-	"github.com/passtime/passtime/internal"
 	"github.com/passtime/passtime/internal/output"
-	"github.com/passtime/passtime/internal/output/tracer"
-	"github.com/passtime/passtime/internal/record/marks"
+	"github.com/passtime/passtime/internal/output/recording"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/sampler"
 )
 
@@ -19,24 +15,22 @@ type Probes struct {
 	sampler  *sampler.Sampler
 	sampling sampler.Options
 
-	schedule  output.Path
-	recording *tracer.Recording // nil if the spans are marked in the program's own trace
-	hostTrace string            // the file of that, if it is known
-	id        string
+	recording *recording.Recording
+	recorded  recording.Options
 }
 
 // Update starts and stops the probes of r to suit v.
-func (p *Probes) Update(r internal.Registry, v *Values) error {
+func (p *Probes) Update(r *record.Registry, v *Values) error {
 	if err := p.updateSampler(r, v); err != nil {
 		return err
 	}
-	p.updateSchedule(r, v)
+	p.updateRecording(r, recording.Options{Schedule: v.Schedule.String(), Run: v.Run})
 	return nil
 }
 
-func (p *Probes) updateSampler(r internal.Registry, v *Values) (err error) {
-	wanted := v.Profiling() || v.CPU && (v.Timing() || r.Recorder().Enabled())
-	opts := sampler.Options{Detailed: v.Profiling(), File: v.ProfileFile.Given != "", Yield: wanted && hostFile(cpuProfileFlag) != ""}
+func (p *Probes) updateSampler(r *record.Registry, v *Values) (err error) {
+	wanted := v.Profiling() || v.CPU && (v.Timing() || r.Wanted())
+	opts := sampler.Options{Detailed: v.Profiling(), File: v.ProfileFile.Given != "", AtFirstSpan: true}
 	if p.sampler != nil && (!wanted || opts != p.sampling) {
 		p.sampler.Stop()
 		p.sampler = nil
@@ -48,48 +42,32 @@ func (p *Probes) updateSampler(r internal.Registry, v *Values) (err error) {
 	return err
 }
 
-func (p *Probes) updateSchedule(r internal.Registry, v *Values) {
-	hostTrace := ""
-	if v.Schedule.Given != "" {
-		hostTrace = hostFile(traceFlag)
-	}
-	if v.Schedule == p.schedule && hostTrace == p.hostTrace {
+func (p *Probes) updateRecording(r *record.Registry, opts recording.Options) {
+	if opts == p.recorded {
 		return
 	}
-	if p.recording != nil {
+	if p.recording != nil && opts.Run != "" && opts.Run == p.recorded.Run {
+		p.recording.SetSchedule(opts.Schedule)
+	} else if p.recording != nil {
 		p.recording.Stop()
+		p.recording = nil
 	}
-	p.schedule, p.hostTrace, p.recording, p.id = v.Schedule, hostTrace, nil, r.Recorder().ID()
-	if path := v.Schedule.String(); path != "" && hostTrace == "" {
-		var err error
-		p.recording, err = tracer.Start(p.id, func() (*os.File, error) { return output.CreateSchedule(path, os.Stderr) }, tracer.Limit)
-		if errors.Is(err, tracer.ErrTracing) {
-			tracer.Identify(p.id)
-		}
+	p.recorded = opts
+	if p.recording == nil && opts != (recording.Options{}) {
+		p.recording = recording.Start(r, opts)
 	}
-	r.Configure(func(s *internal.Settings) { s.Schedule = v.Schedule.Given != "" })
 }
 
-// SyncSchedule brings the schedule up to now, if there is one. It prints any error to stderr as
-// well as returning it.
-func (p *Probes) SyncSchedule(stderr io.Writer) error {
-	switch {
-	case p.schedule.Given == "":
-	case p.recording == nil:
-		tracer.Identify(p.id)
-		marks.Flush()
-		where := ""
-		if p.hostTrace != "" {
-			where = ", " + p.hostTrace + ","
-		}
-		output.Warn(stderr, fmt.Errorf("passtime: %w, so the spans are marked in its trace%s and %s is not written", tracer.ErrTracing, where, p.schedule.Given))
-	default:
-		if err := p.recording.Sync(); err != nil {
-			output.Warn(stderr, err)
-			return err
-		}
+// Sync brings the recording up to now, if there is one. It prints any error to stderr as well as returning it.
+func (p *Probes) Sync(stderr io.Writer) error {
+	if p.recording == nil {
+		return nil
 	}
-	return nil
+	err := p.recording.Sync()
+	if err != nil {
+		output.Warn(stderr, err)
+	}
+	return err
 }
 
 // Profile returns what writes the CPU profile up to the last snapshot, or nil if none is kept.

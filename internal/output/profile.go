@@ -37,7 +37,7 @@ func (p *Profile) write(path string, write func(io.Writer, bool) error, stdout i
 			return err
 		}
 		if p.own == "" {
-			p.own = uniqueName(".pprof")
+			p.own = UniqueName(".pprof")
 		}
 		path += p.own
 	}

@@ -16,7 +16,7 @@ func CreateSchedule(path string, stderr io.Writer) (*os.File, error) {
 		if err := os.MkdirAll(path, 0o777); err != nil {
 			return nil, err
 		}
-		return os.Create(filepath.Join(path, uniqueName(suffix)))
+		return os.Create(filepath.Join(path, UniqueName(suffix)))
 	case isStream(path):
 		return os.OpenFile(path, os.O_WRONLY, 0)
 	}
@@ -28,7 +28,7 @@ func CreateSchedule(path string, stderr io.Writer) (*os.File, error) {
 		return f, f.Truncate(0)
 	}
 	_ = f.Close() // nothing was written
-	own := filepath.Join(filepath.Dir(path), uniqueName(suffix))
+	own := filepath.Join(filepath.Dir(path), UniqueName(suffix))
 	Warn(stderr, fmt.Errorf("passtime: %s is another process's schedule, so this one is in %s", path, own))
 	return os.Create(own)
 }

@@ -179,7 +179,7 @@ func (f *Trace) create(write func(io.Writer) error) error {
 		if !errors.Is(err, errTaken) {
 			return err
 		}
-		own := f.flag.resolve(uniqueName(suffix))
+		own := f.flag.resolve(UniqueName(suffix))
 		if err := os.Rename(temp, own); err != nil {
 			return err
 		}
@@ -196,13 +196,13 @@ func resolve(flag Path) string {
 	case flag.Given == "":
 		return flag.resolve(Program() + suffix)
 	case isFolder(flag.Given):
-		return flag.String() + uniqueName(suffix)
+		return flag.String() + UniqueName(suffix)
 	}
 	return flag.String()
 }
 
-// uniqueName has a random part, since process ids repeat in a long build, and
+// UniqueName returns a name for a file of this process's. It has a random part, since process ids repeat in a long build, and
 // across containers.
-func uniqueName(suffix string) string {
+func UniqueName(suffix string) string {
 	return fmt.Sprintf("%s.%d.%08x%s", Program(), os.Getpid(), rand.Uint32(), suffix)
 }

@@ -74,7 +74,13 @@ func (r *reader) open(f File) error {
 	if f.err != nil {
 		return f.err
 	}
-	if f.Path == Stdin {
+	switch {
+	case f.Trace != nil:
+		r.addExecutionTrace(f.Trace)
+		return nil
+	case f.Content != nil:
+		return r.decode(bytes.NewReader(f.Content))
+	case f.Path == Stdin:
 		return r.decode(r.opts.Stdin)
 	}
 	file, err := os.Open(f.Path)

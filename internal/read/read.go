@@ -14,6 +14,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
+	"github.com/passtime/passtime/internal/read/gotrace"
 	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 )
 
@@ -29,6 +30,9 @@ type File struct {
 	PartOf string
 	// Run names the run that it belongs to, where there are several. The files of one come together.
 	Run string
+	// Either of these, unless it is nil, is what the file holds, and saves reading it.
+	Content []byte
+	Trace   *gotrace.Trace
 	// err is why a folder could not be listed.
 	err error
 }

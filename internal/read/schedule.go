@@ -22,6 +22,11 @@ func (r *reader) readExecutionTrace(src io.Reader, head []byte) error {
 	if err != nil {
 		return err
 	}
+	r.addExecutionTrace(t)
+	return nil
+}
+
+func (r *reader) addExecutionTrace(t *gotrace.Trace) {
 	r.warnOnce(t.Warnings)
 	r.nextPart()
 	r.result.source = executionTrace
@@ -29,7 +34,6 @@ func (r *reader) readExecutionTrace(src io.Reader, head []byte) error {
 		t.Snapshot.Tree = analyze.Tree(t.Snapshot)
 	}
 	r.found.part().add(&analyze.Summary{Snapshot: t.Snapshot, Options: view.Options{Schedule: t.Schedule}})
-	return nil
 }
 
 // actionsRE matches the start of an action graph, whose keys may have been sorted.

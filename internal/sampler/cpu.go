@@ -4,31 +4,16 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/internal/record/goroutine"
-	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/sampler/evidence"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
 // period is the CPU time between two samples.
 const period = 10 * time.Millisecond
-
-// A cpuSample is one of the CPU profiler's.
-type cpuSample struct {
-	stack  []uintptr // innermost first
-	cpu    time.Duration
-	labels *goroutine.Labels
-	at     int64 // by goroutine.Now, or 0 in a build that cannot read labels
-}
-
-func (s *cpuSample) owner(r *stacks.Recorder) stacks.Owner {
-	if s.at != 0 || s.labels == nil {
-		return r.OwnerOf(s.labels, s.at)
-	}
-	return stacks.Owner{Node: r.NodeOf(s.labels.Value(stacks.NodeLabel)), Input: s.labels.Value(stacks.InputLabel)}
-}
 
 // A profiler is one use of Go's CPU profiler, from its start to its stop.
 type profiler interface {
@@ -46,6 +31,7 @@ type window struct {
 	partial  bool // the runtime has more, which a later window brings
 	samples  []cpuSample
 	used, to time.Duration // that stretch's length and end, or 0 if they are unknown
+	early    time.Duration // before that stretch and the first span
 	problems []string
 }
 
@@ -60,7 +46,7 @@ func (w *window) nominal() (cpu time.Duration) {
 // A cpuReader keeps the profiler running.
 type cpuReader struct {
 	current profiler // nil while it is not running
-	yielded bool
+	started bool
 	busy    bool             // the program has it
 	retry   <-chan time.Time // nil unless it is to be started again
 	// idle says that it is to be started only once the recorder's activity is no longer this.
@@ -80,17 +66,23 @@ const (
 	spareRestarts = 8
 )
 
-func (c *cpuReader) start(yield bool) {
-	c.yielded, c.restarts, c.lastTake = yield, spareRestarts, time.Now()
+// wait begins the time in which the profiler is left free.
+func (c *cpuReader) wait() { c.taken = clock.ProcessCPU() }
+
+func (c *cpuReader) start() {
+	c.started = true
+	c.restarts = spareRestarts
+	c.lastTake = time.Now()
 	c.open()
-	c.taken = clock.ProcessCPU()
+	now := clock.ProcessCPU()
+	c.left.early = now - c.taken
+	c.taken = now
 }
 
 func (c *cpuReader) open() {
-	c.retry, c.idle = nil, false
-	if !c.yielded {
-		c.current = startProfiler()
-	}
+	c.retry = nil
+	c.idle = false
+	c.current = startProfiler()
 	c.busy = c.current == nil
 }
 
@@ -103,14 +95,16 @@ func (c *cpuReader) interrupted() <-chan struct{} {
 
 // recover follows a stop by the program, which has a moment to start a profile of its own.
 func (c *cpuReader) recover() {
-	c.left.sampled, c.left.problems = true, []string{snapshot.ProfilerStopped}
+	c.left.sampled = true
+	c.left.problems = []string{snapshot.ProfilerStopped}
 	c.left.samples = append(c.left.samples, c.current.take()...)
-	c.current, c.retry = nil, time.After(2*period)
+	c.current = nil
+	c.retry = time.After(2 * period)
 }
 
 // resume starts the profiler again, if it is time to.
-func (c *cpuReader) resume(r *stacks.Recorder) {
-	if c.idle && r.Activity() == c.activity {
+func (c *cpuReader) resume(spans *evidence.Gatherer) {
+	if c.idle && spans.Activity() == c.activity {
 		c.retry = time.After(period)
 		return
 	}
@@ -118,23 +112,32 @@ func (c *cpuReader) resume(r *stacks.Recorder) {
 }
 
 // take ends a window, unless that would cost too many samples.
-func (c *cpuReader) take(reading internal.Reading, r *stacks.Recorder) window {
-	if isClosed(c.interrupted()) {
+func (c *cpuReader) take(extent record.Extent, spans *evidence.Gatherer) window {
+	if !c.started {
+		now := clock.ProcessCPU()
+		early := now - c.taken
+		c.taken = now
+		return window{sampled: true, early: early, to: now}
+	}
+	select {
+	case <-c.interrupted():
 		c.recover()
+	default:
 	}
 	c.restarts = min(spareRestarts, c.restarts+float64(time.Since(c.lastTake))/float64(restartEvery))
 	c.lastTake = time.Now()
-	stops := reading >= internal.Complete || !handsOverAtOnce()
+	stops := extent >= record.Complete || !handsOverAtOnce()
 	switch {
 	case c.current == nil, !stops:
-	case reading == internal.Arrived && goroutine.ReadsLabels():
+	case extent == record.Arrived && goroutine.ReadsLabels():
 		return c.takeArrived()
-	case reading < internal.Complete && c.restarts < 1:
+	case extent < record.Complete && c.restarts < 1:
 		return window{sampled: true, partial: true, to: c.taken}
 	}
 
 	w := c.left
-	c.left, w.sampled = window{}, w.sampled || !c.busy
+	c.left = window{}
+	w.sampled = w.sampled || !c.busy
 	now := clock.ProcessCPU()
 	if c.current != nil && stops {
 		c.restarts = max(0, c.restarts-1)
@@ -144,20 +147,20 @@ func (c *cpuReader) take(reading internal.Reading, r *stacks.Recorder) window {
 		w.samples = append(w.samples, c.current.take()...)
 	}
 	if w.sampled {
-		w.used, w.to = now-c.taken, now
+		w.used = now - c.taken
+		w.to = now
+	} else {
+		w.early = 0
 	}
 	c.taken = now
-	switch {
-	case c.yielded:
-		w.problems = append(w.problems, snapshot.ProfilerYielded)
-	case c.busy:
+	if c.busy {
 		w.problems = append(w.problems, string(report.ProfilerBusy))
 	}
 	if stops {
 		c.current = nil
 	}
-	if c.current == nil && reading != internal.Last && (c.retry == nil || !c.idle && reading == internal.Complete) {
-		c.reopen(reading, r)
+	if c.current == nil && extent != record.Last && (c.retry == nil || !c.idle && extent == record.Complete) {
+		c.reopen(extent, spans)
 	}
 	return w
 }
@@ -165,25 +168,28 @@ func (c *cpuReader) take(reading internal.Reading, r *stacks.Recorder) window {
 // takeArrived leaves the profiler running, since a restart waits its turn behind every goroutine that is
 // ready to run, which can take seconds. The runtime hands samples over unasked when its buffer is half full.
 func (c *cpuReader) takeArrived() window {
-	w := window{sampled: true, partial: true, samples: c.current.take()}
+	w := window{sampled: true, partial: true, samples: c.current.take(), early: c.left.early}
+	c.left.early = 0
 	w.used = min(w.nominal(), clock.ProcessCPU()-c.taken)
 	c.taken += w.used
 	w.to = c.taken
 	return w
 }
 
-// reopen follows a reading. After a complete one the program may call exec, and the new program
-// would keep the profiler's interval timer, whose signal would end it.
-func (c *cpuReader) reopen(reading internal.Reading, r *stacks.Recorder) {
+// reopen follows a reading. After a complete one the program may call exec. Where the profiler's interval
+// timer cannot be done without, the new program would keep that, and its signal would end it.
+func (c *cpuReader) reopen(extent record.Extent, spans *evidence.Gatherer) {
 	switch {
-	case reading != internal.Complete || c.busy || runtime.GOOS == "windows":
+	case extent != record.Complete || c.busy || runtime.GOOS == "windows":
 		c.open()
 	case runtime.GOOS == "linux":
 		c.open()
 		if c.current != nil {
-			disarmIntervalTimer()
+			clock.StopIntervalTimer()
 		}
 	default:
-		c.idle, c.activity, c.retry = true, r.Activity(), time.After(period)
+		c.idle = true
+		c.activity = spans.Activity()
+		c.retry = time.After(period)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/internal/record/goroutine"
 )
@@ -30,12 +30,12 @@ func TestUnaskedReadingLeavesTheProfilerRunning(t *testing.T) {
 	}
 	const each = time.Microsecond
 	p := &fakeProfiler{arrived: []cpuSample{{cpu: each}, {cpu: each}}, buffered: []cpuSample{{cpu: each}}}
-	c := cpuReader{current: p, restarts: spareRestarts, lastTake: time.Now()}
-	first := c.take(internal.Arrived, nil)
+	c := cpuReader{current: p, started: true, restarts: spareRestarts, lastTake: time.Now()}
+	first := c.take(record.Arrived, nil)
 	if p.stopped || !first.partial || len(first.samples) != 2 || first.used != 2*each {
 		t.Errorf("got %+v from %+v", first, p)
 	}
-	last := c.take(internal.Last, nil)
+	last := c.take(record.Last, nil)
 	if last.partial || len(last.samples) != 1 || first.used+last.used != last.to {
 		t.Errorf("got %+v after %+v", last, first)
 	}

@@ -7,11 +7,10 @@
 // read as the runtime records them, with their time, which tells whether the span had ended by
 // then. They are never scaled up: what the process used and no sample covers is unplaced.
 //
-// # Bytes
+// # Parts
 //
-// The heap profile has only call stacks. A [placer] finds their timers from where in the code runs
-// started and ended, and from the code that each timer's CPU samples ran through. It also places
-// the CPU samples whose labels the program has replaced.
+// Package heap reads the heap profile, evidence notes what samples cannot say, and place gives both
+// kinds of sample to timers. passtime run uses the first two in the program, and the last in the command.
 //
 // # Goroutines
 //

@@ -11,7 +11,8 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/record/labels"
+	"github.com/passtime/passtime/internal/sampler/place"
 )
 
 // mostSamples bounds the memory of a profile that is kept for hours.
@@ -35,7 +36,8 @@ func (f *file) add(w window) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.sampled, f.recent = true, append(f.recent, w.samples...)
+	f.sampled = true
+	f.recent = append(f.recent, w.samples...)
 	if len(f.recent) > mostSamples/4 {
 		f.gather()
 	}
@@ -45,7 +47,9 @@ func (f *file) add(w window) {
 func (f *file) gather() {
 	p := profileOf(f.recent)
 	p.TimeNanos, p.DurationNanos = f.since.UnixNano(), int64(time.Since(f.since))
-	f.fresh, f.recent, f.since = sum(f.fresh, p), nil, time.Now()
+	f.fresh = sum(f.fresh, p)
+	f.recent = nil
+	f.since = time.Now()
 }
 
 func (f *file) write(w io.Writer, fresh bool) error {
@@ -77,7 +81,7 @@ func sum(a, b *profile.Profile) *profile.Profile {
 	}
 	// Samples are made alike, first by dropping their inputs and then their outer frames.
 	p.Comments = []string{"To bound this profile's size, early samples have lost their input labels, and perhaps outer frames."}
-	p.RemoveLabel(stacks.InputLabel)
+	p.RemoveLabel(labels.InputKey)
 	p = p.Compact()
 	for depth := 32; depth > 0 && len(p.Sample) > mostSamples/2; depth /= 2 {
 		for _, s := range p.Sample {
@@ -103,13 +107,16 @@ func mappings() []*profile.Mapping {
 func profileOf(samples []cpuSample) *profile.Profile {
 	cpu := &profile.ValueType{Type: "cpu", Unit: "nanoseconds"}
 	b := builder{
-		Profile:   &profile.Profile{SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, cpu}, PeriodType: cpu, Period: int64(period), Mapping: mappings()},
+		Profile: &profile.Profile{
+			SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, cpu}, PeriodType: cpu, Period: int64(period),
+			Mapping: mappings(),
+		},
 		locations: map[uintptr]*profile.Location{}, functions: map[string]*profile.Function{},
 	}
 	for _, s := range samples {
 		out := &profile.Sample{Value: []int64{int64(s.cpu / period), int64(s.cpu)}, Label: map[string][]string{}}
 		for _, l := range s.labels.All() {
-			if l.Key != stacks.NodeLabel { // it means nothing outside this process
+			if l.Key != labels.PlaceKey { // it means nothing outside this process
 				out.Label[l.Key] = []string{l.Value}
 			}
 		}
@@ -147,7 +154,7 @@ func (b *builder) location(stack []uintptr) *profile.Location {
 		if at.Entry != entry {
 			break
 		}
-		l.Line = append(l.Line, profile.Line{Function: b.function(&at), Line: int64(at.Line)})
+		l.Line = append(l.Line, profile.Line{Function: b.function(pc), Line: int64(at.Line)})
 		if at.Func != nil || entry == 0 { // it was not inlined
 			break
 		}
@@ -157,12 +164,19 @@ func (b *builder) location(stack []uintptr) *profile.Location {
 	return l
 }
 
-func (b *builder) function(at *runtime.Frame) *profile.Function {
+func (b *builder) function(pc uintptr) *profile.Function {
+	at := place.FrameAt(pc)
 	f := b.functions[at.Function]
 	if f == nil {
-		f = &profile.Function{ID: uint64(len(b.Function) + 1), Name: at.Function, SystemName: at.Function, Filename: at.File, StartLine: int64(startLine(at))}
+		f = &profile.Function{ID: uint64(len(b.Function) + 1), Name: at.Function, SystemName: at.Function, Filename: at.File}
+		f.StartLine = int64(at.StartLine)
 		b.functions[at.Function] = f
 		b.Function = append(b.Function, f)
 	}
+	return f
+}
+
+func frameAt(pc uintptr) runtime.Frame {
+	f, _ := runtime.CallersFrames([]uintptr{pc}).Next()
 	return f
 }

@@ -5,24 +5,26 @@ import (
 	"io"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"go.uber.org/atomic"
-
-	"github.com/passtime/passtime/internal"
+	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/record/goroutine"
-	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/sampler/evidence"
+	"github.com/passtime/passtime/internal/sampler/heap"
+	"github.com/passtime/passtime/internal/sampler/place"
 	"github.com/passtime/passtime/internal/snapshot"
 )
 
-// Options says what to sample besides CPU time.
+// Options says what to sample besides CPU time, and from when.
 type Options struct {
 	// Detailed adds functions, allocation and the peak heap.
 	Detailed bool
 	// File keeps the CPU profile for [Sampler.WriteProfile].
 	File bool
-	// Yield leaves the CPU profiler to the program. Spans still set their labels.
-	Yield bool
+	// AtFirstSpan leaves the CPU profiler free until then. A program that has been told to profile
+	// itself starts to before its work does, and so it is the one to get the profiler.
+	AtFirstSpan bool
 }
 
 // takeEvery bounds the memory of the samples that wait for a snapshot.
@@ -33,49 +35,70 @@ var running atomic.Bool
 // A Sampler samples the process for one registry.
 type Sampler struct {
 	opts     Options
-	registry internal.Registry
-	recorder *stacks.Recorder
+	registry *record.Registry
+	evidence *evidence.Gatherer
 	stopOnce sync.Once
 	stopped  chan struct{}
-	asked    chan internal.Reading
-	answers  chan *internal.Samples
 	file     *file // nil unless it is wanted
 
+	// Each request to serve has an answer.
+	begin   chan struct{}
+	begun   chan struct{}
+	asked   chan record.Extent
+	answers chan *record.Samples
+
+	// lacked reports whether a span from before the sampler has lacked its labels since the last call.
+	lacked atomic.Pointer[func() bool]
+
 	// These are used only by serve.
-	cpu     cpuReader
-	heap    *heapReader // nil unless opts.Detailed
-	symbols symbols
-	placer  placer
-	pending map[stacks.PendingInput]*pendingInput
-	aged    time.Time
-	// doubt says that some span has lacked its labels since the last whole window. A sample without
-	// any then says nothing about whose code it is in.
-	doubt bool
+	cpu    cpuReader
+	heap   *heap.Reader // nil unless opts.Detailed
+	folder *place.Folder
+	own    time.Duration // passtime's CPU time so far
+	aged   time.Time
 }
 
-// Start switches r's timing and labels on, and samples the process until Stop is called.
-func Start(r internal.Registry, opts Options) (*Sampler, error) {
+// Start gives r's spans labels, and samples the process until Stop is called.
+func Start(r *record.Registry, opts Options) (*Sampler, error) {
 	if running.Swap(true) {
 		return nil, errors.New("passtime: a profile is running already, and Go has only one CPU profiler")
 	}
 	s := &Sampler{
-		opts: opts, registry: r, recorder: r.Recorder(), stopped: make(chan struct{}), asked: make(chan internal.Reading), answers: make(chan *internal.Samples),
-		symbols: newSymbols(), placer: newPlacer(), pending: map[stacks.PendingInput]*pendingInput{}, aged: time.Now(),
+		opts: opts, registry: r, evidence: evidence.NewGatherer(), stopped: make(chan struct{}),
+		begin: make(chan struct{}), begun: make(chan struct{}), asked: make(chan record.Extent), answers: make(chan *record.Samples),
+		folder: place.NewFolder(place.FrameAt, opts.Detailed), aged: time.Now(),
 	}
 	if opts.File {
 		s.file = &file{since: time.Now()}
 	}
-	pause := s.recorder.Pause()
+	pause := r.Recorder().Pause()
 	go s.serve()
-	<-s.answers
+	<-s.begun
 	pause.Resume()
-	r.Configure(func(set *internal.Settings) { set.Sampler, set.On = s, true })
+
+	r.Ask(record.Sampling, record.Wish{Observer: s.evidence})
+	r.SetSampler(s)
+	s.lacked.Store(new(r.Recorder().LabelOpenSpans()))
+	if opts.AtFirstSpan {
+		r.Recorder().AtFirstSpan(s.startProfiler)
+	} else {
+		s.startProfiler()
+	}
 	return s, nil
 }
 
+func (s *Sampler) startProfiler() {
+	defer s.registry.Recorder().Pause().Resume()
+	select {
+	case s.begin <- struct{}{}:
+		<-s.begun
+	case <-s.stopped:
+	}
+}
+
 // Sample is for the registry.
-func (s *Sampler) Sample(reading internal.Reading) *internal.Samples {
-	s.asked <- reading
+func (s *Sampler) Sample(extent record.Extent) *record.Samples {
+	s.asked <- extent
 	return <-s.answers
 }
 
@@ -83,7 +106,8 @@ func (s *Sampler) Sample(reading internal.Reading) *internal.Samples {
 func (s *Sampler) Stop() {
 	s.stopOnce.Do(func() {
 		close(s.stopped)
-		s.registry.Configure(func(set *internal.Settings) { set.Sampler = nil })
+		s.registry.SetSampler(nil)
+		s.registry.Ask(record.Sampling, record.Wish{})
 		running.Store(false)
 	})
 }
@@ -94,29 +118,28 @@ func (s *Sampler) WriteProfile(w io.Writer, fresh bool) error { return s.file.wr
 
 func (s *Sampler) serve() {
 	goroutine.SetLabels(nil) // its work is no timer's, wherever it was started
-	var collected <-chan struct{}
-	if s.opts.Detailed && !s.opts.Yield {
-		s.heap = newHeapReader()
-		collected = s.heap.collected
+	if s.opts.Detailed {
+		s.heap = heap.NewReader(heap.EachPeak)
 	}
-	s.cpu.start(s.opts.Yield)
+	s.cpu.wait()
 	go s.keepTaking()
-	s.answers <- nil
+	s.begun <- struct{}{}
 	for {
 		select {
-		case <-collected:
-			s.heap.afterCollection()
+		case <-s.begin:
+			s.cpu.start()
+			s.begun <- struct{}{}
 		case <-s.cpu.interrupted():
 			s.cpu.recover()
 		case <-s.cpu.retry:
-			s.cpu.resume(s.recorder)
-		case reading := <-s.asked:
-			samples := s.sample(reading)
-			if reading == internal.Last {
-				s.heap.close()
+			s.cpu.resume(s.evidence)
+		case extent := <-s.asked:
+			samples := s.sample(extent)
+			if extent == record.Last {
+				s.heap.Close()
 			}
 			s.answers <- samples
-			if reading == internal.Last {
+			if extent == record.Last {
 				return
 			}
 		}
@@ -127,44 +150,58 @@ func (s *Sampler) keepTaking() {
 	for tick := time.Tick(max(takeEvery/time.Duration(runtime.GOMAXPROCS(0)), time.Second)); ; {
 		select {
 		case <-tick:
-			s.registry.Read(internal.Nothing)
+			s.registry.Read(record.Arrived)
 		case <-s.stopped:
 			return
 		}
 	}
 }
 
-func (s *Sampler) sample(reading internal.Reading) *internal.Samples {
+func (s *Sampler) sample(extent record.Extent) *record.Samples {
 	// The samples come first, so that the evidence covers them.
-	window := s.cpu.take(reading, s.recorder)
-	if reading == internal.Arrived && window.partial && len(window.samples) == 0 {
-		return &internal.Samples{} // bytes wait for the samples that place them
+	window := s.cpu.take(extent, s.evidence)
+	if extent == record.Arrived && window.partial && len(window.samples) == 0 {
+		return &record.Samples{} // bytes wait for the samples that place them
 	}
-	evidence := s.recorder.TakeEvidence()
-	t := newTally(s.opts.Detailed)
-	t.Sampled, t.ProcessCPU = window.sampled, window.to
+	recorder := s.registry.Recorder()
+	folder := s.folder
+	folder.AddEvidence(new(s.evidence.Take()), recorder.Node)
 	for _, kind := range window.problems {
-		t.problem(kind, nil, 0)
-	}
-	if evidence.LabelsLost {
-		t.problem(snapshot.LabelsReplaced, nil, 0)
-	}
-	for timer, used := range evidence.Children {
-		t.problem(snapshot.Children, timer, used)
-	}
-	for _, x := range evidence.Extents {
-		s.placer.addExtent(x.Node, s.symbols.stack(x.Start), s.symbols.stack(x.End), x.Typical)
+		folder.AddProblem(kind)
 	}
 	if time.Since(s.aged) >= time.Minute {
-		s.placer.age()
+		folder.Age()
 		s.aged = time.Now()
 	}
-	s.doubt = s.doubt || evidence.LabelsLost || evidence.Unlabelled
-	s.addCPU(t, window)
-	s.doubt = s.doubt && window.partial
-	s.file.add(window)
-	if s.heap != nil {
-		s.addHeap(t, s.heap.take(reading >= internal.Complete), window.sampled)
+
+	// The doubt lasts until the end of a whole window.
+	if recorder.LabelsReplaced() {
+		folder.AddProblem(snapshot.LabelsReplaced)
+		folder.Doubt = true
 	}
-	return t.samples()
+	if lacked := s.lacked.Load(); lacked != nil && (*lacked)() {
+		folder.Doubt = true
+	}
+	owned := make([]place.Sample, len(window.samples))
+	for i := range window.samples {
+		sample := &window.samples[i]
+		owned[i] = place.Sample{Owner: ownerOf(recorder, sample), Stack: folder.Stack(sample.stack), CPU: sample.cpu}
+	}
+	folder.AddEarly(window.early)
+	folder.AddCPU(owned, window.used)
+	folder.Doubt = folder.Doubt && window.partial
+	s.file.add(window)
+
+	if s.heap != nil {
+		if reading := s.heap.Take(extent >= record.Complete); window.sampled { // or nothing would place it
+			folder.AddHeap(&reading)
+		}
+	}
+	samples, own := folder.Take()
+	s.own += own
+	samples.Sampled = window.sampled
+	if window.to > 0 {
+		samples.ProcessCPU = window.to - s.own
+	}
+	return samples
 }

@@ -28,6 +28,7 @@ const (
 	ProfilerYielded = "profiler-yielded"
 	LabelsReplaced  = "labels-replaced"
 	HeapRateChanged = "heap-rate-changed"
+	PeakMissed      = "peak-missed"
 	// These two are no fault. Each has the CPU time concerned.
 	Outlived = "outlived"
 	Children = "child-cpu"

@@ -28,6 +28,8 @@ type Command struct {
 	CPU     time.Duration `json:"cpu_ns"`
 	// Resident is the most memory of any one process.
 	Resident int64 `json:"resident_bytes"`
+	// Own is the time that passtime took as processes ended. It is not in Elapsed, nor is any of passtime's in CPU.
+	Own time.Duration `json:"own_ns,omitempty"`
 	// Runs is how many the times are the sum of.
 	Runs int `json:"runs"`
 	// Among says which of several runs this is.

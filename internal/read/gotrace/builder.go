@@ -182,7 +182,7 @@ func (b *builder) flush(g *goroutine) {
 func (b *builder) waitsSoFar() map[waitKey]time.Duration {
 	waits := maps.Clone(b.waits)
 	for _, g := range b.goroutines {
-		if g.state == trace.GoWaiting && len(g.open) > 0 && !g.system {
+		if g.state == trace.GoWaiting && len(g.open) > 0 && !g.system && !g.block.isOwn() {
 			waits[waitKey{b.rowOf(g.block.label), replay.None, g.block.reason, g.block.at}] += b.now - g.block.since
 		}
 	}
@@ -192,11 +192,16 @@ func (b *builder) waitsSoFar() map[waitKey]time.Duration {
 // finish completes the graph, and reports whether anything ran.
 func (b *builder) finish() bool {
 	b.forgetExited(math.MaxInt64)
+	if !b.flushed && b.marked {
+		b.last = b.cutShort(nil)
+	}
 	for _, g := range b.running {
 		b.closeTask(g, b.now)
 	}
 	if !b.flushed {
-		b.last = b.latest
+		if !b.marked || b.last == replay.None {
+			b.last = b.latest
+		}
 		b.waitsThen = b.waitsSoFar()
 	}
 	for k, blocked := range b.waitsThen {

@@ -3,15 +3,17 @@ package gotrace
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"golang.org/x/exp/trace"
 )
 
-// decode calls use with each event, while another goroutine decodes the next ones. An event refers
-// only to tables that are complete.
+// decode calls use with each batch of events, while another goroutine decodes the next ones. use returns the
+// batches that it has no more need of. An event refers only to tables that are complete, except in its
+// method Task, which use must not call.
 //
 // It returns the fault that ended the trace early, if any, or else use's error.
-func decode(r *trace.Reader, use func(*trace.Event) error) (fault, err error) {
+func decode(r *trace.Reader, use func([]trace.Event) ([][]trace.Event, error)) (fault, err error) {
 	const batches, batchSize = 64, 1024 // a whole generation is read at once, and this much bridges that
 	full := make(chan []trace.Event, batches)
 	empty := make(chan []trace.Event, batches)
@@ -22,7 +24,7 @@ func decode(r *trace.Reader, use func(*trace.Event) error) (fault, err error) {
 	go func() {
 		defer close(full)
 		for batch := range empty {
-			batch = batch[:0]
+			batch = slices.Grow(batch[:0], batchSize)
 			readFault = guarded(func() error {
 				for len(batch) < batchSize {
 					ev, err := r.ReadEvent()
@@ -43,14 +45,20 @@ func decode(r *trace.Reader, use func(*trace.Event) error) (fault, err error) {
 		}
 	}()
 	fault = guarded(func() error {
+		var spare [][]trace.Event
 		for batch := range full {
-			for i := 0; i < len(batch) && err == nil; i++ {
-				err = use(&batch[i])
-			}
+			var done [][]trace.Event
+			done, err = use(batch)
 			if err != nil {
 				break
 			}
-			empty <- batch
+			spare = append(spare, done...)
+			var next []trace.Event
+			if last := len(spare) - 1; last >= 0 {
+				next = spare[last]
+				spare = spare[:last]
+			}
+			empty <- next
 		}
 		return nil
 	})

@@ -6,6 +6,7 @@
 package gotrace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +19,6 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
-	"github.com/passtime/passtime/internal/record/marks"
 	"github.com/passtime/passtime/internal/render/units"
 	"github.com/passtime/passtime/report"
 )
@@ -36,6 +36,8 @@ type Trace struct {
 	// Snapshot has a row for each of the schedule's. Its Self is the time running or queued.
 	Snapshot *report.Snapshot
 	Schedule *schedule.Schedule
+	// Recorded is nil unless passtime wrote the trace, in version 2 or later.
+	Recorded *Recorded
 	Warnings []string
 }
 
@@ -60,7 +62,8 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 	if err != nil {
 		return nil, versionError(version, err)
 	}
-	fault, err := b.read(r)
+	m := newMerger(b)
+	fault, err := m.read(r)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +77,7 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 	s.Process = opts.Name
 	s.ID = b.id
 	s.Start = b.start
-	t := &Trace{Snapshot: b.snapshot(s), Schedule: s}
+	t := &Trace{Snapshot: b.snapshot(s), Schedule: s, Recorded: m.result()}
 	if fault != nil {
 		t.Warnings = append(t.Warnings, fmt.Sprintf("the execution trace is cut short or damaged after %s; kept that part (%s)",
 			units.Duration(s.Elapsed), firstLine(fault)))
@@ -92,25 +95,27 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 }
 
 // read returns the fault that ended the trace early, if any, or else an error that refuses it.
-func (b *builder) read(r *trace.Reader) (fault, err error) {
+func (m *merger) read(r *trace.Reader) (fault, err error) {
 	const manyTasks = 1 << 20
 	var restore func()
-	fault, err = decode(r, func(ev *trace.Event) error {
-		switch tasks := b.graph.Len(); {
+	fault, err = decode(r, func(batch []trace.Event) ([][]trace.Event, error) {
+		switch tasks := m.builder.graph.Len(); {
 		case tasks > replay.MostTasks:
-			return fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run",
+			return nil, fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run",
 				replay.MostTasks/1_000_000)
 		case tasks > manyTasks && restore == nil:
 			// The graph holds no pointers, so collecting often is cheap, and the reader's garbage would double it.
 			percent := debug.SetGCPercent(30)
 			restore = func() { debug.SetGCPercent(percent) }
 		}
-		b.event(ev)
-		if ev.Kind() == trace.EventLog {
-			return b.log(ev)
-		}
-		return nil
+		return m.add(batch)
 	})
+	if err == nil {
+		fault = cmp.Or(fault, guarded(func() error {
+			m.finish()
+			return nil
+		}))
+	}
 	if restore != nil {
 		restore()
 	}
@@ -131,18 +136,4 @@ func versionError(version int, err error) error {
 func firstLine(err error) string {
 	line, _, _ := strings.Cut(err.Error(), "\n")
 	return line
-}
-
-// log takes a log event, which may hold a mark.
-func (b *builder) log(ev *trace.Event) error {
-	log := ev.Log()
-	m, err := marks.Parse(log.Category, log.Message)
-	if errors.Is(err, marks.ErrNotMark) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	b.mark(ev.Time(), ev.Goroutine(), m)
-	return nil
 }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
-	"github.com/passtime/passtime/internal/record/marks"
 )
 
 // These tests read real traces, and so assert only what noise cannot change.
@@ -96,10 +95,10 @@ func TestWaitsOfATraceWithoutSpans(t *testing.T) {
 func TestSpansTakeThePlaceOfRegions(t *testing.T) {
 	got := mustRead(t, traced(t, func() {
 		own := trace.StartRegion(context.Background(), "own")
-		marks.Start(0, "pass", "outer", false)
+		trace.Log(context.Background(), "passtime/1", "s 0 4 passouter")
 		own.End()
-		region("later", func() { marks.Start(1, "lint", "inner", false) })
-		marks.Start(0, "pass", "next", false)
+		region("later", func() { trace.Log(context.Background(), "passtime/1", "s 1 4 lintinner") })
+		trace.Log(context.Background(), "passtime/1", "s 0 4 passnext")
 	}))
 	var ended []string
 	for _, e := range got.Snapshot.Processes[0].Events {

@@ -74,7 +74,7 @@ func TestUnpairerChangesOnlyRegions(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		fault, _ := decode(r, func(ev *exptrace.Event) error {
+		note := func(ev *exptrace.Event) {
 			what := fmt.Sprint(ev.Kind())
 			if ev.Kind() == exptrace.EventRegionBegin || ev.Kind() == exptrace.EventRegionEnd {
 				what = fmt.Sprint(ev.Region().Type, b.beginsRegion(ev))
@@ -83,7 +83,12 @@ func TestUnpairerChangesOnlyRegions(t *testing.T) {
 				t.Error("a region was missed")
 			}
 			events = append(events, fmt.Sprint(what, " ", ev.Goroutine(), " ", ev.Time()))
-			return nil
+		}
+		fault, _ := decode(r, func(batch []exptrace.Event) ([][]exptrace.Event, error) {
+			for i := range batch {
+				note(&batch[i])
+			}
+			return nil, nil
 		})
 		if fault != nil {
 			t.Fatal(fault)

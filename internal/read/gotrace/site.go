@@ -21,6 +21,8 @@ type site struct {
 	operation string
 	// system says that it is of a goroutine of the runtime's, the tracer's or passtime's.
 	system bool
+	// own says that it is in passtime's code, so that a wait there is not the program's.
+	own bool
 	// signals says that it is of the one that hands signals to the program.
 	signals bool
 	// reason is what a goroutine waits for there, if the functions tell.
@@ -43,7 +45,7 @@ var plumbing = []string{
 // systemEntries lists how the functions of the system's goroutines begin.
 var systemEntries = []string{
 	"runtime.", "runtime/trace.", "runtime/pprof.", "os/signal.",
-	own + "/internal/sampler.", own + "/internal/output/", own + "/internal/record/",
+	own + "/internal/sampler", own + "/internal/output/", own + "/internal/record/",
 	own + "/internal/flush.", own + "/internal/schedule/record.", // in schedules of version 1
 }
 
@@ -110,6 +112,7 @@ func describe(frames []trace.StackFrame) (s site) {
 	outermost := frames[len(frames)-1].Func
 	s.operation = frames[0].Func
 	s.system = len(frames) < deepest && hasPrefix(outermost, systemEntries) && !hasPrefix(outermost, launchers)
+	s.own = isOwn(frames)
 	s.signals = strings.HasPrefix(outermost, "os/signal.")
 	for _, f := range frames {
 		for _, r := range reasons {
@@ -129,6 +132,18 @@ func describe(frames []trace.StackFrame) (s site) {
 		s.entry = f.Func
 	}
 	return s
+}
+
+func isOwn(frames []trace.StackFrame) bool {
+	for _, f := range frames {
+		if strings.HasPrefix(f.Func, own+"/internal/") && !strings.HasSuffix(f.File, "_test.go") {
+			return !strings.HasSuffix(f.Func, ".Span.Wait") && !strings.HasSuffix(f.Func, ".Span.EndWith") // which call the program back
+		}
+		if !isPlumbing(f.Func) && !strings.HasPrefix(f.Func, "github.com/puzpuzpuz/xsync/") {
+			break
+		}
+	}
+	return false
 }
 
 // reasonOf returns why a goroutine blocked, given the runtime's word for it.

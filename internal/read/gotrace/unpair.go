@@ -2,9 +2,9 @@ package gotrace
 
 import (
 	"bufio"
-	"encoding/binary"
 	"io"
 
+	"github.com/passtime/passtime/internal/output/tracer"
 	"golang.org/x/exp/trace"
 )
 
@@ -22,13 +22,9 @@ type unpairer struct {
 // These are facts of the format, from Go 1.22 on.
 const (
 	firstWithBatches = 22
-	largestBatch     = 64 << 10
 
-	eventBatch        = 1
-	eventRegionBegin  = 42
-	eventRegionEnd    = 43
-	experimentalBatch = 49
-	endOfGeneration   = 52
+	eventRegionBegin = 42
+	eventRegionEnd   = 43
 )
 
 // arguments has how many numbers follow the type of each event, or 0 for what is no event of a thread's.
@@ -42,7 +38,7 @@ var arguments = [256]byte{
 }
 
 func newUnpairer(src io.Reader) *unpairer {
-	return &unpairer{src: bufio.NewReaderSize(src, 4*largestBatch), left: HeadSize}
+	return &unpairer{src: bufio.NewReaderSize(src, 4*tracer.LargestBatch), left: HeadSize}
 }
 
 func (u *unpairer) Read(p []byte) (int, error) {
@@ -59,31 +55,14 @@ func (u *unpairer) Read(p []byte) (int, error) {
 
 // nextBatch rewrites one in the buffer, and returns its length or -1.
 func (u *unpairer) nextBatch() int {
-	const numbers = 4 // the last is the size
-	head, _ := u.src.Peek(2 + numbers*binary.MaxVarintLen64)
-	at := 1
-	switch {
-	case len(head) == 0:
-		return -1
-	case head[0] == endOfGeneration:
-		return 1
-	case head[0] == experimentalBatch:
-		at++
-	case head[0] != eventBatch:
+	start, _ := u.src.Peek(tracer.BatchHead)
+	head, size := tracer.MeasureBatch(start)
+	batch, err := u.src.Peek(size)
+	if size == 0 || err != nil {
 		return -1
 	}
-	at = skipNumbers(head, at, numbers-1)
-	size, n := binary.Uvarint(head[min(at, len(head)):])
-	if n <= 0 || size > largestBatch {
-		return -1
-	}
-	kind := head[0]
-	batch, err := u.src.Peek(at + n + int(size))
-	if err != nil {
-		return -1
-	}
-	if kind == eventBatch {
-		unpair(batch[at+n:])
+	if batch[0] == tracer.EventBatch {
+		unpair(batch[head:])
 	}
 	return len(batch)
 }

@@ -52,28 +52,37 @@ func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
 		b.wakeBy(g, waker, wakerAt)
 		key.behind = b.mostlyRan(waker, w.since)
 	}
-	if !g.system && !g.coroutine && w.word != "preempted" && (g.previous != replay.None || len(g.open) > 0) {
+	if !g.system && !g.coroutine && w.word != "preempted" && !w.isOwn() && (g.previous != replay.None || len(g.open) > 0) {
 		b.waits[key] += b.now - w.since
 	}
 }
 
-// interrupt ends a goroutine's wait for a signal. It then follows the span that had been open longest
-// of those that were making progress, as a run that was stopped was waiting for that.
+func (w *block) isOwn() bool { return w.at != nil && w.at.own }
+
+// interrupt ends a goroutine's wait for a signal. It then follows what the signal cut short.
 func (b *builder) interrupt(handler *goroutine) {
 	handler.signalled = true
 	handler.system = false
+	cause := b.cutShort(handler)
+	if cause == replay.None {
+		b.pause(handler, replay.Delay)
+	}
+	b.ready(handler, cause)
+}
+
+// cutShort returns the task that a run which is stopped now was waiting for, or None. That is in the span
+// that has been open longest of those that are making progress, on any goroutine but one.
+func (b *builder) cutShort(except *goroutine) replay.TaskID {
 	var busy *goroutine
 	for _, g := range b.goroutines {
 		progresses := g.state != trace.GoWaiting || g.block.reason == schedule.Sleep || g.block.reason == schedule.IO
-		if g != handler && len(g.open) > 0 && progresses && (busy == nil || g.innermost().start < busy.innermost().start) {
+		if g != except && len(g.open) > 0 && progresses && (busy == nil || g.innermost().start < busy.innermost().start) {
 			busy = g
 		}
 	}
 	switch {
 	case busy == nil:
-		b.pause(handler, replay.Delay)
-		b.ready(handler, replay.None)
-		return
+		return replay.None
 	case busy.state == trace.GoRunning:
 		b.split(busy)
 	case busy.state != trace.GoRunnable:
@@ -84,7 +93,7 @@ func (b *builder) interrupt(handler *goroutine) {
 		w.since = b.now
 		w.spare = b.spare
 	}
-	b.ready(handler, busy.previous)
+	return busy.previous
 }
 
 func (b *builder) wakeBy(g, waker *goroutine, wakerAt *site) {

@@ -60,19 +60,23 @@ func parseID(traceback []byte) (id int64) {
 	return id
 }
 
-// Alive returns the ids of the program's goroutines. It stops the world while it takes
-// a traceback of each.
-func Alive() map[int64]bool {
+// Tracebacks returns one for each of the program's goroutines. It stops the world meanwhile.
+func Tracebacks() []byte {
 	for size := 2048 * runtime.NumGoroutine(); ; size *= 4 {
 		buf := make([]byte, size)
 		if n := runtime.Stack(buf, true); n < size {
-			ids := map[int64]bool{}
-			for line := range bytes.Lines(buf[:n]) {
-				if bytes.HasPrefix(line, []byte(header)) {
-					ids[parseID(line)] = true
-				}
-			}
-			return ids
+			return buf[:n]
 		}
 	}
+}
+
+// Alive returns the ids of the program's goroutines, from their tracebacks.
+func Alive() map[int64]bool {
+	ids := map[int64]bool{}
+	for line := range bytes.Lines(Tracebacks()) {
+		if bytes.HasPrefix(line, []byte(header)) {
+			ids[parseID(line)] = true
+		}
+	}
+	return ids
 }

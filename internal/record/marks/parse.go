@@ -14,9 +14,16 @@ type Mark struct {
 	Goroutine   int64
 	Depth       int
 	Group, Name string
-	Text        string // a detail, or the process's ID
+	Text        string // a detail, the process's ID, or a piece of a block
 	CPUs        int
 	CPU         time.Duration
+	// InBlocks says that the trace has its spans in blocks, as it has from version 2.
+	InBlocks bool
+}
+
+// IsPiece reports whether the mark is part of a [Block].
+func (m *Mark) IsPiece() bool {
+	return m.Kind == KindFirstPiece || m.Kind == KindPiece || m.Kind == KindLastPiece
 }
 
 // ErrNotMark is the error for a log event that is the program's own.
@@ -24,18 +31,18 @@ var ErrNotMark = errors.New("not a mark")
 
 // Parse reads the mark in a log event. Its texts may have been cut in the middle of a character.
 func Parse(cat, message string) (Mark, error) {
-	if cat != category {
+	if cat != category && cat != prefix+"1" {
 		return Mark{}, otherCategory(cat)
 	}
 	if message == "" {
 		return Mark{}, errors.New("a span's mark is empty")
 	}
-	m := Mark{Kind: Kind(message[0])}
+	m := Mark{Kind: Kind(message[0]), InBlocks: cat == category}
 	f := fields{rest: strings.TrimPrefix(message[1:], " ")}
 	switch m.Kind {
 	case KindStart, KindAttach:
 		m.Depth = int(f.number(1 << 30))
-		n := int(f.number(maxText))
+		n := int(f.number(1 << 30))
 		if n > len(f.rest) {
 			f.bad = true
 			break
@@ -51,7 +58,9 @@ func Parse(cat, message string) (Mark, error) {
 		m.Text = f.rest
 	case KindCPU:
 		m.CPU = time.Duration(f.number(1 << 62))
-	case KindFlush, KindLimit:
+	case KindFirstPiece, KindPiece, KindLastPiece:
+		m.Text = message[1:]
+	case KindFlush, KindFlushed, KindLimit:
 	default:
 		f.bad = true
 	}

@@ -1,58 +1,60 @@
 package stacks
 
+// An origin is the span that an attached frame continues, with what only its own stack knows.
+type origin struct {
+	Span
+	input  *[]byte // or nil
+	inTree *Node   // if its node is past the limit
+}
+
 // Attach continues the span on the calling goroutine.
 func (sp Span) Attach() Span {
 	if sp.node == nil {
 		return Span{}
 	}
-	r, t := sp.stack.rec, sp.node.Timer
+	r := sp.stack.rec
 	mode := r.begin()
 	if mode == 0 {
 		return Span{}
 	}
 	// These two may lock the span's stack, and so come before the caller's is locked.
-	var inTree *Node
+	from := origin{Span: sp, input: sp.input()}
 	if sp.node.Kind == Overflow {
-		inTree = sp.lastInTree()
+		from.inTree = sp.lastInTree()
 	}
-	input := sp.input()
 
 	s, now := r.lockAt(true)
 	if s == nil {
-		r.refuse(t, 0)
+		r.refuse(sp.node.Timer, 0)
 		return Span{}
 	}
 	s.advance(now)
-	kind := uint64(idBorrowed)
-	if s.hasRoom(t) {
-		kind = idFrame
-		s.top.next.inTree = inTree
-		s.pushAttached(sp, input, mode)
+	var borrowed uint64
+	if !s.push(&entry{timer: sp.node.Timer, flags: attached}, &from, mode) {
+		borrowed = idBorrowed
 	}
-	own := s.handle(kind)
+	own := s.handle(borrowed)
 	s.release()
 	return own
 }
 
-// pushAttached is push for a frame that takes its place from sp, and not from the frame beneath.
-func (s *stack) pushAttached(sp Span, input *[]byte, mode uint32) {
-	f, flags := s.top.next, attached
-	if sp.run != nil {
-		f.run = sp.run
-		flags |= inRun
+// placeAttached gives f the place of the span that it continues, and nothing of the frame beneath.
+func (s *stack) placeAttached(f *frame, from *origin) {
+	if from.run != nil {
+		f.run = from.run
+		f.flags |= inRun
 	}
-	if input != nil {
-		f.input = input
-		flags |= hasInput
+	if from.input != nil {
+		f.input = from.input
+		f.flags |= hasInput
 		s.shared.use()
 	}
-	if sp.node.Numbered {
-		flags |= numbered
+	if from.node.Numbered {
+		f.flags |= numbered
 	}
-	if f.cell.node != sp.node {
-		f.cell = s.cellOf(sp.node)
+	if f.cell.node != from.node {
+		f.cell = s.cellOf(from.node)
 	}
-	f.source = sp.stack.eventID(sp.id)
-	s.open(f, flags)
-	s.equip(f, mode)
+	f.inTree = from.inTree
+	f.source = from.stack.eventID(from.id &^ idBorrowed)
 }

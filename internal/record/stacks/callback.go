@@ -7,7 +7,7 @@ import (
 )
 
 // Callbacks come in Before and After pairs with no handle between them, so the stack
-// remembers every Before: as a frame if it is timed, and otherwise as a mark. That holds
+// remembers every Before: as a timer's frame if it is timed, and otherwise as a scope. That holds
 // even while the recorder is off, or an After would end the wrong span.
 
 // Enter starts a run of t for a Before callback.
@@ -24,13 +24,9 @@ func (t *Timer) Enter(unit string) {
 		r.untimed.enter(r)
 		return
 	}
-	if mode == modeOn && s.excessHooks == 0 && s.todo == 0 && s.enterPlain(t, now, unit) {
-		s.unlock()
-		return
-	}
 	s.advance(now)
-	if s.excessHooks > 0 || s.push(t, mode, hooked, unit) == nil {
-		s.pushHook(t.info.Group, t)
+	if s.excessHooks > 0 || !s.push(&entry{timer: t, flags: hooked, detail: unit}, nil, mode) {
+		s.pushHook(t.info.Group, t, "", 0)
 	}
 	s.release()
 }
@@ -45,9 +41,6 @@ func (r *Recorder) Leave(group, name string) bool {
 	s, now := r.lockAt(false)
 	if s == nil {
 		return r.untimed.leave()
-	}
-	if s.leavePlain(group, name, now) {
-		return true
 	}
 	found := s.leave(group, name, now)
 	s.release()
@@ -71,12 +64,12 @@ func (t *Timer) EnterScope(group, unit string) {
 		r.untimed.enter(r)
 		return
 	}
-	m := s.pushHook(group, t)
-	if m != nil && mode&modeTrace != 0 {
+	if mode&modeTrace != 0 {
 		s.advance(now)
-		s.traceMark(m)
-		m.detail = append(m.detail, s.cutDetail(unit, t)...)
+	} else {
+		unit = ""
 	}
+	s.pushHook(group, t, unit, mode)
 	s.release()
 }
 
@@ -85,7 +78,7 @@ func (t *Timer) EnterScope(group, unit string) {
 func (r *Recorder) EnterUntimed(group string) {
 	s := r.lock(goroutine.ID(), false)
 	if s != nil && s.busy() {
-		s.pushHook(group, nil)
+		s.pushHook(group, nil, "", 0)
 	} else {
 		r.untimed.enter(r)
 	}
@@ -129,17 +122,11 @@ func (u *untimed) leave() bool {
 // IgnoresCallbacks returns a switch that is on while they need not be made.
 func (r *Recorder) IgnoresCallbacks() *atomic.Bool { return &r.untimed.ignored }
 
-// pushHook adds a mark for a Before callback, or returns nil past the limit on depth.
-func (s *stack) pushHook(group string, name *Timer) *mark {
-	if s.excessHooks == 0 {
-		m := s.pushMark(name)
-		if m != nil {
-			m.hook, m.group = true, group
-			return m
-		}
+// pushHook opens a scope for a Before callback, or past the limit on depth only counts it.
+func (s *stack) pushHook(group string, name *Timer, unit string, mode uint32) {
+	if s.excessHooks > 0 || !s.push(&entry{timer: name, flags: scope | hooked, detail: unit, group: group}, nil, mode) {
+		s.excessHooks++
 	}
-	s.excessHooks++
-	return nil
 }
 
 func (s *stack) leave(group, name string, now int64) bool {
@@ -147,28 +134,24 @@ func (s *stack) leave(group, name string, now int64) bool {
 		s.excessHooks--
 		return true
 	}
-	for f, j := s.top, len(s.marks)-1; f.parent != nil || j >= 0; {
-		if j < 0 || f.id > s.marks[j].id {
-			if t := f.timer(); f.flags&hooked != 0 && t.info.Group == group && t.answersTo(name) {
-				s.advance(now)
-				s.endFrame(f.id, nil)
-				return true
-			}
-			f = f.parent
-			continue
-		}
-		if m := &s.marks[j]; m.hook && m.group == group && (m.name == nil || m.name.answersTo(name)) {
-			if m.traced || m.id != s.markID || s.top.id > m.id {
-				s.advance(now)
-				s.unwind(m.id)
-			}
-			s.popMark(nil)
-			if s.closedMarks > 0 {
-				s.sweepMarks(nil)
-			}
+	for f := s.top; !f.isRoot(); f = f.parent {
+		if f.answersTo(group, name) {
+			s.advance(now)
+			s.endThrough(f, nil)
 			return true
 		}
-		j--
+	}
+	return false
+}
+
+// answersTo reports whether an After callback may be that of f.
+func (f *frame) answersTo(group, name string) bool {
+	switch f.flags & (hooked | scope) {
+	case hooked:
+		t := f.cell.node.Timer
+		return t.info.Group == group && t.answersTo(name)
+	case hooked | scope:
+		return f.group == group && (f.name == nil || f.name.answersTo(name))
 	}
 	return false
 }

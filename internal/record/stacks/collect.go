@@ -1,11 +1,11 @@
 package stacks
 
 import (
-	"iter"
 	"slices"
 	"time"
 
 	"github.com/passtime/passtime/internal/record/clock"
+	"github.com/passtime/passtime/internal/record/events"
 )
 
 // A Batch is everything recorded since the last one, and what is open now.
@@ -14,6 +14,8 @@ type Batch struct {
 	Origin int64     // the tick at Start
 	Now    int64
 	Rate   clock.Rate
+	// OwnClock says that the clock is the program's.
+	OwnClock bool
 	// The process had used this much CPU time by Start, and by Now. Both are 0 on a clock
 	// of the program's own.
 	StartCPU, NowCPU time.Duration
@@ -23,14 +25,16 @@ type Batch struct {
 	Breakdowns []*Breakdown
 	Runs       [][]EndedRun
 	Parts      map[*Run]*Tally
-	Events     []EventChunk
+	Events     []events.Chunk
 	Problems   map[Problem]Tally // how often, in Count, and for how long, in Self
 	// Goroutine is one that recorded, or 0. Concurrent is set if another did too.
 	Goroutine  int64
 	Concurrent bool
 
-	Open       []Open // by lane, outermost first
-	Unfinished []Event
+	Open []Open // by lane, outermost first
+	// Unfinished has the events of the open spans, so each that started before Before is in this batch or an earlier one.
+	Unfinished []events.Event
+	Before     int64
 }
 
 // An Open is an open frame.
@@ -47,9 +51,13 @@ type Open struct {
 // Collect takes what has been recorded, holding up one stack at a time. It visits the
 // stores in the direction that tallies move, so it misses none that were there before.
 func (r *Recorder) Collect() *Batch {
-	b, all := &Batch{Rate: 1, Tallies: map[*Node]*Tally{}}, newStore()
+	b := &Batch{Rate: 1, Tallies: map[*Node]*Tally{}}
+	all := newStore()
 	if c := r.config.Load(); !c.wall.IsZero() {
 		c.clock.Resume(c.origin)
+		if !c.fake {
+			b.Before = c.clock.Now()
+		}
 	}
 	for _, s := range r.stacks() {
 		if s.owner.Load() != 0 {
@@ -75,13 +83,24 @@ func (r *Recorder) Collect() *Batch {
 	for d := all.dirtyBreakdowns; d != nil; d = d.nextDirty {
 		b.Breakdowns = append(b.Breakdowns, &d.Breakdown)
 	}
-	b.Runs, b.Parts, b.Events, b.Problems = append(all.runs.full, all.runs.tail), all.parts, all.events.full, all.problems
-	b.Goroutine, b.Concurrent, b.Nodes = all.goroutine, all.concurrent, r.tree.all()
+	b.Runs = append(all.runs.full, all.runs.tail)
+	b.Parts = all.parts
+	b.Events = all.events.Take()
+	b.Problems = all.problems
+	b.Goroutine = all.goroutine
+	b.Concurrent = all.concurrent
+	b.Nodes = r.tree.all()
+
 	// The interval ends after every stack was read, so that it covers their time.
 	if c := r.config.Load(); !c.wall.IsZero() {
-		b.Start, b.Origin, b.Now, b.Rate = c.wall, c.origin, max(c.origin, c.clock.Now()), c.clock.Rate()
+		b.Start = c.wall
+		b.Origin = c.origin
+		b.Now = max(c.origin, c.clock.Now())
+		b.Rate = c.clock.Rate()
+		b.OwnClock = c.fake
 		if !c.fake {
-			b.StartCPU, b.NowCPU = c.cpu, clock.ProcessCPU()
+			b.StartCPU = c.cpu
+			b.NowCPU = clock.ProcessCPU()
 		}
 	}
 	return b
@@ -104,45 +123,25 @@ func (s *stack) collect(b *Batch, to *store) {
 	if s.busy() && s.exited != s.owner.Load() {
 		s.advance(now)
 	}
-	for f := s.top; f.parent != nil; f = f.parent {
+	for f := s.top.timed; !f.isRoot(); f = f.around() {
 		s.commit(f)
 	}
 	s.listOpen(b)
 	s.flush(to)
 }
 
-// frames yields the open frames, outermost first.
-func (s *stack) frames() iter.Seq[*frame] {
-	return func(yield func(*frame) bool) {
-		for f := &s.root; f != s.top && yield(f.next); f = f.next {
-		}
-	}
-}
-
 func (s *stack) listOpen(b *Batch) {
-	for f := range s.frames() {
-		o := Open{
-			Goroutine: s.owner.Load(), Lane: s.lane.number, Depth: int(f.depth) - 1, Node: f.cell.node, Detail: string(f.ownDetail()),
-			Age: s.last - f.start, Self: f.committed, Attached: f.flags&attached != 0, Waiting: s.waiting(f),
+	var depth int32
+	for f := &s.root; f != s.top; {
+		f = f.next
+		if f.flags&(traced|scheduled) != 0 {
+			e := events.Event{Hidden: f.flags&traced == 0}
+			e.Detail = string(s.eventOf(f, depth, &e))
+			b.Unfinished = append(b.Unfinished, e)
 		}
-		if f.flags&described == 0 && (f.flags&attached != 0 || f.depth == 1) { // no span beneath it names its input
-			o.Input = string(f.inputText())
-		}
-		if f.flags&numbered != 0 {
-			o.Run = int(f.run.Number)
-		}
-		b.Open = append(b.Open, o)
-		if f.flags&traced != 0 {
-			ev := Event{Detail: o.Detail}
-			s.frameEvent(f, &ev)
-			b.Unfinished = append(b.Unfinished, ev)
-		}
-	}
-	for i := range s.marks {
-		if m := &s.marks[i]; m.traced {
-			ev := Event{Detail: string(m.detail)}
-			s.markEvent(m, &ev)
-			b.Unfinished = append(b.Unfinished, ev)
+		if f.flags&scope == 0 {
+			b.Open = append(b.Open, s.openOf(f, depth))
+			depth++
 		}
 	}
 	for _, w := range s.waits {
@@ -153,8 +152,22 @@ func (s *stack) listOpen(b *Batch) {
 	}
 }
 
+func (s *stack) openOf(f *frame, depth int32) Open {
+	o := Open{
+		Goroutine: s.owner.Load(), Lane: s.lane.number, Depth: int(depth), Node: f.cell.node, Detail: string(f.ownDetail()),
+		Age: s.last - f.start, Self: f.committed, Attached: f.flags&attached != 0, Waiting: s.waiting(f),
+	}
+	if f.inheritsInput() {
+		o.Input = string(f.inputText())
+	}
+	if f.flags&numbered != 0 {
+		o.Run = int(f.run.Number)
+	}
+	return o
+}
+
 // Release gives back the room of runs and events that have been drained.
-func (r *Recorder) Release(runs, events int) {
+func (r *Recorder) Release(runs, shown int) {
 	r.runs.Sub(int32(runs))
-	r.events.Sub(int32(events))
+	r.events.Sub(int32(shown))
 }

@@ -8,19 +8,20 @@
 //	                                               ▼ in the stack's own store
 //	                        a processor's store ◀──┴──▶ Collect ─▶ Batch
 //
-// At every transition the time since the last goes to the top frame, which is why no
-// instant is counted twice. A frame that ends adds its time to a cell. Tallies then
+// At every transition the time since the last goes to the innermost timer's frame, which is why
+// no instant is counted twice. A frame that ends adds its time to a cell. Tallies then
 // move in one direction only, so each tick is handed over exactly once.
 //
-// There is one general start, [stack.push], and one general end, [stack.pop], both in
-// frame.go. hot.go has the shortcuts past them.
+// There is one start, [stack.push], and one end, [stack.pop], both in frame.go. plain.go is the one
+// shortcut past them. The event log (log.go), the profiler's labels (labels.go) and an [Observer]
+// hear of each frame from those two.
 //
 // # Glossary
 //
 //	transition  a start or an end, at one reading of the clock
 //	tick        the clock's unit; nothing here is in nanoseconds unless it says so
-//	frame       an open timer span
-//	mark        what nests with frames but takes no time: a scope, or an untimed callback
+//	frame       an entry of a stack: a timer's open span, or a scope
+//	scope       a frame that takes no time: a name on the timeline, or an untimed callback
 //	node        a place in the call tree, shared by all stacks
 //	cell        one store's tally for one node
 //	store       all that was recorded in one place and has not been collected
@@ -29,8 +30,6 @@
 //	spare       a stack that went idle, kept for the next goroutine on that processor
 //	input       a span's detail, or else that of the span around it
 //	breakdown   a store's histogram, sizes and costliest inputs for one timer
-//	place       what a set of profiler labels tells a new goroutine: its node and input
-//	extent      where in the code a run started and ended
 //	stall       a wait of passtime's own, which is charged to no timer
 //
 // # Locks
@@ -38,7 +37,7 @@
 // A stack has a lock so that Collect, or an End from another goroutine, can reach it.
 // In steady state only its owner takes it, and all else that a span touches belongs to
 // the stack or to its processor, or is only read. The order of locks is pool.mu, a
-// stack, then tree.mu, evidence.mu or a processor's store.
+// stack, then tree.mu, the Observer's own or a processor's store.
 //
 // The program's own functions (Clock, EndWith's, Wait's) are never called under a
 // lock. So the clock is read first, and a reading older than the stack's last

@@ -1,17 +1,18 @@
 package stacks
 
 import (
-	"cmp"
-
-	"github.com/passtime/passtime/internal/record/marks"
+	"github.com/passtime/passtime/internal/record/events"
+	"github.com/passtime/passtime/internal/record/labels"
 )
 
 // An ending holds the records of an ended span that still lack their detail.
 type ending struct {
 	slowest  *Node // if the run is its timer's longest
 	duration int64
-	event    Event    // if its Node is not nil
 	run      EndedRun // if its Run is not nil
+
+	event     events.Event // if eventName is not nil
+	eventName *Timer
 
 	// If timer is not nil, the run may be among its inputs.
 	timer *Timer
@@ -19,16 +20,14 @@ type ending struct {
 	size  int
 	input []byte // for if it is given no detail; in the stack's scratch buffer, on loan
 
-	// These learn the detail if any of the above does.
-	life  *life // of its labels, unless that is nil
-	owner int64 // its goroutine in the execution trace, unless that is 0
-	depth int
+	// life learns the detail if any of the above does, unless it is nil.
+	life *labels.Life
 }
 
 // EndWith ends the span, and then calls unit if anything will keep its result.
 // The time that unit takes is therefore not the span's.
 func (sp Span) EndWith(unit func() string) {
-	if unit == nil || sp.id&idKind == idBorrowed {
+	if unit == nil || !sp.canEnd() {
 		sp.End()
 		return
 	}
@@ -38,8 +37,10 @@ func (sp Span) EndWith(unit func() string) {
 	)
 	// The records are kept even if unit panics, or Strict does.
 	defer func() {
-		if late.wanted() {
-			sp.stack.keep(&late, detail, cmp.Or(late.event.Node, sp.node).Timer)
+		if late.eventName != nil {
+			sp.stack.keep(&late, detail, late.eventName)
+		} else if late.wanted() {
+			sp.stack.keep(&late, detail, sp.node.Timer)
 		}
 	}()
 	now := sp.stack.rec.now()
@@ -51,7 +52,7 @@ func (sp Span) EndWith(unit func() string) {
 }
 
 func (late *ending) wanted() bool {
-	return late.slowest != nil || late.timer != nil || late.event.Node != nil || late.run.Run != nil
+	return late.slowest != nil || late.timer != nil || late.eventName != nil || late.run.Run != nil
 }
 
 // keep stores the records. By now the stack may have another owner, or none.
@@ -62,10 +63,7 @@ func (s *stack) keep(late *ending, unit string, t *Timer) {
 	s.unit = append(s.unit[:0], s.cutDetail(unit, t)...)
 	detail := s.unit
 	if late.life != nil && len(detail) > 0 {
-		late.life.input.Store(new(string(detail)))
-	}
-	if late.owner != 0 && len(detail) > 0 {
-		marks.LateDetail(late.owner, late.depth, unit)
+		late.life.Describe(string(detail))
 	}
 	if late.slowest != nil {
 		s.keepSlowest(late.slowest, late.duration, detail)
@@ -80,8 +78,9 @@ func (s *stack) keep(late *ending, unit string, t *Timer) {
 			s.touchBreakdown(s.breakdownOf(late.timer)).addInput(&in)
 		}
 	}
-	if late.event.Node != nil {
-		s.events.add(&late.event, detail)
+	if late.eventName != nil {
+		late.event.Inherited = false
+		s.events.Add(&late.event, detail)
 	}
 	if late.run.Run != nil {
 		s.runs.add(late.run, detail)

@@ -1,39 +1,35 @@
 package stacks
 
-import "github.com/passtime/passtime/internal/record/marks"
+import "github.com/passtime/passtime/internal/record/labels"
 
 // frameFlags are facts about a frame.
 type frameFlags uint32
 
 const (
-	hooked       frameFlags = 1 << iota // a Before callback started it
+	scope        frameFlags = 1 << iota // it takes no time: a Trace scope, or a callback that is not timed
+	closed                              // it is a scope that has ended, and lasts as long as the frames inside it
+	hooked                              // a Before callback started it
 	attached                            // it continues a span, and is not a run
 	inherited                           // it is the root, and stands for the span that its goroutine began in
 	described                           // it has a detail
 	hasInput                            // it has a detail, or a span around it has
-	inputShared                         // its input may be in the stack's sharedInputs
 	inputChanged                        // since its labels were made
 	sized                               // it has a size
 	labelled                            // it has given the goroutine profiler labels
+	observed                            // the recorder's Observer has heard of its start
 	traced                              // it is on the timeline
-	scheduled                           // it is marked in the runtime's execution trace
+	scheduled                           // it is in the schedule
 	numbered                            // its time is a numbered run's
 	inRun                               // it is, or is beneath, a numbered run
-	waiting                             // it is inside Wait; up to date only while it is on top
-	interrupted                         // a pause, a Wait or a collection falls within it
+	waiting                             // it is inside Wait; up to date only while it is the innermost timer
+	irregular                           // a pause, a Wait or a collection falls within it, or its end changes the stack's shape
 
-	// A child of a frame with any of these gets more from it than its place, input and labels.
-	passesDown = inRun | waiting
-	// With either of these, a child has labels to set or to check.
-	inLabels = inherited | labelled
-	// With any of these, a frame's time is not simply one run of its cell.
-	splitTime = attached | inRun | waiting | interrupted
-	// With any of these, [stack.finish] has something to do.
-	needsFinish = hasInput | sized | labelled | traced | scheduled
+	// A child of a frame with any of these needs more than its place.
+	passesDown = scope | inherited | hasInput | labelled | inRun | waiting
 )
 
-// A frame is an open timer span. The frames of a stack are a chain that is kept when
-// they end, so a start allocates only at a depth that is new.
+// A frame is an entry of a stack: an open span, scope or callback. The frames are a chain that is
+// kept when they end, so a start allocates only at a depth that is new.
 type frame struct {
 	id     uint64 // 0 in the root
 	start  int64
@@ -42,27 +38,45 @@ type frame struct {
 	flags  frameFlags
 	depth  int32 // 0 in the root
 	parent *frame
-	next   *frame // made only within the limit on depth
+	next   *frame // kept only within the limit on depth
+	// timed is the frame that is charged while this one is on top: itself, unless it is a scope.
+	// So a scope holds no time and no state of the timers', and tracing cannot change a row.
+	timed *frame
 
 	// These are meaningful only under their flags.
-	detail      []byte    // described
-	input       *[]byte   // hasInput: a frame's detail, or a copy that is never changed
-	size        int       // sized
-	labels      *labelSet // labelled
-	granularity int64     // traced
-	source      uint64    // attached: the event that it continues
-	inTree      *Node     // attached, to a span past the limit on nodes: the last node on that one's path
-	extent      *Extent   // labelled; nil unless its call stack was taken
+	detail      []byte             // described
+	input       *[]byte            // hasInput: a frame's detail, or a copy that is never changed
+	size        int                // sized
+	labels      *labels.Set[Place] // labelled
+	atEnd       func()             // observed; may be nil
+	granularity int64              // traced
+	total       *cell              // traced, unless it is attached
+	source      uint64             // attached: the event that it continues
+	inTree      *Node              // attached, to a span past the limit on nodes: the last node on that one's path
+	name        *Timer             // scope; nil for a callback made while the recorder was off
+	group       string             // scope and hooked
 
 	// These are zero or nil without their flags, so a plain start need not set them.
-	wait      int64    // interrupted; not yet committed
-	committed int64    // interrupted: the self time that a collection has taken
-	skipped   int64    // interrupted: by pauses, in it and in the frames that it has enclosed
-	run       *Run     // inRun
-	_         [24]byte // to fill its cache lines
+	wait      int64 // irregular; not yet committed
+	committed int64 // irregular: the self time that a collection has taken
+	skipped   int64 // irregular: by pauses, in it and in the frames that it has enclosed
+	run       *Run  // inRun
+
+	_ [48]byte // to fill its cache lines
 }
 
-func (f *frame) timer() *Timer { return f.cell.node.Timer }
+// timer returns the timer of a span, or the name of a scope.
+func (f *frame) timer() *Timer {
+	if f.flags&scope != 0 {
+		return f.name
+	}
+	return f.cell.node.Timer
+}
+
+// around returns the timer's frame around f, which may be the root.
+func (f *frame) around() *frame { return f.parent.timed }
+
+func (f *frame) isRoot() bool { return f.parent == nil }
 
 // ownDetail returns the detail that the span itself was given.
 func (f *frame) ownDetail() []byte {
@@ -80,202 +94,206 @@ func (f *frame) inputText() []byte {
 	return *f.input
 }
 
-// hasRoom reports whether the limit on depth allows a run of t, and if so makes sure
-// that there is a frame for it.
-func (s *stack) hasRoom(t *Timer) bool { return s.top.next != nil || s.deepen(t) }
-
-func (s *stack) deepen(t *Timer) bool {
-	p := s.top
-	if int(p.depth) >= s.rec.Limits().Depth {
-		s.problem(LimitDepth, t)
-		return false
-	}
-	p.next = &frame{parent: p, depth: p.depth + 1, cell: s.rec.tree.rootCell}
-	s.todo |= stalled
-	return true
+// An entry says what push is to open.
+type entry struct {
+	timer  *Timer
+	flags  frameFlags // of scope, hooked and attached
+	detail string
+	group  string // of a callback that is a scope
 }
 
-// open makes f, which is the top frame or the next, a span from the last transition.
-func (s *stack) open(f *frame, flags frameFlags) {
-	s.serial += idStep
-	f.id, f.start, f.self, f.flags = s.serial, s.last, 0, flags
-	s.top = f
-}
-
-// find points f at the cell for a timer's key beneath its parent, if there is one. A
-// loop starts the same timer again and again, so the last is tried first.
-func (s *stack) find(f *frame, key uint64) bool {
-	key |= f.parent.cell.under
-	if f.cell.edge != key {
-		c := s.cells.slot(key).value
-		if c == nil {
+// push opens a frame at the last transition. from is nil unless it is attached. Past the limit on depth
+// it reports false, and the innermost timer goes on being charged.
+func (s *stack) push(e *entry, from *origin, mode uint32) bool {
+	f := s.top.next
+	flags := e.flags
+	if f == nil {
+		f = s.deepen(e)
+		if f == nil {
 			return false
 		}
-		f.cell = c
+		flags |= f.flags
+	}
+	s.serial += idStep
+	f.id = s.serial
+	f.start = s.last
+	f.self = 0
+	f.flags = flags
+	switch {
+	case flags&scope != 0:
+		s.placeScope(f, e)
+	case flags&attached != 0:
+		s.placeAttached(f, from)
+	default:
+		s.placeRun(f, e.timer, mode)
+	}
+	s.top = f
+	if e.detail != "" {
+		s.describe(f, e.detail)
+	}
+
+	if mode&(modeTrace|modeSchedule) != 0 {
+		s.logStart(f, mode)
+	}
+	if flags&scope != 0 {
+		return true
+	}
+	// Inside a span with labels, a span needs its own even if they have been switched off.
+	if mode&modeLabels != 0 || f.around().flags&labelled != 0 {
+		s.label(f, mode)
+	}
+	if mode&modeObserved != 0 {
+		s.observeStart(f)
 	}
 	return true
 }
 
-// push is the general start, of a run of t at the last transition. Past the limit on depth it
-// returns nil, and the top frame goes on being charged.
-func (s *stack) push(t *Timer, mode uint32, flags frameFlags, detail string) *frame {
-	if !s.hasRoom(t) {
+// deepen returns a frame for a depth that is new, or nil past the limit. That holds for timers and for
+// scopes apart. A frame that is deeper than one of those alone allows is used only once, so that a
+// next frame is always proof of room.
+func (s *stack) deepen(e *entry) *frame {
+	limit := int32(s.rec.Limits().Depth)
+	open := s.top.depth - s.scopes
+	if e.flags&scope != 0 {
+		open = s.scopes
+	}
+	if open >= limit {
+		s.problem(LimitDepth, e.timer)
 		return nil
 	}
-	parent, f, key := s.top, s.top.next, t.key
-	if parent.parent == nil && (mode&modeLabels != 0 || parent.flags&inherited != 0) {
-		s.inherit(mode)
+	f := &frame{parent: s.top, depth: s.top.depth + 1, cell: s.rec.tree.rootCell}
+	f.timed = f
+	if f.depth > limit {
+		f.flags = irregular
 	}
-	flags |= parent.flags & (inRun | hasInput)
-	if flags&(inRun|hasInput) != 0 {
-		f.run, f.input = parent.run, parent.input
-	}
-	if mode&modePerRun != 0 && t.info.Instance == 0 {
-		if run := s.newRun(t, f.run); run != nil {
-			f.run = run
-			flags |= numbered | inRun
-			key |= 1
-		}
-	}
-	if !s.find(f, key) {
-		f.cell = s.childCell(f, t, key)
-	}
-	s.open(f, flags)
-	if detail != "" {
-		s.describe(f, detail)
-		f.input = &f.detail
-		f.flags |= hasInput
-	}
-	if mode&modeEquipped != 0 || parent.flags&labelled != 0 {
-		s.equip(f, mode)
+	s.top.next = f
+	if e.flags&scope == 0 { // a scope may start with no reading of the clock
+		s.todo |= stalled
 	}
 	return f
 }
 
-// childCell returns the cell that find did not find.
-func (s *stack) childCell(f *frame, t *Timer, key uint64) *cell {
+// placeScope has the frame beneath f go on being charged.
+func (s *stack) placeScope(f *frame, e *entry) {
+	f.timed = f.around()
+	f.name = e.timer
+	f.group = e.group
+	f.id |= idScope
+	s.scopes++
+	s.nextID() // for a piece of a wait that it may outlast
+}
+
+// placeRun gives f the cell, the input and the numbered run that a run of t has beneath the innermost timer.
+func (s *stack) placeRun(f *frame, t *Timer, mode uint32) {
+	around := f.around()
+	if around.isRoot() && (mode&modeLabels != 0 || around.flags&inherited != 0) {
+		s.inherit(mode)
+	}
+	if passed := around.flags & (inRun | hasInput); passed != 0 {
+		f.flags |= passed
+		f.run = around.run
+		f.input = around.input
+	}
+	key := t.key
+	if mode&modePerRun != 0 && t.info.Instance == 0 {
+		if run := s.newRun(t, f.run); run != nil {
+			f.run = run
+			f.flags |= numbered | inRun
+			key |= 1
+		}
+	}
+	// A loop starts the same timer again and again, so the last cell is tried first.
+	if edge := around.cell.under | key; f.cell.edge != edge {
+		c := s.cells.slot(edge).value
+		if c == nil {
+			c = s.childCell(around, t, key)
+		}
+		f.cell = c
+	}
+}
+
+// childCell returns the cell for a run of t beneath a frame, where the stack has none yet.
+func (s *stack) childCell(around *frame, t *Timer, key uint64) *cell {
 	s.todo |= stalled
-	under, numbered := f.parent.cell, key != t.key
+	under := around.cell
+	numbered := key != t.key
 	if under.node.Kind != Overflow {
 		if n := s.rec.tree.child(under.node, t, numbered, s.rec.Limits().Nodes); n != nil {
 			return s.addCell(newCell(under.under|key, n))
 		}
 	}
-	return s.overflowCell(f, t, numbered)
+	return s.overflowCell(around, t, numbered)
 }
 
-// equip tells the timeline, the execution trace and the profiler that f has started.
-func (s *stack) equip(f *frame, mode uint32) {
-	if mode&modeTrace != 0 {
-		if f.cell.total == nil && f.flags&attached == 0 {
-			s.addTotalCell(f.cell)
-		}
-		s.traceFrame(f)
-	}
-	if mode&modeSchedule != 0 {
-		s.markStart(f)
-	}
-	// Inside a span with labels, a span needs its own even if they have been switched off.
-	if mode&modeLabels != 0 || f.parent.flags&labelled != 0 {
-		s.label(f, mode)
-	}
-}
-
-// traceFrame puts f on the timeline. Unless it is attached, its cell has a total.
-func (s *stack) traceFrame(f *frame) {
-	f.flags |= traced
-	f.granularity = s.rec.granularity.Load()
-	if f.flags&attached == 0 {
-		f.cell.total.open++
-	}
-}
-
-// markStart marks f in the runtime's execution trace.
-func (s *stack) markStart(f *frame) {
-	f.flags |= scheduled
-	info := &f.timer().info
-	marks.Start(int(f.depth)-1, info.Group, info.Name, f.flags&attached != 0)
-	// The reader knows of the spans beneath on this goroutine, and takes a missing input from them.
-	if f.flags&(described|attached) != 0 || f.depth == 1 {
-		s.markInput(f)
-	}
-}
-
-func (s *stack) markInput(f *frame) {
-	if input := f.inputText(); len(input) > 0 {
-		marks.Detail(s.owner.Load(), int(f.depth)-1, input)
-	}
-}
-
-// pop is the general end, of the top frame at the last transition. If late is not nil,
-// whatever would keep the frame's detail goes there instead.
+// pop ends the top frame at the last transition. If late is not nil, whatever would keep the
+// frame's detail goes there instead.
 func (s *stack) pop(late *ending) {
 	f := s.top
-	c, duration := f.cell, s.last-f.start-f.skipped
-	s.touch(c)
-	if f.flags&attached == 0 && !c.tally(duration) {
-		s.count(c, duration, f.ownDetail(), late)
+	if f.flags&scope == 0 {
+		s.account(f, late)
+	} else {
+		s.scopes--
 	}
+	s.top = f.parent
+
+	if f.flags&labelled != 0 {
+		s.unlabel(f, late)
+	}
+	if f.flags&observed != 0 {
+		s.observeEnd(f)
+	}
+	if f.flags&(traced|scheduled) != 0 {
+		s.logEnd(f, late)
+	}
+	if f.flags&(scope|inRun|waiting|irregular) != 0 {
+		s.clear(f)
+	}
+}
+
+// account adds the time of a timer's frame that ends to its cell, its run and its input.
+func (s *stack) account(f *frame, late *ending) {
+	c := f.cell
+	duration := s.last - f.start - f.skipped
+	s.touch(c)
 	c.Self += f.self
 	c.Wait += f.wait
+	if f.flags&attached == 0 {
+		if !c.tally(duration) {
+			s.count(c, duration, f.ownDetail(), late)
+		}
+		if late != nil || f.flags&sized != 0 || f.flags&hasInput != 0 && !c.breakdown.ignores(f.input, duration) {
+			s.noteRun(f, duration, late)
+		}
+	}
 	if c.node.Kind == Overflow {
 		s.creditAncestors(f)
 	}
 	if f.flags&inRun != 0 {
 		s.endInRun(f, duration, late)
 	}
-	s.top = f.parent
-	if f.flags&needsFinish != 0 || late != nil {
-		s.finish(f, duration, late)
-	}
-	if f.flags&inRun != 0 {
-		f.run = nil
-	}
-	if f.flags&(interrupted|waiting) != 0 {
-		s.passOn(f)
-	}
 }
 
-// finish undoes equip, and notes the run's input and size.
-func (s *stack) finish(f *frame, duration int64, late *ending) {
-	c, isRun := f.cell, f.flags&attached == 0
-	if f.flags&traced != 0 {
-		if isRun {
-			s.addTotal(c.total, duration, c.node.Nested)
-		}
-		if s.last-f.start >= f.granularity {
-			s.keepFrameEvent(f, late)
-		}
+// clear passes on what applies to the frame around f too, now that f has ended, and leaves f as a plain start expects it.
+func (s *stack) clear(f *frame) {
+	if f.flags&scope == 0 {
+		around := f.around()
+		around.flags |= f.flags & (irregular | waiting)
+		around.skipped += f.skipped
 	}
-	if isRun && (late != nil || f.flags&sized != 0 || f.flags&hasInput != 0 && !c.breakdown.ignores(f.input, duration)) {
-		s.noteRun(f, duration, late)
-	}
-	if f.flags&labelled != 0 {
-		s.unlabel(f, late)
-	}
-	if f.flags&scheduled != 0 {
-		s.markEnd(f, late)
-	}
-}
-
-func (s *stack) markEnd(f *frame, late *ending) {
-	marks.End(s.owner.Load(), int(f.depth)-1)
-	if late != nil {
-		late.owner, late.depth = s.owner.Load(), int(f.depth)-1
-	}
-}
-
-// passOn gives the new top frame what applies to it too, now that f has ended.
-func (s *stack) passOn(f *frame) {
-	s.top.flags |= f.flags & (interrupted | waiting)
-	s.top.skipped += f.skipped
-	f.wait, f.skipped, f.committed = 0, 0, 0
-	if f.flags&waiting != 0 {
+	f.wait = 0
+	f.skipped = 0
+	f.committed = 0
+	f.run = nil
+	f.timed = f
+	if len(s.waits) > 0 && (f.flags&waiting != 0 || f.flags&(scope|traced) == scope|traced) {
 		s.cutWaits(f.id)
 	}
+	if int(f.depth) > s.rec.Limits().Depth {
+		f.parent.next = nil
+	}
 }
 
-// commit moves the time that an open frame has gathered to its cell, its run and its input.
+// commit moves the time that a timer's open frame has gathered to its cell, its run and its input.
 func (s *stack) commit(f *frame) {
 	own := f.gathered()
 	s.touch(f.cell).add(&own)
@@ -285,8 +303,10 @@ func (s *stack) commit(f *frame) {
 	if f.cell.node.Kind == Overflow {
 		s.creditAncestors(f)
 	}
-	f.committed, f.flags = f.committed+f.self, f.flags|interrupted
-	f.self, f.wait = 0, 0
+	f.committed += f.self
+	f.flags |= irregular
+	f.self = 0
+	f.wait = 0
 }
 
 func (f *frame) gathered() Tally {

@@ -97,7 +97,8 @@ func (r *breakdown) ignores(input *[]byte, duration int64) bool {
 
 // noteRun adds an ended run to its timer's inputs and sizes.
 func (s *stack) noteRun(f *frame, duration int64, late *ending) {
-	r, in := f.cell.breakdown, Input{Max: duration}
+	r := f.cell.breakdown
+	in := Input{Max: duration}
 	if f.flags&sized != 0 {
 		in.Size = f.size
 		r.Sizes.Add(f.size, float64(duration)*r.nanosPerTick)
@@ -106,22 +107,34 @@ func (s *stack) noteRun(f *frame, duration int64, late *ending) {
 	r.least = weakest
 	in.Detail = f.inputText()
 	if late != nil && (duration > weakest || weakest == 0) {
-		late.timer, late.max, late.size = r.Timer, in.Max, in.Size
-		late.input, s.scratch = append(s.scratch[:0], in.Detail...), nil
+		late.timer = r.Timer
+		late.max = in.Max
+		late.size = in.Size
+		late.input = append(s.scratch[:0], in.Detail...)
+		s.scratch = nil
 	} else if late == nil && len(in.Detail) > 0 && duration >= weakest {
 		r.addInput(&in)
 	}
 }
 
-// setInput makes f's own detail the input of f, and of the frames above it that took
+// passInputOn follows a change to f's detail. That is now the input of the frames above it that took
 // theirs from beneath it.
-func (s *stack) setInput(f *frame) {
+func (s *stack) passInputOn(f *frame) {
 	s.shared.forget()
-	for g := f; ; g = g.next {
-		g.input, g.flags = &f.detail, g.flags|hasInput|inputChanged
-		if g == s.top || g.next.flags&(described|attached) != 0 {
-			return
+	f.flags |= inputChanged
+	for above := f; above != s.top; {
+		above = above.next
+		if above.flags&scope != 0 {
+			continue
 		}
+		if above.flags&(described|attached) != 0 {
+			break
+		}
+		above.input = &f.detail
+		above.flags |= hasInput | inputChanged
+	}
+	if top := s.top.timed; top.flags&labelled != 0 && s.calledByOwner() {
+		s.relabel(top, top)
 	}
 }
 
@@ -152,7 +165,8 @@ func (sh *sharedInputs) forget() {
 // input returns the span's input, which is never changed, or nil. That of a span that has
 // ended is known until its goroutine starts another in its place.
 func (sp Span) input() *[]byte {
-	s, id := sp.stack, sp.id&^idKind
+	s := sp.stack
+	id := sp.id &^ idBorrowed
 	if !s.shared.used.Load() {
 		return nil
 	}
@@ -166,8 +180,8 @@ func (sp Span) input() *[]byte {
 	defer s.release()
 	var input *[]byte
 	for f := s.root.next; f != nil && f.id <= id && f.id > f.parent.id; f = f.next {
-		if f.id == id || sp.id&idKind == idScope && f.cell.node == sp.node {
-			input, f.flags = nil, f.flags|inputShared
+		if f.flags&scope == 0 && (f.id == id || id&idScope != 0 && f.cell.node == sp.node) {
+			input = nil
 			if f.flags&hasInput != 0 {
 				input = f.input
 			}

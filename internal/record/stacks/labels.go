@@ -1,103 +1,44 @@
 package stacks
 
 import (
-	"math"
+	"slices"
 	"strconv"
-	stdatomic "sync/atomic"
+	"strings"
 
 	"github.com/passtime/passtime/internal/record/goroutine"
+	"github.com/passtime/passtime/internal/record/labels"
 	"github.com/passtime/passtime/internal/snapshot"
 )
 
-// The keys of the profiler labels.
-const (
-	PassLabel  = "pass"
-	InputLabel = "input"
-	// NodeLabel is there only while samples are taken in a build that cannot read labels.
-	// [Recorder.NodeOf] reads its value.
-	NodeLabel = "passtime"
-)
+// This file is how package labels observes push and pop.
 
-// A labelSet is the labels of a span, and its place for the goroutines that inherit them and for
-// the samples that carry them. The runtime does the inheriting: a goroutine starts with its
-// creator's set.
-type labelSet = goroutine.Tagged[place]
-
-type place struct {
-	rec       *Recorder
-	node      *Node
-	inTree    *Node // node, unless that is past the limit
-	run       *Run  // or nil
-	input     string
-	program   *goroutine.Labels // the program's own, which the set has as well
-	instance  int32
-	described bool // the input is the span's own detail
-	sampled   bool
-	life      *life // that of the span's first set
-	own       life
+// A Place is where a span is, as its labels carry that.
+type Place struct {
+	Node     *Node
+	inTree   *Node // Node, unless that is past the limit
+	run      *Run  // or nil
+	instance int32
 }
 
-// A life says what became of a span after its labels were made. Making a set takes an
-// allocation, so the runs of a cell that start within a millisecond share one, which is a tenth
-// of the time between two samples.
-type life struct {
-	// The stack's lock guards these two.
-	began int64 // a tick
-	open  int32 // how many frames have it
+// Has reports whether a place is one of r's.
+func (r *Recorder) Has(p Place) bool { return p.Node.Timer.rec == r }
 
-	ended stdatomic.Int64           // by goroutine.Now, if it was sampled; 0 while it is open
-	input stdatomic.Pointer[string] // a detail that came after the start
-	// If another goroutine ends the span, its owner is left with its labels.
-	stale stdatomic.Pointer[staleLabels]
-}
-
-// enter gives the life to one more frame.
-func (l *life) enter() {
-	l.open++
-	if l.ended.Load() != 0 {
-		l.input.Store(nil)
-		l.ended.Store(0)
+// NodeOf returns the node that a value of labels.PlaceKey names, or nil if it is not r's.
+func (r *Recorder) NodeOf(label string) *Node {
+	number, own := strings.CutPrefix(label, r.id)
+	id, err := strconv.ParseUint(number, 10, 32)
+	if !own || err != nil {
+		return nil
 	}
+	return r.Node(uint32(id))
 }
 
-// staleLabels says which labels a goroutine should have had instead.
-type staleLabels struct {
-	owner           int64
-	parent, outside *goroutine.Labels // at once, and when it has no span left
-}
-
-func placeOf(l *goroutine.Labels) *place {
-	if set := goroutine.TagOf[place](l); set != nil {
-		return &set.Tag
+func (p Place) names() (pass, place string) {
+	t := p.Node.Timer
+	if t.rec.loadMode()&modeDated != 0 && !goroutine.ReadsLabels() {
+		place = t.rec.id + strconv.Itoa(int(p.Node.ID)) // a goroutine may keep its labels for ever
 	}
-	return nil
-}
-
-// programOf returns the part of a set that the program gave it.
-func programOf(l *goroutine.Labels) *goroutine.Labels {
-	if p := placeOf(l); p != nil {
-		return p.program
-	}
-	return l
-}
-
-// ownLabels returns the labels that an owner with no span would have had it ended its spans itself.
-func (s *stack) ownLabels() *goroutine.Labels {
-	l := goroutine.CurrentLabels()
-	if p := placeOf(l); p != nil {
-		if stale := p.life.stale.Load(); stale != nil && stale.owner == s.owner.Load() {
-			return stale.outside
-		}
-	}
-	return l
-}
-
-// inherits reports whether inherit has nothing to do, which is the usual case.
-func (s *stack) inherits(mode uint32) bool {
-	if mode&modeLabels == 0 {
-		return s.root.flags&inherited == 0
-	}
-	return goroutine.CurrentLabels() == s.inherited
+	return snapshot.Label(t.info.Title, int(p.instance), 0), place
 }
 
 // inherit precedes an outermost start. It makes the root frame stand for the span in
@@ -105,219 +46,118 @@ func (s *stack) inherits(mode uint32) bool {
 func (s *stack) inherit(mode uint32) {
 	var from *goroutine.Labels
 	if mode&modeLabels != 0 {
-		from = s.ownLabels()
+		from = labels.Current[Place](s.owner.Load())
 	}
 	if from == s.inherited {
 		return
 	}
+	s.inherited = from
 	root := &s.root
-	s.inherited, root.cell, root.run = from, s.rec.tree.rootCell, nil
+	root.cell = s.rec.tree.rootCell
+	root.run = nil
 	root.flags &^= inherited | inRun | hasInput
-	p := placeOf(from)
-	if p == nil || p.rec != s.rec {
+	tag := labels.TagOf[Place](from)
+	if tag == nil || !s.rec.Has(tag.Place) {
 		return
 	}
-	root.cell = s.cellOf(p.inTree)
+	root.cell = s.cellOf(tag.Place.inTree)
 	root.flags |= inherited
-	if p.run != nil {
-		root.run = p.run
+	if tag.Place.run != nil {
+		root.run = tag.Place.run
 		root.flags |= inRun
 	}
-	if p.input != "" {
-		root.detail = append(root.detail[:0], p.input...)
+	if tag.Input != "" {
+		root.detail = append(root.detail[:0], tag.Input...)
 		root.input = &root.detail
 		root.flags |= hasInput
 		s.shared.use()
 	}
 }
 
-// label gives the owner the labels of f, which has just started.
+// toLabel fills in what package labels needs to know of f.
+func (s *stack) toLabel(f *frame) *labels.Span[Place] {
+	n := f.cell.node
+	span := &s.labelled
+	span.Place = Place{n, n, f.run, n.Timer.instance.Load()}
+	if n.Kind == Overflow {
+		span.Place.inTree = s.leaveTree(f, nil)
+	}
+	span.Input = f.inputText()
+	span.Described = f.flags&described != 0
+	span.Kept = &f.cell.labels
+	return span
+}
+
+// ownLabels returns the set of f, or nil.
+func (f *frame) ownLabels() *labels.Set[Place] {
+	if f.flags&labelled == 0 {
+		return nil
+	}
+	return f.labels
+}
+
+func (s *stack) instant() labels.Instant {
+	return labels.Instant{Tick: s.last, Millisecond: s.rec.millisecond}
+}
+
+// label gives the owner the labels of f. If those are dated, the frames around it get any that they lack.
 func (s *stack) label(f *frame, mode uint32) {
-	parent, sampled := f.parent, mode&modeSampled != 0
-	if sampled && parent.parent != nil && parent.flags&labelled == 0 {
-		s.labelOpenFrames(parent)
+	around := f.around()
+	var at *labels.Instant
+	if mode&modeDated != 0 {
+		at = new(s.instant())
+		if !around.isRoot() && around.flags&labelled == 0 {
+			s.label(around, mode)
+		}
 	}
-	var program *goroutine.Labels
-	if parent.flags&labelled == 0 {
-		s.outside = s.ownLabels()
-		program = programOf(s.outside)
-	} else {
-		program = s.programIn(parent)
-	}
+	f.labels = s.labels.Start(s.owner.Load(), s.toLabel(f), around.ownLabels(), at)
 	f.flags |= labelled
-	s.apply(f, program, nil, sampled)
-	if mode&^modeSampled == modeOn|modeLabels && f.flags&^hasInput == labelled && f.timer().info.Instance == 0 &&
-		parent.flags&(labelled|inputChanged) == labelled && parent.labels.Tag.program == program {
-		kept := f.cell.labels
-		kept.mode, kept.under, kept.until = mode, parent.labels, math.MaxInt64
-		if sampled {
-			kept.until = f.labels.Tag.life.began + s.rec.millisecond
-		}
-	}
-	if sampled {
-		s.sampledStart(f)
-	}
 }
 
-// labelOpenFrames labels the frames up to last, which started before sampling did.
-func (s *stack) labelOpenFrames(last *frame) {
-	s.outside = s.ownLabels()
-	for f := &s.root; f != last; {
-		f = f.next
-		f.flags |= labelled
-		s.apply(f, programOf(s.outside), nil, true)
-		f.labels.Tag.life.enter()
-	}
-}
-
-// programIn returns the program's part of the owner's labels, which should be those of f.
-func (s *stack) programIn(f *frame) *goroutine.Labels {
-	if goroutine.HasLabels(&f.labels.Labels) {
-		return f.labels.Tag.program
-	}
-	return s.changedProgram()
-}
-
-func (s *stack) changedProgram() *goroutine.Labels {
-	current := goroutine.CurrentLabels()
-	if placeOf(current) == nil && goroutine.ReadsLabels() {
-		s.rec.evidence.noteLostLabels()
-	}
-	return programOf(current)
-}
-
-// cellLabels is the last sets that a cell's spans had.
-type cellLabels struct {
-	plain, described *labelSet
-	started          bool // a span has started there while samples were taken
-	// Until that tick, a start in this mode right beneath under needs plain and nothing else.
-	mode  uint32
-	under *labelSet
-	until int64
-}
-
-// apply gives the owner the labels of f and the program's. span is nil unless f has had labels already.
-func (s *stack) apply(f *frame, program *goroutine.Labels, span *life, sampled bool) {
-	c := f.cell
-	if c.labels == nil {
-		c.labels = &cellLabels{until: math.MinInt64}
-	}
-	kept := &c.labels.plain
-	if f.flags&described != 0 {
-		kept = &c.labels.described
-	}
-	set := *kept
-	if set == nil || !s.suits(&set.Tag, f, program, span, sampled) {
-		set = s.newLabels(f, program, span, sampled)
-		*kept = set
-		if f.flags&described == 0 {
-			c.labels.until = math.MinInt64
-		}
-	}
-	f.labels = set
-	goroutine.SetLabels(&set.Labels)
-}
-
-// suits reports whether a set that was made for f's cell says what a new one would.
-func (s *stack) suits(p *place, f *frame, program *goroutine.Labels, span *life, sampled bool) bool {
-	if p.program != program || p.run != f.run || p.sampled != sampled || p.instance != p.node.Timer.instance.Load() || p.inTree != p.node {
-		return false
-	}
-	if span == nil {
-		if p.life.stale.Load() != nil || sampled && p.life.open == 0 && s.last-p.life.began >= s.rec.millisecond {
-			return false
-		}
-	} else if p.life != span {
-		return false
-	}
-	return p.input == string(f.inputText())
-}
-
-func (s *stack) newLabels(f *frame, program *goroutine.Labels, span *life, sampled bool) *labelSet {
-	n, t := f.cell.node, f.timer()
-	var input, node string
-	if own := f.inputText(); len(own) > 0 {
-		if string(own) != s.lastInput { // pass after pass works on the same one
-			s.lastInput = string(own)
-		}
-		input = s.lastInput
-	}
-	if sampled && !goroutine.ReadsLabels() {
-		node = s.rec.id + strconv.Itoa(int(n.ID)) // a goroutine may keep its labels for ever
-	}
-	set := goroutine.NewLabels[place](program, goroutine.Label{Key: InputLabel, Value: input},
-		goroutine.Label{Key: PassLabel, Value: snapshot.Label(t.info.Title, t.Instance(), 0)}, goroutine.Label{Key: NodeLabel, Value: node})
-	p := &set.Tag
-	p.rec, p.node, p.inTree, p.run = s.rec, n, s.leaveTree(f, nil), f.run
-	p.input, p.described = input, f.flags&described != 0
-	p.program, p.instance, p.sampled = program, int32(t.Instance()), sampled
-	p.life = span
-	if span == nil {
-		p.life, p.own.began = &p.own, s.last
-	}
-	return set
-}
-
-// relabel follows a change to the input of the top frame.
-func (s *stack) relabel() {
-	if f := s.top; f.flags&labelled != 0 && s.calledByOwner() {
-		s.reapply(f, s.programIn(f))
-	}
-}
-
-// reapply gives the owner labels that are up to date, for a frame that has had some.
-func (s *stack) reapply(f *frame, program *goroutine.Labels) {
-	old := &f.labels.Tag
+// relabel gives the owner labels of f that are up to date, in place of those of last.
+func (s *stack) relabel(f, last *frame) {
 	f.flags &^= inputChanged
-	s.apply(f, program, old.life, old.sampled)
-	if old.sampled && old.life.open == 1 && f.flags&described != 0 {
-		old.life.input.Store(&f.labels.Tag.input)
-	}
+	f.labels = s.labels.Renew(s.toLabel(f), f.labels, last.labels)
 }
 
 // unlabel follows the end of f.
 func (s *stack) unlabel(f *frame, late *ending) {
-	parent, byOwner := f.parent, s.calledByOwner()
-	if byOwner {
-		s.restoreLabels(f)
-	} else {
-		stale := &staleLabels{owner: s.owner.Load(), parent: s.outside, outside: s.outside}
-		if parent.flags&labelled != 0 {
-			stale.parent = &parent.labels.Labels
+	switch around := f.around(); {
+	case !s.calledByOwner():
+		s.labels.Abandon(s.owner.Load(), f.labels, around.ownLabels())
+	case around.flags&(labelled|inputChanged) == labelled|inputChanged, !s.labels.Restore(f.labels, around.ownLabels()):
+		s.relabel(around, f)
+	}
+	if life := f.labels.Tag.Life; life.Leave(s.instant()) && late != nil {
+		late.life = life
+	}
+}
+
+// LabelsReplaced reports whether the program has replaced a span's labels with its own since the last call.
+func (r *Recorder) LabelsReplaced() bool { return r.labelsReplaced.Swap(false) }
+
+// LabelOpenSpans gives the caller's open spans their labels, once those have been switched on. Only their
+// own goroutines can label the others. The result reports whether any of those lacked labels at its last call.
+func (r *Recorder) LabelOpenSpans() (lacked func() bool) {
+	var unlabelled []*stack
+	for _, s := range r.stacks() {
+		s.lock()
+		if s.lacksLabels() && s.calledByOwner() {
+			s.label(s.top.timed, r.loadMode())
+		} else if s.lacksLabels() {
+			unlabelled = append(unlabelled, s)
 		}
-		f.labels.Tag.life.stale.CompareAndSwap(nil, stale)
-		f.cell.labels.until = math.MinInt64
+		s.release()
 	}
-	// This comes last, since a later sample with f's labels is taken for that of a goroutine left behind.
-	if f.labels.Tag.sampled {
-		s.sampledEnd(f, byOwner, late)
-	}
-}
-
-// restoreLabels gives the owner the labels from before f. If the program has set labels of its own meanwhile, they stay.
-func (s *stack) restoreLabels(f *frame) {
-	parent := f.parent
-	switch program := s.programIn(f); {
-	case parent.flags&labelled == 0 && program == programOf(s.outside):
-		goroutine.SetLabels(s.outside)
-	case parent.flags&labelled == 0:
-		goroutine.SetLabels(moved(s.outside, program))
-	case parent.flags&inputChanged == 0 && parent.labels.Tag.program == program:
-		goroutine.SetLabels(&parent.labels.Labels)
-	default:
-		s.reapply(parent, program)
+	return func() bool {
+		before := len(unlabelled)
+		unlabelled = slices.DeleteFunc(unlabelled, func(s *stack) bool {
+			s.await()
+			defer s.unlock()
+			return !s.lacksLabels()
+		})
+		return before > 0
 	}
 }
 
-// moved returns the program's labels, with whatever l has from a span.
-func moved(l, program *goroutine.Labels) *goroutine.Labels {
-	old := placeOf(l)
-	if old == nil {
-		return program
-	}
-	set := goroutine.NewLabels[place](program, goroutine.Label{Key: InputLabel, Value: old.input}, goroutine.Label{Key: PassLabel, Value: l.Value(PassLabel)})
-	p := &set.Tag
-	p.rec, p.node, p.inTree, p.run = old.rec, old.node, old.inTree, old.run
-	p.input, p.described, p.program, p.life = old.input, old.described, program, old.life
-	return &set.Labels
-}
+func (s *stack) lacksLabels() bool { return s.hasTimers() && s.top.timed.flags&labelled == 0 }

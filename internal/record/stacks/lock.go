@@ -65,7 +65,7 @@ func (s *stack) lockSlow() {
 
 // release unlocks the stack after a change that may have left it idle.
 func (s *stack) release() {
-	if s.todo == 0 && (s.spare || s.hasFrames()) {
+	if s.todo == 0 && (s.spare || s.top.depth > 0) {
 		s.unlock()
 	} else {
 		s.releaseSlow()
@@ -73,7 +73,8 @@ func (s *stack) release() {
 }
 
 func (s *stack) releaseSlow() {
-	todo, misuse := s.todo, s.misused
+	todo := s.todo
+	misuse := s.misused
 	if todo&overgrown != 0 {
 		s.compact()
 	}
@@ -84,7 +85,7 @@ func (s *stack) releaseSlow() {
 			s.handOver()
 		}
 		s.unlock()
-	case todo&(stalled|overgrown) != 0 && s.hasFrames() && owner == goroutine.ID():
+	case todo&(stalled|overgrown) != 0 && s.hasTimers() && owner == goroutine.ID():
 		s.pause().Resume()
 	case s.spare || s.busy():
 		s.unlock()
@@ -118,7 +119,7 @@ func (r *Recorder) Pause() Pause {
 // pause starts a pause at the last transition, and unlocks the stack.
 func (s *stack) pause() Pause {
 	s.paused++
-	s.top.flags |= interrupted
+	s.top.timed.flags |= irregular
 	s.todo = 0
 	s.unlock()
 	return Pause{s}
@@ -148,11 +149,11 @@ func (r *Recorder) Lock(mu *sync.Mutex) {
 
 // skip leaves ticks out of every open frame. Each passes them on as it ends.
 func (s *stack) skip(ticks int64) {
-	f := s.top
-	if f.id == s.serial && f.start == s.last && f.parent != nil { // it has only just started
+	f := s.top.timed
+	if f.id == s.serial && f.start == s.last && !f.isRoot() { // it has only just started
 		f.start += ticks
-		f = f.parent
+		f = f.around()
 	}
 	f.skipped += ticks
-	f.flags |= interrupted
+	f.flags |= irregular
 }

@@ -4,13 +4,13 @@ package stacks
 // no parent. Its row stays exact, because its stack works out what the tree would have
 // shown: whether the timer is open around it already, and whose Total its time is in.
 
-// overflowCell returns the cell for a run of t in f's place, whose path does not fit.
-func (s *stack) overflowCell(f *frame, t *Timer, numbered bool) *cell {
-	if f.parent.cell.node.Kind != Overflow {
+// overflowCell returns the cell for a run of t beneath a frame, whose path does not fit.
+func (s *stack) overflowCell(around *frame, t *Timer, numbered bool) *cell {
+	if around.cell.node.Kind != Overflow {
 		s.problem(LimitNodes, t)
 	}
 	repeat := false
-	last := s.leaveTree(f.parent, func(c *cell) {
+	last := s.leaveTree(around, func(c *cell) {
 		repeat = repeat || c.node.Timer == t && c.node.Numbered == numbered
 	})
 	if !repeat {
@@ -26,7 +26,7 @@ func (s *stack) overflowCell(f *frame, t *Timer, numbered bool) *cell {
 // leaveTree returns the last node on f's path that is in the tree. It calls visit, unless
 // that is nil, with the cells of the frames after it, from f outwards.
 func (s *stack) leaveTree(f *frame, visit func(*cell)) *Node {
-	for ; f.cell.node.Kind == Overflow; f = f.parent {
+	for ; f.cell.node.Kind == Overflow; f = f.around() {
 		if visit != nil {
 			visit(f.cell)
 		}
@@ -41,7 +41,7 @@ func (s *stack) leaveTree(f *frame, visit func(*cell)) *Node {
 func (s *stack) creditAncestors(f *frame) {
 	last := f.inTree
 	if f.flags&attached == 0 {
-		last = s.leaveTree(f.parent, func(c *cell) { s.touch(c).Beneath += f.self })
+		last = s.leaveTree(f.around(), func(c *cell) { s.touch(c).Beneath += f.self })
 	}
 	s.touch(s.cellOf(last)).Beneath += f.self
 }
@@ -52,8 +52,8 @@ func (sp Span) lastInTree() *Node {
 	s := sp.stack
 	s.lock()
 	defer s.release()
-	for f := s.top; f.parent != nil; f = f.parent {
-		if f.id <= sp.id&^idKind && f.cell.node == sp.node {
+	for f := s.top.timed; !f.isRoot(); f = f.around() {
+		if f.id <= sp.id&^idBorrowed && f.cell.node == sp.node {
 			return s.leaveTree(f, nil)
 		}
 	}

@@ -63,7 +63,7 @@ func (r *Recorder) FindExited() {
 	var busy []*stack
 	for _, s := range all {
 		s.await()
-		if s.hasFrames() && !s.calledByOwner() && s.exited != s.owner.Load() {
+		if s.hasTimers() && !s.calledByOwner() && s.exited != s.owner.Load() {
 			busy = append(busy, s)
 		}
 		s.unlock()
@@ -110,11 +110,13 @@ func (c *census) markExited(stacks []*stack) {
 // abandon drops the stack of a goroutine that has exited. Its spans keep the time that
 // they have been charged, and are not runs.
 func (s *stack) abandon() {
-	for ; s.hasFrames(); s.top = s.top.parent {
-		s.commit(s.top)
-		s.problem(NeverEnded, s.top.timer())
+	for f := s.top.timed; !f.isRoot(); f = f.around() {
+		s.commit(f)
+		s.problem(NeverEnded, f.timer())
 	}
-	s.marks, s.closedMarks, s.markID, s.excessHooks = nil, 0, 0, 0
+	s.top = &s.root
+	s.scopes = 0
+	s.excessHooks = 0
 	s.drop()
 }
 

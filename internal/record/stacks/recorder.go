@@ -12,6 +12,7 @@ import (
 	"go.uber.org/atomic"
 
 	"github.com/passtime/passtime/internal/record/clock"
+	"github.com/passtime/passtime/internal/record/events"
 	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/internal/snapshot"
 )
@@ -25,14 +26,12 @@ const (
 	modeOn       = 1 << iota // spans are recorded
 	modePerRun               // runs are numbered
 	modeTrace                // spans go on the timeline
-	modeSchedule             // spans are marked in the runtime's execution trace
+	modeSchedule             // spans go in the schedule
 	modeLabels               // spans set profiler labels
-	modeSampled              // and a sampler reads them
+	modeDated                // and those say when their span ended
+	modeObserved             // there is an Observer
 	modeSlowIDs              // goroutine.QuickID cannot be trusted
 	modeUnsealed             // nothing is recorded yet, so config may still change
-
-	// With any of these, [stack.equip] has something to do.
-	modeEquipped = modeTrace | modeSchedule | modeLabels
 )
 
 // A Recorder is the recording half of one registry.
@@ -55,16 +54,18 @@ type Recorder struct {
 	tree         tree
 	pool         pool
 
-	evidence evidence
-	census   census
+	observer       atomic.Pointer[Observer]
+	labelsReplaced stdatomic.Bool
+	census         census
 
 	// What is in use of each limit. Spans write these, so they are kept off the lines above.
 	_                                       [cacheLine]byte
 	timers, scopeNames, runs, events, cells atomic.Int32
 	_                                       [cacheLine]byte
 
-	configMu sync.Mutex
-	sealed   atomic.Bool // set under configMu
+	configMu    sync.Mutex
+	sealed      atomic.Bool // set under configMu
+	atFirstSpan []func()
 }
 
 // A config is immutable, and is no longer replaced once a span is recorded.
@@ -93,7 +94,7 @@ func (l Limits) withDefaults() Limits {
 		Nodes:        or(l.Nodes, 1<<17, fitsKey),
 		Runs:         or(l.Runs, 1<<22, 1<<30),
 		Events:       or(l.Events, 1<<21, 1<<30),
-		Stacks:       or(l.Stacks, 1<<laneBits-1, 1<<laneBits-1),
+		Stacks:       or(l.Stacks, 1<<events.LaneBits-1, 1<<events.LaneBits-1),
 		Inputs:       or(l.Inputs, snapshot.DefaultCosts, 1000),
 	}
 }
@@ -101,10 +102,12 @@ func (l Limits) withDefaults() Limits {
 // Settings is the part of registry.Options that concerns recording.
 type Settings struct {
 	PerRun, Trace, Labels bool
-	// Schedule marks spans in the runtime's execution trace, while there is one.
+	// Schedule puts every timer's span in the event log.
 	Schedule bool
-	// Sampled says that a profiler is reading the labels. It implies Labels.
-	Sampled     bool
+	// Dated implies Labels, which then say when their span ended.
+	Dated bool
+	// Observer may be nil.
+	Observer    Observer
 	Granularity time.Duration
 	Clock       func() time.Duration
 	Limits      Limits
@@ -134,8 +137,9 @@ func (r *Recorder) SetOther(t *Timer) { r.other = t }
 func (r *Recorder) Enable(set Settings) {
 	next := &config{limits: set.Limits.withDefaults(), clock: clock.New(set.Clock), cpu: clock.ProcessCPU(), fake: set.Clock != nil}
 	next.clock.Resume(0)
-	next.wall, next.origin = time.Now().Round(0).UTC(), next.clock.Now()
-	set.Labels = set.Labels || set.Sampled
+	next.wall = time.Now().Round(0).UTC()
+	next.origin = next.clock.Now()
+	set.Labels = set.Labels || set.Dated
 
 	r.configMu.Lock()
 	defer r.configMu.Unlock()
@@ -148,19 +152,25 @@ func (r *Recorder) Enable(set Settings) {
 	mode := uint32(modeOn)
 	for bit, on := range map[uint32]bool{
 		modePerRun: set.PerRun, modeTrace: set.Trace, modeSchedule: set.Schedule, modeLabels: set.Labels,
-		modeSampled: set.Sampled, modeSlowIDs: !goroutine.Quick(), modeUnsealed: !r.sealed.Load(),
+		modeDated: set.Dated, modeObserved: set.Observer != nil,
+		modeSlowIDs: !goroutine.Quick(), modeUnsealed: !r.sealed.Load(),
 	} {
 		if on {
 			mode |= bit
 		}
 	}
 	kept := r.Limits().Inputs
-	if set.Sampled {
+	if set.Dated {
 		kept *= candidatesPerInput
 	}
 	r.inputs.Store(int32(kept))
 	if set.Trace {
 		r.granularity.Store(r.Rate().Ticks(set.Granularity))
+	}
+	if set.Observer != nil {
+		r.observer.Store(&set.Observer)
+	} else {
+		r.observer.Store(nil)
 	}
 	r.onMisuse.Store(&set.OnMisuse)
 	r.untimed.ignored.Store(false)
@@ -174,9 +184,6 @@ func (r *Recorder) Disable() {
 	stdatomic.StoreUint32(&r.mode, 0)
 }
 
-// Mode returns a word, to be read atomically, that is 0 while a start has nothing to do.
-func (r *Recorder) Mode() *uint32 { return &r.mode }
-
 func (r *Recorder) loadMode() uint32 { return stdatomic.LoadUint32(&r.mode) }
 
 // Enabled reports whether spans are recorded.
@@ -184,9 +191,6 @@ func (r *Recorder) Enabled() bool { return r.loadMode()&modeOn != 0 }
 
 // Tracing reports whether spans go on the timeline.
 func (r *Recorder) Tracing() bool { return r.loadMode()&modeTrace != 0 }
-
-// Sampled reports whether a sampler is running.
-func (r *Recorder) Sampled() bool { return r.loadMode()&modeSampled != 0 }
 
 // Limits returns the limits in force.
 func (r *Recorder) Limits() *Limits { return &r.config.Load().limits }
@@ -206,7 +210,6 @@ func (r *Recorder) begin() uint32 {
 // seal fixes the clock and the limits, as the first span is about to use them.
 func (r *Recorder) seal() {
 	r.configMu.Lock()
-	defer r.configMu.Unlock()
 	if !r.sealed.Load() {
 		r.onCounter = r.config.Load().clock.IsCounter()
 		r.nanosPerTick = float64(r.Rate())
@@ -214,6 +217,26 @@ func (r *Recorder) seal() {
 		r.sealed.Store(true)
 	}
 	stdatomic.AndUint32(&r.mode, ^uint32(modeUnsealed))
+	waiting := r.atFirstSpan
+	r.atFirstSpan = nil
+	r.configMu.Unlock()
+	for _, f := range waiting {
+		f()
+	}
+}
+
+// AtFirstSpan has the goroutine that starts the first span call f before it does. If there has been
+// one, it calls f itself.
+func (r *Recorder) AtFirstSpan(f func()) {
+	r.configMu.Lock()
+	sealed := r.sealed.Load()
+	if !sealed {
+		r.atFirstSpan = append(r.atFirstSpan, f)
+	}
+	r.configMu.Unlock()
+	if sealed {
+		f()
+	}
 }
 
 // now reads the clock. It is valid once the recorder has been enabled.

@@ -1,12 +1,13 @@
 package stacks
 
 import (
+	"sync/atomic"
+
 	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/internal/render/clean"
 )
 
-// A Span is a handle on a frame or a mark. It has four words, the most that the
-// compiler keeps in registers.
+// A Span is a handle on a frame. It has four words, the most that the compiler keeps in registers.
 type Span struct {
 	stack *stack // nil in the zero Span
 	// node and run are the place that Attach continues at. They outlive the frame.
@@ -15,28 +16,59 @@ type Span struct {
 	id   uint64 // never reused on a stack, so a stale Span matches nothing
 }
 
-// Two bits of Span.id say what it is a handle on.
 const (
-	idFrame = 0
+	// idScope is set in the id of a scope.
 	idScope = 1
-	// A frame that it cannot end or describe. This is the sign bit, so that one test
-	// tells End that a borrowed or zero Span has nothing to end.
+	idStep  = 2
+	// idBorrowed is set in a handle that cannot end or describe its frame. This is the sign bit, so
+	// that one test tells End that a borrowed or zero Span has nothing to end.
 	idBorrowed = 1 << 63
-
-	idKind = idScope | idBorrowed
-	idStep = 2
 )
 
 // Recording reports whether sp is not the zero Span.
 func (sp Span) Recording() bool { return sp.stack != nil }
 
-// handle returns a handle on the top frame, or the zero Span if there is none.
-func (s *stack) handle(kind uint64) Span {
-	f := s.top
-	if f.parent == nil {
+// canEnd reports whether sp is neither borrowed nor the zero Span.
+func (sp Span) canEnd() bool { return int64(sp.id) > 0 }
+
+// handle returns a handle on the innermost timer's frame, or the zero Span if there is none.
+// borrowed is 0 or idBorrowed.
+func (s *stack) handle(borrowed uint64) Span {
+	f := s.top.timed
+	if f.isRoot() {
 		return Span{}
 	}
-	return Span{s, f.cell.node, f.run, f.id | kind}
+	return Span{s, f.cell.node, f.run, f.id | borrowed}
+}
+
+// Start starts a run of t, which may be nil or zero. It is just small enough for registry.Timer.Start
+// to be inlined with it, so that a span that is off makes no call.
+func (t *Timer) Start() (none Span) {
+	if t != nil && t.mode != nil && atomic.LoadUint32(t.mode) != 0 {
+		return t.start()
+	}
+	return
+}
+
+// StartAfter ends prev and starts a run of t, which may be nil or zero, at one instant.
+func (t *Timer) StartAfter(prev Span) Span {
+	s := prev.stack
+	if t == nil || !prev.canEnd() || s.rec != t.rec {
+		prev.End()
+		return t.Start()
+	}
+	now := s.rec.now()
+	s.lock()
+	if s.top.id == prev.id && s.top.flags&(scope|irregular) == 0 && s.calledByOwner() {
+		s.advance(now)
+		s.pop(nil)
+		return t.startOn(s, now)
+	}
+	s.endAt(prev.node, prev.id, now, nil)
+	if t.rec.begin() == 0 {
+		return Span{}
+	}
+	return t.startOn(t.rec.lock(goroutine.ID(), true), now)
 }
 
 func (t *Timer) startGeneral() Span {
@@ -53,22 +85,22 @@ func (t *Timer) startOn(s *stack, now int64) Span {
 		return Span{}
 	}
 	s.advance(now)
-	mode, kind := t.rec.loadMode(), uint64(idFrame)
-	if mode&modeOn == 0 { // Disable came meanwhile, and mode no longer says what a start needs
-		s.release()
-		return Span{}
+	var sp Span
+	switch mode := t.rec.loadMode(); {
+	case mode&modeOn == 0: // Disable came meanwhile, and mode no longer says what a start needs
+	case s.push(&entry{timer: t}, nil, mode):
+		f := s.top
+		sp = Span{s, f.cell.node, f.run, f.id}
+	default:
+		sp = s.handle(idBorrowed)
 	}
-	if s.push(t, mode, 0, "") == nil {
-		kind = idBorrowed
-	}
-	sp := s.handle(kind)
 	s.release()
 	return sp
 }
 
 // refuse reports a span of t for which there is no stack, and counts its runs.
 func (r *Recorder) refuse(t *Timer, runs int64) {
-	n := r.RootOf(r.other)
+	n := r.Child(nil, r.other)
 	p := r.pool.lockStore()
 	defer p.mu.Unlock()
 	p.store.addProblem(Problem{LimitStacks, t}, Tally{Count: 1})
@@ -76,81 +108,57 @@ func (r *Recorder) refuse(t *Timer, runs int64) {
 	p.store.concurrent = true
 }
 
-func (t *Timer) startAfterGeneral(prev Span) Span {
-	s := prev.stack
-	if s == nil || s.rec != t.rec || prev.id&idKind == idBorrowed {
-		prev.End()
-		return t.startGeneral()
-	}
-	mode, now := t.rec.begin(), t.rec.now()
-	s.lock()
-	return t.startAfterOn(prev, goroutine.ID(), now, mode)
-}
-
-// startAfterOn is StartAfter for a prev of the same recorder, whose stack is locked.
-func (t *Timer) startAfterOn(prev Span, caller, now int64, mode uint32) Span {
-	s := prev.stack
-	if f := s.top; mode != 0 && f.id == prev.id && s.markID < f.id && s.owner.Load() == caller {
-		s.advance(now)
-		s.pop(nil)
-		s.push(t, mode, 0, "")
-		return s.releaseTop()
-	}
-	s.endAt(prev.node, prev.id, now, nil)
-	if mode == 0 {
-		return Span{}
-	}
-	return t.startOn(t.rec.lock(caller, true), now)
-}
-
 // End ends the span.
 func (sp Span) End() {
-	if int64(sp.id) > 0 {
+	if int64(sp.id) > 0 { // canEnd, written out so that callers inline this
 		sp.stack.end(sp.node, sp.id)
 	}
 }
 
-// endAt ends a frame or a scope on a locked stack, and releases that.
+// endAt ends a frame on a locked stack, and releases that.
 func (s *stack) endAt(node *Node, id uint64, now int64, late *ending) {
-	switch {
-	case s.frameByID(id) != nil:
+	switch f := s.frameByID(id); {
+	case f != nil && f.flags&closed == 0:
 		s.advance(now)
-		s.endFrame(id, late)
+		if f.flags&scope == 0 {
+			s.endThrough(f, late)
+		} else {
+			s.endScope(f, late)
+		}
 	case s.dropped: // if the span was open, that has been reported
-	case id&idKind == idScope:
-		s.endScope(id&^idKind, now, late)
+	case id&idScope != 0:
+		s.misuse(EndedTwice, s.formerScope(id))
 	default:
 		s.misuse(EndedTwice, node.Timer)
 	}
 	s.release()
 }
 
-// endFrame ends an open frame, and all inside it, at the last transition.
-func (s *stack) endFrame(id uint64, late *ending) {
-	if s.markID > id || s.top.id != id {
-		s.unwind(id)
+// endThrough ends an open frame at the last transition, and all inside it, which should have ended already.
+func (s *stack) endThrough(f *frame, late *ending) {
+	for s.top != f {
+		if inner := s.top; inner.flags&closed == 0 && inner.timer() != nil {
+			s.misuse(EndedByOuter, inner.timer())
+		}
+		if s.top.flags&scope != 0 {
+			s.excessHooks = 0
+		}
+		s.pop(nil)
 	}
 	s.pop(late)
-	if s.closedMarks > 0 {
-		s.sweepMarks(nil)
+	for s.top.flags&closed != 0 {
+		s.pop(nil)
 	}
 }
 
-// detailOn is Detail on a locked stack, which it releases.
-func (s *stack) detailOn(id uint64, unit string) {
-	if f := s.frameByID(id); f != nil {
-		if unit != "" || f.flags&described != 0 {
-			s.describe(f, unit)
-			s.setInput(f)
-			s.relabel()
-			if f.flags&scheduled != 0 {
-				s.markInput(f)
-			}
-		}
-	} else if id&idKind == idScope {
-		if i := s.markIndex(id &^ idKind); i >= 0 {
-			m := &s.marks[i]
-			m.detail = append(m.detail[:0], s.cutDetail(unit, m.name)...)
+// Detail sets what the span works on.
+func (sp Span) Detail(unit string) {
+	s := sp.stack
+	s.lock()
+	if f := s.frameByID(sp.id); f != nil && f.flags&closed == 0 && (unit != "" || f.flags&described != 0) {
+		s.describe(f, unit)
+		if f.flags&scope == 0 {
+			s.passInputOn(f)
 		}
 	}
 	s.release()
@@ -161,7 +169,8 @@ func (sp Span) Size(n int) {
 	s := sp.stack
 	s.lock()
 	if f := s.frameByID(sp.id); f != nil {
-		f.size, f.flags = n, f.flags&^sized
+		f.size = n
+		f.flags &^= sized
 		if n > 0 {
 			f.flags |= sized
 		}
@@ -169,7 +178,8 @@ func (sp Span) Size(n int) {
 	s.release()
 }
 
-// describe keeps the buffer's capacity within the limit, so what fits needs no cutting.
+// describe makes unit the detail and the input of f. It keeps the buffer's capacity within the limit,
+// so what fits needs no cutting.
 func (s *stack) describe(f *frame, unit string) {
 	if len(unit) > cap(f.detail) {
 		unit = s.cutDetail(unit, f.timer())
@@ -179,7 +189,9 @@ func (s *stack) describe(f *frame, unit string) {
 			f.detail = make([]byte, size)[:0:min(size, s.rec.Limits().DetailLength)]
 		}
 	}
-	f.detail, f.flags = f.detail[:len(unit)], f.flags|described
+	f.detail = f.detail[:len(unit)]
+	f.input = &f.detail
+	f.flags |= described | hasInput
 	copy(f.detail, unit)
 }
 
@@ -191,15 +203,15 @@ func (s *stack) cutDetail(unit string, t *Timer) string {
 	return unit
 }
 
-// Current returns the calling goroutine's innermost frame.
-func (r *Recorder) Current() Span { return r.innermost(idFrame) }
+// Current returns the calling goroutine's innermost timer span.
+func (r *Recorder) Current() Span { return r.innermost(0) }
 
-func (r *Recorder) innermost(kind uint64) Span {
+func (r *Recorder) innermost(borrowed uint64) Span {
 	s := r.lock(goroutine.ID(), false)
 	if s == nil {
 		return Span{}
 	}
-	sp := s.handle(kind)
+	sp := s.handle(borrowed)
 	s.release()
 	return sp
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/internal/record/goroutine"
+	"github.com/passtime/passtime/internal/record/labels"
 )
 
 // A stack is the open spans of one goroutine, and the tallies of the goroutines that
@@ -23,11 +24,9 @@ type stack struct {
 	// compare-and-swap both takes the lock and proves whose stack it is.
 	word   stdatomic.Int64
 	last   int64  // the tick of the last transition; it never goes back
-	serial uint64 // the last id given to a frame, a mark or a wait
-	// markID is the top mark's id, so a frame with a greater one ends without touching
-	// marks. While any mark is closed, it is greater than every id.
-	markID uint64
+	serial uint64 // the last id given to a frame or a wait
 	top    *frame // the innermost, or root
+	scopes int32  // how many of the frames are
 	todo   todo
 	spare  bool // a processor holds it, though its owner may have started again
 	// A paused stack charges nothing. Only its owner pauses it.
@@ -39,18 +38,16 @@ type stack struct {
 	dropped bool                      // from the pool, for good
 	exited  int64                     // an owner that is known to have exited
 
-	marks       []mark
-	closedMarks int
 	excessHooks int // Before callbacks past the limit on depth
 	waits       []wait
 	siblings    []Run // the latest numbered runs, with room for more
 
-	// outside is the owner's labels as they were before its outermost span, and inherited
-	// the labels whose place the root frame stands for.
-	outside, inherited *goroutine.Labels
-	lastInput          string // in a label
-	labelledAt         int64  // the tick at which its labels last changed
-	unit, scratch      []byte // for EndWith
+	labels     labels.Goroutine[Place]
+	labelled   labels.Span[Place] // the span whose labels are being set
+	inherited  *goroutine.Labels  // those whose place the root frame stands for
+	observedAt int64              // the tick at which the Observer last heard of it
+
+	unit, scratch []byte // for EndWith
 
 	store
 	keptCells int    // how many the last compaction left
@@ -60,15 +57,20 @@ type stack struct {
 
 func newStack(r *Recorder, l *lane) *stack {
 	s := &stack{rec: r, lane: l, last: l.last.Load(), serial: l.serial.Load(), store: newStore()}
-	s.top, s.root.cell, s.noted = &s.root, r.tree.rootCell, s.serial
+	s.top = &s.root
+	s.root.timed = &s.root
+	s.root.cell = r.tree.rootCell
+	s.noted = s.serial
+	s.labels.Replaced = &r.labelsReplaced
+	s.labelled.Names = Place.names
 	return s
 }
 
-func (s *stack) hasFrames() bool { return s.top.parent != nil }
+func (s *stack) hasTimers() bool { return s.top.depth > s.scopes }
 
 // busy reports whether the stack must stay with its owner.
 func (s *stack) busy() bool {
-	return s.hasFrames() || len(s.marks)+len(s.waits)+s.excessHooks+int(s.paused) > 0
+	return s.top.depth > 0 || len(s.waits)+s.excessHooks+int(s.paused) > 0
 }
 
 func (s *stack) nextID() uint64 {
@@ -76,10 +78,10 @@ func (s *stack) nextID() uint64 {
 	return s.serial
 }
 
-// advance charges the time since the last transition to the top frame, and makes now
+// advance charges the time since the last transition to the innermost timer, and makes now
 // the last transition unless it is older.
 func (s *stack) advance(now int64) {
-	if f := s.top; now >= s.last && f.flags&waiting == 0 && s.paused == 0 {
+	if f := s.top.timed; now >= s.last && f.flags&waiting == 0 && s.paused == 0 {
 		f.self += now - s.last
 		s.last = now
 	} else {
@@ -92,7 +94,7 @@ func (s *stack) advanceRare(now int64) {
 		s.rec.config.Load().clock.Resume(s.last)
 		now = clock.Ticks()
 	}
-	switch f := s.top; {
+	switch f := s.top.timed; {
 	case now <= s.last:
 		return
 	case s.paused > 0:
@@ -103,25 +105,6 @@ func (s *stack) advanceRare(now int64) {
 		f.self += now - s.last
 	}
 	s.last = now
-}
-
-// unwind ends the frames and marks that started after id, which should have ended
-// already.
-func (s *stack) unwind(id uint64) {
-	for {
-		if n := len(s.marks); n > 0 && s.marks[n-1].id > max(id, s.top.id) {
-			if m := &s.marks[n-1]; !m.closed && m.name != nil {
-				s.misuse(EndedByOuter, m.name)
-			}
-			s.popMark(nil)
-			s.excessHooks = 0
-		} else if s.top.id > id {
-			s.misuse(EndedByOuter, s.top.timer())
-			s.pop(nil)
-		} else {
-			return
-		}
-	}
 }
 
 // frameByID returns the open frame with the id, or nil.

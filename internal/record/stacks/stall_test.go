@@ -166,7 +166,7 @@ func TestWhatSpansWriteFillsWholeCacheLines(t *testing.T) {
 	if strconv.IntSize != 64 {
 		t.Skip("the padding is for 64-bit systems")
 	}
-	for _, typ := range []reflect.Type{reflect.TypeFor[cell](), reflect.TypeFor[frame](), reflect.TypeFor[mark](), reflect.TypeFor[breakdown]()} {
+	for _, typ := range []reflect.Type{reflect.TypeFor[cell](), reflect.TypeFor[frame](), reflect.TypeFor[breakdown]()} {
 		if typ.Size()%cacheLine != 0 {
 			t.Errorf("%v has %d bytes", typ, typ.Size())
 		}

@@ -1,5 +1,10 @@
 package stacks
 
+import (
+	"github.com/passtime/passtime/internal/record/events"
+	"github.com/passtime/passtime/internal/record/labels"
+)
+
 // A Tally holds the quantities that add up. This file is the only one in the package
 // that lists them all.
 type Tally struct {
@@ -31,10 +36,10 @@ type cell struct {
 	dirty     bool  // it is on the store's list
 	open      int32 // in a Total node's cell, the spans of that name now open
 	nextDirty *cell
-	total     *cell       // the timeline's total for node.Timer, once that is known
-	breakdown *breakdown  // of node.Timer, once a run has ended
-	labels    *cellLabels // once a span has had any
-	_         [16]byte
+	total     *cell      // the timeline's total for node.Timer, once that is known
+	breakdown *breakdown // of node.Timer, once a run has ended
+	labels    labels.Kept[Place]
+	_         [8]byte
 }
 
 func newCell(key uint64, n *Node) *cell { return &cell{edge: key, under: edge(n.ID, 0), node: n} }
@@ -46,7 +51,7 @@ type store struct {
 	breakdowns      index[breakdown]
 	dirty           *cell
 	dirtyBreakdowns *breakdown
-	events          eventLog
+	events          events.Log
 	runs            runLog
 	parts           map[*Run]*Tally
 	problems        map[Problem]Tally // how often, in Count, and for how long, in Self
@@ -91,7 +96,7 @@ func (st *store) moveTo(to *store) {
 	for r := st.dirtyBreakdowns; r != nil; r = r.nextDirty {
 		r.moveTo(to.touchBreakdown(to.breakdownOf(r.Timer)))
 	}
-	if st.events.tail.count > 0 || st.events.full != nil || len(st.runs.tail) > 0 || st.parts != nil || st.problems != nil {
+	if !st.events.Empty() || len(st.runs.tail) > 0 || st.parts != nil || st.problems != nil {
 		st.moveLogsTo(to)
 	}
 	to.noteGoroutine(st.goroutine)
@@ -100,7 +105,7 @@ func (st *store) moveTo(to *store) {
 }
 
 func (st *store) moveLogsTo(to *store) {
-	st.events.moveTo(&to.events)
+	st.events.MoveTo(&to.events)
 	st.runs.moveTo(&to.runs)
 	for run, t := range st.parts {
 		to.addPart(run, t)
@@ -123,7 +128,7 @@ func (s *stack) noteOwner() {
 		s.noteGoroutine(s.owner.Load())
 	}
 	s.noted = s.serial
-	if s.hasFrames() {
+	if s.hasTimers() {
 		s.noted = 0
 	}
 }
@@ -175,11 +180,12 @@ func (s *stack) compact() {
 		}
 	}
 	for f := s.top; f != nil; f = f.parent {
+		if f.flags&scope != 0 {
+			f.cell = s.rec.tree.rootCell // it was only a guess
+		}
 		keep(f.cell)
-	}
-	for i := range s.marks {
-		if m := &s.marks[i]; m.traced {
-			keep(m.total)
+		if f.flags&(traced|attached) == traced {
+			keep(f.total)
 		}
 	}
 	s.keptCells = s.cells.count

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	stdatomic "sync/atomic"
 
+	"github.com/passtime/passtime/internal/record/clock"
+	"github.com/passtime/passtime/internal/record/goroutine"
 	"go.uber.org/atomic"
 )
 
@@ -52,9 +54,11 @@ func (t *table) probe(id int64) *stack {
 
 // add puts in a stack, which is locked and has an owner.
 func (t *table) add(s *stack) {
-	i, distance := t.homeIndex(s.owner.Load()), int32(0)
+	i := t.homeIndex(s.owner.Load())
+	var distance int32
 	for !t.slots[i].CompareAndSwap(nil, s) {
-		i, distance = (i+1)%len(t.slots), distance+1
+		i = (i + 1) % len(t.slots)
+		distance++
 	}
 	s.slot = &t.slots[i]
 	for reach := t.reach.Load(); distance > reach && !t.reach.CompareAndSwap(reach, distance); {
@@ -79,4 +83,23 @@ func (r *Recorder) lock(id int64, create bool) *stack {
 		return r.pool.get(id)
 	}
 	return nil
+}
+
+// lockAt is lock for the calling goroutine, after reading the clock.
+func (r *Recorder) lockAt(create bool) (s *stack, now int64) {
+	if r.onCounter {
+		now = clock.Ticks()
+	} else {
+		now = r.now()
+	}
+	if !goroutine.Quick() {
+		return r.lock(goroutine.ID(), create), now
+	}
+	id := goroutine.QuickID()
+	table := r.table.Load()
+	s = table.slots[table.homeIndex(id)].Load()
+	if s != nil && s.owner.Load() == id && s.word.CompareAndSwap(id, locked) {
+		return s, now
+	}
+	return r.lock(id, create), now
 }

@@ -15,10 +15,12 @@ type Info struct {
 	Title       string // the label, before any " #N"
 	Instance    int    // that of the first legacy instance to have it, or 0
 	CatchAll    bool   // it stands in for the names past the limit
+	Builtin     bool   // it is no timer of the program's
 }
 
 // A Timer is what spans are started on. Stacks know it by its key.
 type Timer struct {
+	mode *uint32 // its recorder's
 	rec  *Recorder
 	key  uint64 // even and not zero; the low bit is for numbered runs
 	info Info
@@ -29,12 +31,14 @@ type Timer struct {
 	weakestInput stdatomic.Int64
 	instance     atomic.Int32
 	runs         atomic.Int32 // the last run number given out
-	extents      atomic.Int32 // how many of its runs have had their call stacks taken
 }
 
 // InitTimer makes t a new timer. The caller owns the strings and bounds their number.
 func (r *Recorder) InitTimer(t *Timer, info Info) {
-	t.rec, t.key, t.info = r, uint64(r.timers.Inc())<<1, info
+	t.mode = &r.mode
+	t.rec = r
+	t.key = uint64(r.timers.Inc()) << 1
+	t.info = info
 	t.SetInstance(info.Instance)
 }
 

@@ -1,6 +1,7 @@
 package stacks
 
 import (
+	"cmp"
 	"math"
 	"sync"
 
@@ -139,5 +140,15 @@ func (tr *tree) all() []*Node {
 	return tr.nodes[:len(tr.nodes):len(tr.nodes)]
 }
 
-// RootOf returns the node of t at the top of the tree, whatever the limit.
-func (r *Recorder) RootOf(t *Timer) *Node { return r.tree.child(r.tree.root, t, false, math.MaxInt) }
+// Child returns the node of t beneath parent, or at the top of the tree if that is nil, whatever the limit.
+func (r *Recorder) Child(parent *Node, t *Timer) *Node {
+	return r.tree.child(cmp.Or(parent, r.tree.root), t, false, math.MaxInt)
+}
+
+// Node returns the node with an ID, or nil if that is the root's or none's.
+func (r *Recorder) Node(id uint32) *Node {
+	if nodes := r.tree.all(); id > 0 && uint64(id) < uint64(len(nodes)) {
+		return nodes[id]
+	}
+	return nil
+}

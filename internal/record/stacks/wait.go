@@ -1,5 +1,11 @@
 package stacks
 
+import (
+	"math"
+
+	"github.com/passtime/passtime/internal/record/events"
+)
+
 // A wait is an open call of Wait. The frames with lower ids are waiting.
 //
 // A span may start inside it and end outside, or the reverse. Events must nest, so the
@@ -10,7 +16,7 @@ type wait struct {
 	traced bool
 
 	granularity int64
-	piece       Event // the current one; its End is not yet known
+	piece       events.Event // the current one; its End is not yet known
 }
 
 // Wait runs block while the calling goroutine's open frames are waiting. The span only
@@ -31,17 +37,17 @@ func (r *Recorder) startWait() *stack {
 	}
 	defer s.release()
 	s.advance(now)
-	if !s.hasFrames() {
+	if !s.hasTimers() {
 		return nil
 	}
 	w := wait{id: s.nextID(), start: s.last, traced: r.Tracing()}
 	if w.traced {
 		w.granularity = r.granularity.Load()
-		w.piece = Event{Kind: WaitEvent, Node: s.totalCell(r.wait).node}
+		w.piece = events.Event{Kind: events.Wait, Node: s.totalCell(r.wait).node.ID, Goroutine: s.owner.Load()}
 		s.startPiece(&w, w.id)
 	}
 	s.waits = append(s.waits, w)
-	s.top.flags |= waiting | interrupted
+	s.top.timed.flags |= waiting | irregular
 	return s
 }
 
@@ -54,9 +60,12 @@ func (s *stack) endWait() {
 	s.waits = s.waits[:n]
 
 	// The frames that started inside it are still at work.
-	end, inside, f := s.last, s.serial, s.top
-	for ; f.id > w.id; f = f.parent {
-		end, inside = f.start, f.id
+	end := s.last
+	inside := uint64(math.MaxUint64)
+	f := s.top.timed
+	for ; f.id > w.id; f = f.around() {
+		end = f.start
+		inside = f.id
 	}
 	if !s.waiting(f) {
 		f.flags &^= waiting
@@ -65,10 +74,14 @@ func (s *stack) endWait() {
 		if n == 0 {
 			s.touch(s.totalCell(s.rec.wait)).add(&Tally{Count: 1, Elapsed: s.last - w.start})
 		}
-		for i := range s.marks {
-			if m := &s.marks[i]; m.traced && w.id < m.id && m.id < inside {
-				s.endPiece(w, m.start)
-				w.piece.ID, w.piece.Parent, w.piece.Start = s.eventID(m.id+idStep), s.eventID(m.id), m.start
+		// It goes on inside the scopes that started in it and outlast it.
+		for f != s.top && f.next.id < inside {
+			f = f.next
+			if f.flags&traced != 0 && f.id > w.id {
+				s.endPiece(w, f.start)
+				w.piece.ID = s.eventID(f.id + idStep)
+				w.piece.Parent = s.eventID(f.id)
+				w.piece.Start = f.start
 			}
 		}
 		s.endPiece(w, end)
@@ -79,7 +92,7 @@ func (s *stack) endWait() {
 // waiting reports whether an open frame is inside Wait.
 func (s *stack) waiting(f *frame) bool { return len(s.waits) > 0 && f.id < s.waits[len(s.waits)-1].id }
 
-// cutWaits follows the end of a frame or mark, which may have been around some waits.
+// cutWaits follows the end of a frame, which may have been around some waits.
 func (s *stack) cutWaits(id uint64) {
 	for i := range s.waits {
 		if w := &s.waits[i]; w.traced && id < w.id {
@@ -90,13 +103,15 @@ func (s *stack) cutWaits(id uint64) {
 }
 
 func (s *stack) startPiece(w *wait, id uint64) {
-	w.piece.ID, w.piece.Parent, w.piece.Start = s.eventID(id), s.parentEvent(id, s.top.id), s.last
+	w.piece.ID = s.eventID(id)
+	w.piece.Parent = s.eventAround(s.top)
+	w.piece.Start = s.last
 }
 
 func (s *stack) endPiece(w *wait, end int64) {
 	w.piece.End = end
 	first := w.piece.ID == s.eventID(w.id)
 	if length := end - w.piece.Start; length >= w.granularity && (first || length > 0) && s.takeEvent(s.rec.wait) {
-		s.events.add(&w.piece, nil)
+		s.events.Add(&w.piece, nil)
 	}
 }

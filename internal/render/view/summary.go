@@ -265,7 +265,7 @@ func (v *View) writeWarnings(b *bufio.Writer, n int) {
 func (v *View) writeMore(b *bufio.Writer) {
 	switch {
 	case v.Rows.Len == 0 && v.opts.Command != nil:
-		b.WriteString("No pass was recorded. To add one: defer passtime.Start(\"name\").End(), and passtime.Flush() at exit.\n")
+		b.WriteString("No pass was recorded. To add one: defer passtime.Start(\"name\").End()\n")
 		return
 	case v.Rows.Len == 0 && v.opts.Schedule == nil:
 		b.WriteString("No pass was recorded.\n")

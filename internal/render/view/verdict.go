@@ -69,7 +69,7 @@ func sayTotals(t *verdict.Totals) string {
 		parts = append(parts, "peak heap "+units.Bytes(t.PeakHeap))
 	}
 	if t.Resident > 0 {
-		parts = append(parts, "peak resident memory "+units.Bytes(t.Resident))
+		parts = append(parts, "peak resident memory "+units.Bytes(t.Resident)+" in the largest process")
 	}
 	line := strings.Join(parts, ", ") + "."
 	if t.Runs > 1 {

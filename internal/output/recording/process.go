@@ -1,0 +1,63 @@
+package recording
+
+import (
+	"bytes"
+	"regexp"
+	"runtime"
+	"time"
+
+	"github.com/passtime/passtime/internal/record/clock"
+	"github.com/passtime/passtime/internal/record/goroutine"
+)
+
+// SamplePeriod is the CPU time between two samples.
+const SamplePeriod = 10 * time.Millisecond
+
+// startSampling has the runtime write CPU samples into the trace. It does not go through package pprof,
+// which would then refuse the program a profile of its own. If the program has one, its samples serve.
+func startSampling() {
+	if bytes.Contains(goroutine.Tracebacks(), []byte("created by runtime/pprof.StartCPUProfile")) {
+		return
+	}
+	runtime.SetCPUProfileRate(int(time.Second / SamplePeriod))
+	clock.StopIntervalTimer()
+}
+
+// A sleepWatch looks for what may be a deadlock. The runtime finds one only if no timer is pending
+// (see checkdead in its proc.go), and its tracer always has one. Nothing tells whether the program has
+// one too, so this can only say what it sees.
+type sleepWatch struct {
+	since time.Time
+	cpu   time.Duration // the process's, then
+	told  bool
+}
+
+// fellAsleep reports, at most once, that the program has been idle for a while, and that each of its goroutines is blocked.
+func (w *sleepWatch) fellAsleep() bool {
+	const patience, mostGoroutines = 2 * time.Second, 10_000
+	passed := time.Since(w.since)
+	if w.told || passed < patience {
+		return false
+	}
+	cpu := clock.ProcessCPU()
+	idle := !w.since.IsZero() && cpu-w.cpu < passed/5
+	w.since = time.Now()
+	w.cpu = cpu
+	w.told = idle && runtime.NumGoroutine() <= mostGoroutines && allBlocked(goroutine.Tracebacks())
+	return w.told
+}
+
+var (
+	blockedRE = regexp.MustCompile(`^goroutine [^[]*\[(chan |select|sync\.|semacquire|coroutine)`)
+	ownRE     = regexp.MustCompile(`\ncreated by (runtime/trace\.|\S+/passtime/internal/(sampler|output/recording))`)
+)
+
+// allBlocked reports whether only another goroutine, or a timer's channel, can wake any of the program's.
+func allBlocked(tracebacks []byte) bool {
+	for one := range bytes.SplitSeq(tracebacks, []byte("\n\n")) {
+		if !blockedRE.Match(one) && !ownRE.Match(one) {
+			return false
+		}
+	}
+	return true
+}

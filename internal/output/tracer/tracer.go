@@ -1,0 +1,146 @@
+// Package tracer keeps the runtime's execution trace in a file, beside whatever tracing the program does.
+//
+// Package runtime/trace has two subscribers at most: the writer given to Start, and one flight recorder.
+// Nothing tells either that another is wanted, so a library cannot leave both free. This one takes the
+// flight recorder, which far fewer programs use, and the other only if that is taken.
+//
+// The runtime writes a trace in generations, and a file that ends with one is whole. So only whole
+// generations reach the file, and it can be read however the process ends.
+package tracer
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"math"
+	"os"
+	"runtime/trace"
+	"sync"
+	"time"
+	_ "unsafe" // for go:linkname
+)
+
+// Errors of a Tracer that are not the file's.
+var (
+	ErrTaken = errors.New("the program has both Go's execution trace and its flight recorder")
+	ErrGap   = errors.New("the process was too busy to keep up with its execution trace")
+)
+
+// endGeneration is what FlightRecorder.WriteTo does first. The runtime keeps it available on purpose.
+//
+//go:linkname endGeneration runtime.traceAdvance
+func endGeneration(stop bool)
+
+// A Tracer is a trace that is being written. Its methods must not be called at once.
+type Tracer struct {
+	flight *trace.FlightRecorder // nil if it has the other subscription
+	open   func() (*os.File, error)
+	file   *os.File // nil until the first generation
+	size   int64    // of the file
+	intake intake
+}
+
+// Start starts a trace. It calls open only when there is something to write, so a process that
+// stops it again at once leaves an older file alone.
+func Start(open func() (*os.File, error)) (*Tracer, error) {
+	// The runtime ends a generation each second unasked, and that must still be there at the next Write.
+	const kept = 1500 * time.Millisecond
+	t := &Tracer{open: open, flight: trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: kept, MaxBytes: math.MaxInt64})}
+	if t.flight.Start() == nil {
+		return t, nil
+	}
+	t.flight = nil
+	if trace.Start(&t.intake) != nil {
+		return nil, ErrTaken
+	}
+	return t, nil
+}
+
+// Size returns that of the file.
+func (t *Tracer) Size() int64 { return t.size }
+
+// Write brings the file up to now. After an error the file is as it was, and the tracer of no more use.
+func (t *Tracer) Write() error {
+	if t.flight == nil {
+		endGeneration(false)
+	} else if _, err := t.flight.WriteTo(&t.intake); err != nil {
+		return err
+	}
+	return t.intake.take(t.commit)
+}
+
+func (t *Tracer) commit(generations []byte) (err error) {
+	if t.file == nil {
+		t.file, err = t.open()
+		if err != nil {
+			return err
+		}
+	}
+	if _, err := t.file.Write(generations); err != nil {
+		_ = t.file.Truncate(t.size) // if this fails too, a reader still gets the whole part
+		return err
+	}
+	t.size += int64(len(generations))
+	return nil
+}
+
+// Stop ends the trace. What has not reached the file by now is left out.
+func (t *Tracer) Stop() {
+	if t.flight == nil {
+		trace.Stop()
+	} else {
+		t.flight.Stop()
+	}
+	if t.file != nil {
+		_ = t.file.Close() // each write has been checked
+	}
+}
+
+// An intake holds the generations that are new. A flight recorder gives the header and all that it
+// still has each time.
+type intake struct {
+	mu    sync.Mutex
+	held  []byte
+	whole int // how much of held is whole generations
+
+	hasHeader     bool
+	current, last uint64 // the generation that is coming, and the last whole one
+	gap           bool
+}
+
+// Write takes the header, one batch, or the one byte that ends a generation. A batch starts with a byte and its generation.
+func (in *intake) Write(b []byte) (int, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	switch {
+	case bytes.HasPrefix(b, []byte("go ")):
+		if !in.hasHeader {
+			in.held = append(in.held, b...)
+		}
+		in.hasHeader = true
+		return len(b), nil
+	case len(b) > 1:
+		in.current, _ = binary.Uvarint(b[1:])
+		in.gap = in.gap || in.last > 0 && in.current > in.last+1
+	}
+	if in.current > in.last && !in.gap {
+		in.held = append(in.held, b...)
+		if len(b) == 1 {
+			in.last = in.current
+			in.whole = len(in.held)
+		}
+	}
+	return len(b), nil
+}
+
+func (in *intake) take(commit func([]byte) error) error {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	err := commit(in.held[:in.whole])
+	in.held = append(in.held[:0], in.held[in.whole:]...)
+	in.whole = 0
+	if err == nil && in.gap {
+		return ErrGap
+	}
+	return err
+}
