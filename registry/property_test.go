@@ -13,9 +13,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/internal/record/goroutine"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -172,7 +172,7 @@ func (p *program) checkTrace(t *rapid.T, s *report.Snapshot) {
 		t.Fatal(err)
 	}
 	var back *report.Snapshot
-	read.Read([]read.File{{Path: read.Stdin}}, read.Options{Needs: analyze.Needs{Tree: true}, Stdin: bytes.NewReader(file.Bytes())}, func(r *read.Result) {
+	read.Read([]read.File{{Path: read.Stdin}}, read.Options{Needs: snapshot.Needs{Tree: true}, Stdin: bytes.NewReader(file.Bytes())}, func(r *read.Result) {
 		if r.Err != nil || len(r.Warnings) > 0 || len(r.Parts) != 1 {
 			t.Fatalf("reading the trace: %+v\n%s", r, &file)
 		}

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/bench/oracle/program"
+	"github.com/passtime/passtime/bench/oracle/internal/program"
 )
 
 var (

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/passtime/passtime/bench/oracle/program"
+	"github.com/passtime/passtime/bench/oracle/internal/program"
 )
 
 const (

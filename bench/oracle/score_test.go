@@ -15,7 +15,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/passtime/passtime/bench/oracle/program"
+	"github.com/passtime/passtime/bench/oracle/internal/program"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/read/gotrace"
 )

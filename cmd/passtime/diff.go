@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/diff"
 	"github.com/passtime/passtime/internal/analyze/symbols"
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/internal/render/clean"
 	"github.com/passtime/passtime/internal/render/htmlreport/diffpage"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 const diffIntro = `Usage: passtime diff [flags] OLD NEW
@@ -84,7 +84,7 @@ func runDiff(args []string, c console) int {
 	}
 
 	opts := diff.Options{Metric: shown.wanted(), Filter: shown.filter, Per: *per, Functions: by.value == byFunction}
-	needs := analyze.Needs{Details: by.value == byDetail}
+	needs := snapshot.Needs{Details: by.value == byDetail}
 	html := format.value == "html"
 	if html && (opts.Functions || !opts.Metric.InBytes()) {
 		needs.Details = !opts.Functions

@@ -15,6 +15,7 @@ import (
 	"github.com/passtime/passtime/internal/analyze/symbols"
 	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/read"
+	"github.com/passtime/passtime/internal/render/format"
 	"github.com/passtime/passtime/internal/render/phrase"
 	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/internal/snapshot"
@@ -138,7 +139,7 @@ func (r *reportCommand) check(standard io.Writer) error {
 		return fmt.Errorf("-by=%s needs -format=%s", r.by.value, strings.Join(able, " or -format="))
 	case r.by.value == byDetail && r.wanted().InBytes():
 		return errNoInputMemory
-	case r.top > 0 && r.format.Shows == write.Timeline:
+	case r.top > 0 && r.format.Shows == format.Timeline:
 		return fmt.Errorf("-top does not apply to -format=%s: use -filter", r.format.Name)
 	case r.output == "-" && r.format.Binary && isTerminal(standard):
 		return fmt.Errorf("a %s profile is binary: name a file with -o", r.format.Name)
@@ -181,7 +182,7 @@ func (r *reportCommand) deliver(s *analyze.Summary, standard io.Writer, c consol
 		return errors.New("-by=function needs samples, and no input has any: record with -time-profile -time-format=json")
 	}
 	hasEvents := func(p report.Process) bool { return len(p.Events)+len(p.Totals) > 0 }
-	if r.format.Shows == write.Timeline && !slices.ContainsFunc(s.Snapshot.Processes, hasEvents) {
+	if r.format.Shows == format.Timeline && !slices.ContainsFunc(s.Snapshot.Processes, hasEvents) {
 		return fmt.Errorf("-format=%s needs a timeline, and no input has one: record with -time-trace", r.format.Name)
 	}
 	if r.filter != nil {

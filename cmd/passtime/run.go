@@ -14,6 +14,7 @@ import (
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/read"
+	"github.com/passtime/passtime/internal/render/format"
 	"github.com/passtime/passtime/internal/render/units"
 	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/report"
@@ -142,7 +143,7 @@ func (r *reportCommand) reportMedian(runs []finished, keep string, standard io.W
 		s = &analyze.Summary{Snapshot: new(report.Snapshot)}
 	}
 	s.Command = &median.Command
-	if len(s.Snapshot.Rows) == 0 && r.format.ContentType == write.TextType { // there is nothing to rank or to list
+	if len(s.Snapshot.Rows) == 0 && r.format.ContentType == format.TextType { // there is nothing to rank or to list
 		r.format = write.Named("summary")
 		r.by.value = byPass
 		r.metric.value = ""

@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/analyze/verdict"
 	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/internal/read/recorded"
-	"github.com/passtime/passtime/internal/render/view"
 	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/report"
 )
@@ -27,7 +27,7 @@ type finished struct {
 	dir string
 	// files has those of the folder, with what is known to be in them.
 	files []read.File
-	view.Command
+	verdict.Command
 }
 
 // recordRuns runs the command the given number of times, or until it is interrupted. Each run has
@@ -93,7 +93,7 @@ func recordRun(supervisor *child.Supervisor, command []string, dir string, event
 	}
 
 	run := finished{dir: dir, files: append(processes.Files, others...)}
-	run.Command = view.Command{
+	run.Command = verdict.Command{
 		Elapsed: result.Elapsed - processes.Own, Own: processes.Own,
 		CPU: max(0, result.CPU-processes.OwnCPU), Resident: result.Resident, Runs: 1,
 	}

@@ -22,11 +22,11 @@ import (
 	"runtime/trace"
 
 	"github.com/passtime/passtime"
+	"github.com/passtime/passtime/internal/analyze/verdict"
 	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/output/recording"
 	"github.com/passtime/passtime/internal/read/readtest"
 	"github.com/passtime/passtime/internal/render/layout"
-	"github.com/passtime/passtime/internal/render/view"
 	"github.com/passtime/passtime/npm"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
@@ -279,7 +279,7 @@ func TestSummaryGivesResidentMemory(t *testing.T) {
 	if err := r.check(io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	runs := []finished{{Command: view.Command{Elapsed: time.Second, Resident: 50e6, Runs: 1}}}
+	runs := []finished{{Command: verdict.Command{Elapsed: time.Second, Resident: 50e6, Runs: 1}}}
 	var out strings.Builder
 	err := r.reportMedian(runs, "", &out, console{stderr: io.Discard})
 	if err != nil || !strings.Contains(out.String(), "resident memory") {

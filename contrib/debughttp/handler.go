@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/record"
-	"github.com/passtime/passtime/internal/render/write"
+	"github.com/passtime/passtime/internal/render/format"
 	"github.com/passtime/passtime/registry"
 	"github.com/passtime/passtime/report"
 )
@@ -57,7 +57,7 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		fail(w, http.StatusBadRequest, err)
 	case name == "":
-		body := &body{w: w, contentType: write.HTMLType}
+		body := &body{w: w, contentType: format.HTMLType}
 		body.end(h.writeIndex(body, query.Get("seconds"), v.metric))
 	default:
 		h.serve(w, r, &v)
@@ -95,7 +95,7 @@ func (h handler) serve(w http.ResponseWriter, r *http.Request, v *view) {
 
 	body, notes := &body{w: w, contentType: v.ContentType, file: v.File}, h.notes(v)
 	hasTimeline := func(p report.Process) bool { return len(p.Events)+len(p.Totals) > 0 }
-	if v.Shows == write.Timeline && !h.registry.Tracing() && !slices.ContainsFunc(s.Processes, hasTimeline) {
+	if v.Shows == format.Timeline && !h.registry.Tracing() && !slices.ContainsFunc(s.Processes, hasTimeline) {
 		body.file = "" // it is still a trace, but a browser had better show it
 		body.line(`{"otherData":{"note":"` + untracedNote + `"},"traceEvents":[]}`)
 		return
@@ -105,7 +105,7 @@ func (h handler) serve(w http.ResponseWriter, r *http.Request, v *view) {
 		summary.Longest = longestRuns(h.registry.Lifetime())
 	}
 	err = v.writer(v.by)(body, summary)
-	if err == nil && v.ContentType == write.TextType {
+	if err == nil && v.ContentType == format.TextType {
 		if !body.begun {
 			body.line("Nothing was recorded.")
 		}

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/passtime/passtime/internal/record"
-	"github.com/passtime/passtime/internal/render/write"
+	"github.com/passtime/passtime/internal/render/format"
 	"github.com/passtime/passtime/internal/snapshot"
 )
 
@@ -70,12 +70,12 @@ func (h handler) writeIndex(w io.Writer, seconds string, metric snapshot.Metric)
 		content.Entries = append(content.Entries, e)
 	}
 	for _, p := range pages {
-		if p.Shows == write.Timeline && !h.registry.Tracing() {
+		if p.Shows == format.Timeline && !h.registry.Tracing() {
 			add(p, byPass, untracedNote)
 			continue
 		}
 		add(p, byPass, p.About)
-		if p.ByDetail != nil && p.ContentType == write.TextType {
+		if p.ByDetail != nil && p.ContentType == format.TextType {
 			add(p, byDetail, "the costliest inputs of each row")
 			if sampled {
 				add(p, byFunction, "the hottest functions of each row")

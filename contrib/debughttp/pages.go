@@ -3,6 +3,7 @@ package debughttp
 import (
 	"slices"
 
+	"github.com/passtime/passtime/internal/render/format"
 	"github.com/passtime/passtime/internal/render/write"
 )
 
@@ -16,7 +17,7 @@ const (
 type page struct{ *write.Format }
 
 // Summed reports whether the page shows sums, which any period has.
-func (p page) Summed() bool { return p.Shows == write.Sums }
+func (p page) Summed() bool { return p.Shows == format.Sums }
 
 // writer returns what writes the page for a value of the parameter by, or nil.
 func (p page) writer(by string) write.Writer {

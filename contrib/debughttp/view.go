@@ -9,8 +9,8 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/record"
+	"github.com/passtime/passtime/internal/render/format"
 	"github.com/passtime/passtime/internal/render/phrase"
-	"github.com/passtime/passtime/internal/render/write"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
@@ -60,7 +60,7 @@ func (v *view) extent() record.Extent {
 		return record.Timeline
 	case v.Needs.Tree:
 		return record.Timers
-	case v.Shows == write.OpenSpans || v.Page == "stats":
+	case v.Shows == format.OpenSpans || v.Page == "stats":
 		return record.NoRows
 	}
 	return record.Runs

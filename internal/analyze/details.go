@@ -102,7 +102,7 @@ func (s *DetailSum) Respell(respell func(string) string) {
 
 // Fill sets the details of a summary, by timer and with the costliest of each first. It leaves
 // out as many as needs allows, but none of a timer whose snapshot lists inputs of its own.
-func (s *DetailSum) Fill(sum *Summary, needs Needs) {
+func (s *DetailSum) Fill(sum *Summary, needs snapshot.Needs) {
 	whole := map[snapshot.Key]bool{}
 	for i := range sum.Snapshot.Inputs {
 		whole[inputTimer(&sum.Snapshot.Inputs[i])] = true
@@ -153,7 +153,7 @@ func (k *knownDetails) raise(to knownDetails) {
 type detailTotals []time.Duration
 
 // totals returns those of each group and, under "", of all, unless no detail is to be left out.
-func (s *DetailSum) totals(needs Needs) map[string]detailTotals {
+func (s *DetailSum) totals(needs snapshot.Needs) map[string]detailTotals {
 	totals := map[string]detailTotals{}
 	for timer, l := range s.timers {
 		if needs.TopDetails == 0 || needs.Filter != nil && !needs.Filter.MatchString(timer.Name) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/analyze/timeline"
+	"github.com/passtime/passtime/internal/analyze/verdict"
 	"github.com/passtime/passtime/internal/render/view"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
@@ -36,9 +37,6 @@ type Summary struct {
 	Notes []string
 }
 
-// Needs says which of the costlier parts of a summary are wanted.
-type Needs = snapshot.Needs
-
 // batch is the least number of snapshots that wait for one call of report.Merge.
 const batch = 8
 
@@ -46,7 +44,7 @@ const batch = 8
 // only by a few words with their number. The zero value is empty.
 type Sum struct {
 	// Needs is for its details.
-	Needs Needs
+	Needs snapshot.Needs
 
 	pending []*report.Snapshot
 	// Merge copies the sum so far. Waiting until as much again has been added
@@ -60,7 +58,7 @@ type Sum struct {
 	printed  map[string]int
 	measures measures
 	schedule *schedule.Schedule
-	command  *view.Command
+	command  *verdict.Command
 	// limit is the InputLimit of the sum, while its lists are kept longer.
 	limit int
 }
@@ -75,8 +73,8 @@ func (t *Sum) Add(s *Summary) {
 	}
 	t.schedule = schedule.Longer(t.schedule, s.Schedule)
 	if c := s.Command; c != nil {
-		sum := cmp.Or(t.command, new(view.Command))
-		t.command = &view.Command{
+		sum := cmp.Or(t.command, new(verdict.Command))
+		t.command = &verdict.Command{
 			Elapsed: sum.Elapsed + c.Elapsed, CPU: sum.CPU + c.CPU, Own: sum.Own + c.Own,
 			Resident: max(sum.Resident, c.Resident), Runs: sum.Runs + c.Runs,
 		}

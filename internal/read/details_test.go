@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 const (
@@ -84,7 +84,7 @@ func TestFaultsInFormatsWithDetails(t *testing.T) {
 }
 
 func TestTopDetailsAreAddedUpFirst(t *testing.T) {
-	got := detailsOf(goPasses, Options{Needs: analyze.Needs{Details: true, TopDetails: 1}})
+	got := detailsOf(goPasses, Options{Needs: snapshot.Needs{Details: true, TopDetails: 1}})
 	if want := goPassDetails[:strings.Index(goPassDetails, " opt:x/a.(")]; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

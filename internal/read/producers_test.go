@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -200,11 +201,11 @@ func TestTimingsFromTheCache(t *testing.T) {
 }
 
 func TestSumOfSplitLogsKeepsWhatLeads(t *testing.T) {
-	needs := analyze.Needs{Details: true, TopDetails: 1}
+	needs := snapshot.Needs{Details: true, TopDetails: 1}
 	sum := analyze.Sum{Needs: needs}
 	for i := range 50 {
 		log := compiled("# p", "a.go Steady 3", fmt.Sprintf("a.go Once%d 100", i))
-		sum.Add(read(log, Options{Needs: analyze.Needs{Details: true}}).Parts[0])
+		sum.Add(read(log, Options{Needs: snapshot.Needs{Details: true}}).Parts[0])
 	}
 	s := sum.Summary()
 	if len(s.Details) != 1 || s.Details[0].Detail != "p.Steady" || s.Details[0].Self != 150 || s.FirstInputs(1).Known[""] != 51 {

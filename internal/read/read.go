@@ -15,6 +15,7 @@ import (
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/timeline"
 	"github.com/passtime/passtime/internal/read/gotrace"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/internal/snapshot/tracefmt"
 )
 
@@ -105,7 +106,7 @@ func walk(files []File, dir string, except fs.FileInfo) []File {
 
 // Options says what to keep of each input.
 type Options struct {
-	analyze.Needs
+	snapshot.Needs
 	// Split keeps apart the reports that were appended to one file.
 	Split bool
 	Stdin io.Reader

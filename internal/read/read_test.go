@@ -33,7 +33,7 @@ const (
 	tableRows = "2 Address Pass×0=100ms LICM×0=250ms"
 )
 
-var everything = Options{Needs: analyze.Needs{Tree: true, Details: true, Events: true}}
+var everything = Options{Needs: snapshot.Needs{Tree: true, Details: true, Events: true}}
 
 func read(data string, opts Options) (result *Result) {
 	opts.Stdin = strings.NewReader(data)

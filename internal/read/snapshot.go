@@ -9,6 +9,7 @@ import (
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/analyze/timeline"
+	"github.com/passtime/passtime/internal/analyze/verdict"
 	"github.com/passtime/passtime/internal/read/damage"
 	"github.com/passtime/passtime/internal/read/scan"
 	"github.com/passtime/passtime/internal/render/view"
@@ -110,7 +111,7 @@ func (p *snapshotParser) decode(data []byte) error {
 type reportKeys struct {
 	Concurrency *timeline.Concurrency `json:"concurrency"`
 	Schedule    *schedule.Schedule    `json:"schedule"`
-	Command     *view.Command         `json:"command"`
+	Command     *verdict.Command      `json:"command"`
 }
 
 func (k *reportKeys) check() error {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
-	"github.com/passtime/passtime/bench/oracle/program"
+	"github.com/passtime/passtime/bench/oracle/internal/program"
 )
 
 // In a real program, different joins are different code. So the oracle compiles this file several times over, with

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passtime/passtime/bench/oracle/program"
+	"github.com/passtime/passtime/bench/oracle/internal/program"
 )
 
 func TestEveryWayWaitsForItsBranches(t *testing.T) {

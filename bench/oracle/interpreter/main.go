@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime"
-	"github.com/passtime/passtime/bench/oracle/program"
+	"github.com/passtime/passtime/bench/oracle/internal/program"
 )
 
 var (

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/internal/snapshot/logscale"
 	"github.com/passtime/passtime/report"
 )
@@ -14,7 +15,7 @@ import (
 // keeps nothing of a run.
 type Sum struct {
 	Group report.Group
-	Needs analyze.Needs
+	Needs snapshot.Needs
 	// Resolve gives a detail as it is shown.
 	Resolve func(string) string
 

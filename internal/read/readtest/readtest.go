@@ -69,7 +69,7 @@ func Report(r Request, paths ...string) (o Outcome) {
 	return o
 }
 
-func (r Request) write(text *strings.Builder, format *write.Format, s *analyze.Summary, needs analyze.Needs) error {
+func (r Request) write(text *strings.Builder, format *write.Format, s *analyze.Summary, needs snapshot.Needs) error {
 	s.Metric = r.Metric
 	s.Shown = needs.TopDetails
 	err := s.Check()

@@ -23,7 +23,7 @@ type Options struct {
 	Schedule  *schedule.Schedule
 	Scheduled bool
 	// Command is what the system measured of the command that the snapshot's processes ran in.
-	Command *Command
+	Command *verdict.Command
 	// Longest has the longest runs from before the snapshot, which an open one must outlast to be pointed out.
 	Longest map[snapshot.Key]time.Duration
 	// More is a command line that shows more than a summary does.
@@ -32,9 +32,6 @@ type Options struct {
 	MostRows int
 	Color    bool
 }
-
-// A Command is the cost of a command and all its processes.
-type Command = verdict.Command
 
 // A View is a snapshot with its options. Where a method takes a bufio.Writer, an error
 // stays in that until it is flushed.

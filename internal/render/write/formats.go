@@ -13,16 +13,6 @@ import (
 	"github.com/passtime/passtime/report"
 )
 
-// These are package format's, for those who have a [Format].
-const (
-	HTMLType = format.HTMLType
-	TextType = format.TextType
-
-	Sums      = format.Sums
-	Timeline  = format.Timeline
-	OpenSpans = format.OpenSpans
-)
-
 // A Writer writes a summary, or one part of its report.
 type Writer func(io.Writer, *analyze.Summary) error
 

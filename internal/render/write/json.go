@@ -7,7 +7,7 @@ import (
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/analyze/timeline"
-	"github.com/passtime/passtime/internal/render/view"
+	"github.com/passtime/passtime/internal/analyze/verdict"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
@@ -30,7 +30,7 @@ func encode(w io.Writer, s *analyze.Summary, overall *analyze.Inputs) error {
 		Concurrency timeline.Concurrency `json:"concurrency,omitzero"`
 		Details     []timeline.Detail    `json:"details,omitempty"`
 		Schedule    *schedule.Schedule   `json:"schedule,omitempty"`
-		Command     *view.Command        `json:"command,omitempty"`
+		Command     *verdict.Command     `json:"command,omitempty"`
 		Overall     *analyze.Inputs      `json:"overall,omitempty"`
 	}{snapshot.SnapshotVersion, *s.Snapshot, s.Concurrency, s.Details, s.Schedule, s.Command, overall}
 	if file.Rows == nil {
