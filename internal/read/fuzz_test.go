@@ -55,7 +55,7 @@ func FuzzMLIR(f *testing.F) {
 func FuzzPrefixedJSON(f *testing.F) {
 	var seeds []string
 	for _, prefix := range logPrefixes {
-		seeds = append(seeds, strings.Join(prefixed(statsJSON+snapshot+arrayTrace, prefix), ""))
+		seeds = append(seeds, strings.Join(prefixed(statsJSON+snapshotText+arrayTrace, prefix), ""))
 	}
 	fuzzFormat(f, seeds...)
 }

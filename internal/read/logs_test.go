@@ -20,10 +20,10 @@ var logPrefixes = map[string]func(n int) string{
 }
 
 func TestJSONBehindPrefixes(t *testing.T) {
-	long := strings.Replace(snapshot, `"rows"`, `"pad":"`+strings.Repeat("x", 200<<10)+`","rows"`, 1)
+	long := strings.Replace(snapshotText, `"rows"`, `"pad":"`+strings.Repeat("x", 200<<10)+`","rows"`, 1)
 	for _, data := range []string{
-		arrayTrace, objectTrace + "\n", snapshot + snapshot, long, statsJSON + statsJSON, mlirJSON(mlirTree...),
-		table + statsJSON + snapshot + table, `{"level":"info"}` + "\n" + statsJSON,
+		arrayTrace, objectTrace + "\n", snapshotText + snapshotText, long, statsJSON + statsJSON, mlirJSON(mlirTree...),
+		table + statsJSON + snapshotText + table, `{"level":"info"}` + "\n" + statsJSON,
 	} {
 		want := describe(read(data, everything))
 		for name, prefix := range logPrefixes {
@@ -45,7 +45,7 @@ func TestJSONAmongOtherLines(t *testing.T) {
 		{"a line in between", noisy, stats, ""},
 		{"a prefix on the first line", "2026/01/02 03:04:05 stats: " + statsJSON, stats, ""},
 		{"a fault", bad, "", fmt.Sprintf("offset %d: invalid character '?'", strings.Index(bad, "?"))},
-		{"source code", "const s1 = `" + snapshot + "`\nx2 = " + snapshot + "// " + snapshot + "{\"{\", 1},\nf(1, \"" + signature + "\n",
+		{"source code", "const s1 = `" + snapshotText + "`\nx2 = " + snapshotText + "// " + snapshotText + "{\"{\", 1},\nf(1, \"" + signature + "\n",
 			"", ""},
 	} {
 		c.check(t)
@@ -58,7 +58,7 @@ func TestBadSnapshotNamesOffsetAndKey(t *testing.T) {
 		{`12:00:01 {"version":1,` + "\n" + `12:00:02 "rows":[],"concurrency":{"levels_ns":`, "true}}\n",
 			`key "concurrency.levels_ns": found true, expected an array`},
 	} {
-		textCase{c.before, c.before + c.after + snapshot, "pass/opt=7µs", fmt.Sprintf("offset %d: %s", len(c.before), c.want)}.check(t)
+		textCase{c.before, c.before + c.after + snapshotText, "pass/opt=7µs", fmt.Sprintf("offset %d: %s", len(c.before), c.want)}.check(t)
 	}
 }
 
@@ -108,13 +108,13 @@ func TestShortWriteCostsOneReport(t *testing.T) {
 func TestDamageDoesNotStopTheFile(t *testing.T) {
 	pretty := "{\n \"version\": 1,\n \"elapsed_ns\": 9,\n \"rows\": [\n  {\n   \"name\": \"x\",\n   \"elapsed_ns\": 1,\n"
 	for _, c := range []textCase{
-		{"zeros", snapshot + snapshot[:40] + strings.Repeat("\x00", 5000) + snapshot, "pass/opt=14µs", "snapshot that starts at offset 93"},
-		{"indented", pretty + snapshot, "pass/opt=7µs", "snapshot that starts at offset 0"},
-		{"newer", `{"version":2,"rows":0}` + snapshot, "pass/opt=7µs", "upgrade passtime"},
+		{"zeros", snapshotText + snapshotText[:40] + strings.Repeat("\x00", 5000) + snapshotText, "pass/opt=14µs", "snapshot that starts at offset 93"},
+		{"indented", pretty + snapshotText, "pass/opt=7µs", "snapshot that starts at offset 0"},
+		{"newer", `{"version":2,"rows":0}` + snapshotText, "pass/opt=7µs", "upgrade passtime"},
 		{"stats", statsJSON[:len(statsJSON)-8] + statsJSON, "pass/LICM=250ms", "the file is cut short"},
 		{"a time in a table", strings.Replace(passes, "0.3000", "9999999999.0", 2) + frontEnd,
 			"pass/(unlisted)=300ms pass/LICM=200ms clang/Front end=2s clang/Optimizer=1s", "a century"},
-		{"each inside the last", strings.Repeat(`{"version":1,"rows":[`+"\n", 20000) + "x\n" + snapshot, "pass/opt=7µs", "more fault(s)"},
+		{"each inside the last", strings.Repeat(`{"version":1,"rows":[`+"\n", 20000) + "x\n" + snapshotText, "pass/opt=7µs", "more fault(s)"},
 	} {
 		c.check(t)
 	}

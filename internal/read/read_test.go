@@ -13,16 +13,17 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/render/write"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
 const (
-	arrayTrace  = "[\n" + `{"name":"lex","ph":"X","ts":1,"dur":2},` + "\n" + `{"name":"parsé","ph":"X","ts":0,"dur":5}` + "\n]\n"
-	objectTrace = `{"displayTimeUnit":"ms","traceEvents":` + arrayTrace + `,"beginningOfTime":1798202704137542}`
-	snapshot    = `{"version":1,"elapsed_ns":9,"rows":[{"group":"pass","name":"opt","count":3,"self_ns":7000}]}` + "\n"
-	statsJSON   = "{\n\t\"licm.hoisted\": 4,\n\t\"time.pass.LICM.wall\": 2.5e-01,\n\t\"time.pass.LICM.user\": 1e-01\n}\n"
-	rule        = "===-------------------------------------------------------------------------===\n"
-	table       = rule + "      ... Pass execution timing report ...\n" + rule + `  Total Execution Time: 0.3000 seconds (0.3500 wall clock)
+	arrayTrace   = "[\n" + `{"name":"lex","ph":"X","ts":1,"dur":2},` + "\n" + `{"name":"parsé","ph":"X","ts":0,"dur":5}` + "\n]\n"
+	objectTrace  = `{"displayTimeUnit":"ms","traceEvents":` + arrayTrace + `,"beginningOfTime":1798202704137542}`
+	snapshotText = `{"version":1,"elapsed_ns":9,"rows":[{"group":"pass","name":"opt","count":3,"self_ns":7000}]}` + "\n"
+	statsJSON    = "{\n\t\"licm.hoisted\": 4,\n\t\"time.pass.LICM.wall\": 2.5e-01,\n\t\"time.pass.LICM.user\": 1e-01\n}\n"
+	rule         = "===-------------------------------------------------------------------------===\n"
+	table        = rule + "      ... Pass execution timing report ...\n" + rule + `  Total Execution Time: 0.3000 seconds (0.3500 wall clock)
 
    ---User Time---   --System Time--   --User+System--   ---Wall Time---  ---Mem---  --- Name ---
    0.2000 ( 66.7%)        -----        0.2000 ( 66.7%)   0.2500 ( 71.4%)       -192  LICM
@@ -84,7 +85,7 @@ var samples = []struct{ name, data, want string }{
 	{"array", arrayTrace, traceRows},
 	{"object", objectTrace, traceRows},
 	{"two traces", objectTrace + objectTrace, "lex×2=4µs parsé×2=6µs"},
-	{"snapshots", snapshot + snapshot, "opt×6=14µs"},
+	{"snapshots", snapshotText + snapshotText, "opt×6=14µs"},
 	{"sorted keys", "{\n \"elapsed_ns\": 9,\n \"rows\": [\n  {\"name\": \"opt\", \"self_ns\": 7}\n ],\n \"version\": 1\n}", "opt×0=7ns"},
 	{"table in a log",
 		"[1/9] Building\n{ oops\n{\"level\":\"info\"}\n" + strings.Replace(table, "LICM\n", "LICM\nwarning: unused\n", 1) + "done",
@@ -94,7 +95,7 @@ var samples = []struct{ name, data, want string }{
 	{"a stray zero", table + "\x00\n", tableRows},
 	{"a late phase", `[{"args":{"pad":"` + strings.Repeat("x", 2*sniffSize) + `"},"name":"a","ts":0,"dur":1,"ph":"X"}]`, "a×1=1µs"},
 	{"decimal commas", strings.ReplaceAll(table, "0.", "0,"), tableRows},
-	{"mixed", table + snapshot + statsJSON + table, "2 Address Pass×0=200ms LICM×0=500ms opt×3=7µs"},
+	{"mixed", table + snapshotText + statsJSON + table, "2 Address Pass×0=200ms LICM×0=500ms opt×3=7µs"},
 	{"stats alone", statsJSON, "LICM×0=250ms licm.hoisted=4"},
 	{"stats repeat a table", statsJSON + table, tableRows + " licm.hoisted=4"},
 	{"empty", "", ""},
@@ -128,7 +129,7 @@ func TestDamage(t *testing.T) {
 		{"cut table", table[:row],
 			fmt.Sprintf(`(unlisted)×0=100ms LICM×0=250ms warning: offset %d: the table "Pass execution timing report" `+
 				`stops before its Total line; kept its 1 row(s)`, row)},
-		{"cut snapshot", snapshot + snapshot[:50], "opt×3=7µs error: offset 143: the file is cut short"},
+		{"cut snapshot", snapshotText + snapshotText[:50], "opt×3=7µs error: offset 143: the file is cut short"},
 		{"syntax", strings.Replace(arrayTrace, ":5", ":?", 1), "error: offset 81: invalid character '?' looking for beginning of value"},
 		{"broken first event", `[{"ph":"X",?}]`, "error: offset 11: invalid character '?' looking for beginning of object key string"},
 		{"no time", `[{"ph":"X","dur":1}]`, `error: offset 1: an event has no "ts"`},
@@ -146,7 +147,7 @@ func TestDamage(t *testing.T) {
 
 func TestSplit(t *testing.T) {
 	analyses := strings.Replace(table, "Pass execution", "Analysis execution", 1)
-	r := read(table+analyses+table+analyses+snapshot+arrayTrace, Options{Split: true})
+	r := read(table+analyses+table+analyses+snapshotText+arrayTrace, Options{Split: true})
 	var rows []int
 	for _, part := range r.Parts {
 		rows = append(rows, len(part.Snapshot.Rows))
