@@ -42,7 +42,17 @@ func (r *Recorder) Leave(group, name string) bool {
 	if s == nil {
 		return r.untimed.leave()
 	}
-	found := s.leave(group, name, now)
+	found := s.excessHooks > 0
+	if found {
+		s.excessHooks--
+	}
+	for f := s.top; !found && !f.isRoot(); f = f.parent {
+		found = f.flags&hooked != 0 && f.answersTo(group, name)
+		if found {
+			s.advance(now)
+			s.endThrough(f, nil)
+		}
+	}
 	s.release()
 	return found || r.untimed.leave()
 }
@@ -129,29 +139,12 @@ func (s *stack) pushHook(group string, name *Timer, unit string, mode uint32) {
 	}
 }
 
-func (s *stack) leave(group, name string, now int64) bool {
-	if s.excessHooks > 0 {
-		s.excessHooks--
-		return true
-	}
-	for f := s.top; !f.isRoot(); f = f.parent {
-		if f.answersTo(group, name) {
-			s.advance(now)
-			s.endThrough(f, nil)
-			return true
-		}
-	}
-	return false
-}
 
-// answersTo reports whether an After callback may be that of f.
+// answersTo reports whether an After callback may be that of f, which a Before started.
 func (f *frame) answersTo(group, name string) bool {
-	switch f.flags & (hooked | scope) {
-	case hooked:
-		t := f.cell.node.Timer
-		return t.info.Group == group && t.answersTo(name)
-	case hooked | scope:
+	if f.flags&scope != 0 {
 		return f.group == group && (f.name == nil || f.name.answersTo(name))
 	}
-	return false
+	t := f.cell.node.Timer
+	return t.info.Group == group && t.answersTo(name)
 }

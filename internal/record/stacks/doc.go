@@ -14,7 +14,7 @@
 //
 // There is one start, [stack.push], and one end, [stack.pop], both in frame.go. plain.go is the one
 // shortcut past them. The event log (log.go), the profiler's labels (labels.go) and an [Observer]
-// hear of each frame from those two.
+// hear of each frame through [stack.tellStart] and [stack.tellEnd], and have no way of their own.
 //
 // # Glossary
 //

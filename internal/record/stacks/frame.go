@@ -24,8 +24,10 @@ const (
 	waiting                             // it is inside Wait; up to date only while it is the innermost timer
 	irregular                           // a pause, a Wait or a collection falls within it, or its end changes the stack's shape
 
-	// A child of a frame with any of these needs more than its place.
-	passesDown = scope | inherited | hasInput | labelled | inRun | waiting
+	// A child of a frame with any of these needs more than its cell and its input.
+	passesDown = scope | inherited | inRun | waiting
+	// With any of these, a frame's time is not simply one run of its cell.
+	splitTime = scope | attached | inRun | waiting | irregular
 )
 
 // A frame is an entry of a stack: an open span, scope or callback. The frames are a chain that is
@@ -131,12 +133,19 @@ func (s *stack) push(e *entry, from *origin, mode uint32) bool {
 	if e.detail != "" {
 		s.describe(f, e.detail)
 	}
+	if mode != modeOn || f.around().flags&labelled != 0 {
+		s.tellStart(f, mode)
+	}
+	return true
+}
 
+// tellStart tells the event log, the labels and the Observer that f has been pushed.
+func (s *stack) tellStart(f *frame, mode uint32) {
 	if mode&(modeTrace|modeSchedule) != 0 {
 		s.logStart(f, mode)
 	}
-	if flags&scope != 0 {
-		return true
+	if f.flags&scope != 0 {
+		return
 	}
 	// Inside a span with labels, a span needs its own even if they have been switched off.
 	if mode&modeLabels != 0 || f.around().flags&labelled != 0 {
@@ -145,7 +154,6 @@ func (s *stack) push(e *entry, from *origin, mode uint32) bool {
 	if mode&modeObserved != 0 {
 		s.observeStart(f)
 	}
-	return true
 }
 
 // deepen returns a frame for a depth that is new, or nil past the limit. That holds for timers and for
@@ -235,7 +243,22 @@ func (s *stack) pop(late *ending) {
 		s.scopes--
 	}
 	s.top = f.parent
+	if f.flags != 0 || late != nil {
+		s.tellEnd(f, late)
+	}
+	if f.flags&(scope|inRun|waiting|irregular) != 0 {
+		s.clear(f)
+	}
+}
 
+// tellEnd tells the timer's inputs, the labels, the Observer and the event log that f has been popped.
+func (s *stack) tellEnd(f *frame, late *ending) {
+	if f.flags&(scope|attached) == 0 && (f.flags&(sized|hasInput) != 0 || late != nil) {
+		duration := s.last - f.start - f.skipped
+		if late != nil || f.flags&sized != 0 || !f.cell.breakdown.ignores(f.input, duration) {
+			s.noteRun(f, duration, late)
+		}
+	}
 	if f.flags&labelled != 0 {
 		s.unlabel(f, late)
 	}
@@ -245,25 +268,17 @@ func (s *stack) pop(late *ending) {
 	if f.flags&(traced|scheduled) != 0 {
 		s.logEnd(f, late)
 	}
-	if f.flags&(scope|inRun|waiting|irregular) != 0 {
-		s.clear(f)
-	}
 }
 
-// account adds the time of a timer's frame that ends to its cell, its run and its input.
+// account adds the time of a timer's frame that ends to its cell and its run.
 func (s *stack) account(f *frame, late *ending) {
 	c := f.cell
 	duration := s.last - f.start - f.skipped
 	s.touch(c)
 	c.Self += f.self
 	c.Wait += f.wait
-	if f.flags&attached == 0 {
-		if !c.tally(duration) {
-			s.count(c, duration, f.ownDetail(), late)
-		}
-		if late != nil || f.flags&sized != 0 || f.flags&hasInput != 0 && !c.breakdown.ignores(f.input, duration) {
-			s.noteRun(f, duration, late)
-		}
+	if f.flags&attached == 0 && !c.tally(duration) {
+		s.count(c, duration, f.ownDetail(), late)
 	}
 	if c.node.Kind == Overflow {
 		s.creditAncestors(f)

@@ -57,16 +57,12 @@ func (t *Timer) StartAfter(prev Span) Span {
 		prev.End()
 		return t.Start()
 	}
-	now := s.rec.now()
-	s.lock()
-	if s.top.id == prev.id && s.top.flags&(scope|irregular) == 0 && s.calledByOwner() {
-		s.advance(now)
-		s.pop(nil)
-		return t.startOn(s, now)
-	}
-	s.endAt(prev.node, prev.id, now, nil)
-	if t.rec.begin() == 0 {
+	now := s.end(prev.node, prev.id)
+	switch mode := t.rec.loadMode(); {
+	case mode == 0:
 		return Span{}
+	case mode&notPlain == 0:
+		return t.startAt(now)
 	}
 	return t.startOn(t.rec.lock(goroutine.ID(), true), now)
 }
