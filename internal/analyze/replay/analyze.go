@@ -144,7 +144,10 @@ func largest[K cmp.Ordered](times map[K]time.Duration) (key K, most time.Duratio
 // rankRows puts the largest saving first, leaves out the rows with no time, and returns each one's new index.
 func (a *analysis) rankRows() (index []int) {
 	rows := a.out.Rows
-	saving := func(r *schedule.Row) time.Duration { return *cmp.Or(r.Saving, new(time.Duration)) }
+	saving := func(r *schedule.Row) time.Duration {
+		rank, _ := r.Rank() // which all have, or none
+		return rank
+	}
 	var order []int
 	for i := range rows {
 		if r := &rows[i]; r.Running+r.Queued+r.Blocked+r.OnPath > 0 {

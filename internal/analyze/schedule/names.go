@@ -3,6 +3,7 @@ package schedule
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/passtime/passtime/internal/render/clean"
 	"github.com/passtime/passtime/internal/render/layout"
@@ -45,7 +46,7 @@ var phrases = map[Reason]string{
 	IO: "waits for I/O", GC: "waits for the collector", Other: "waits",
 }
 
-// AllNotes returns the notes, after one on whose schedule it is if there were several.
+// AllNotes returns the notes, after one on whose schedule it is if there were several, and one for each cause of a range.
 func (s *Schedule) AllNotes() (notes []string) {
 	if s.Others > 0 {
 		whose := ""
@@ -53,6 +54,13 @@ func (s *Schedule) AllNotes() (notes []string) {
 			whose = ", " + layout.Shorten(clean.Printable(s.Process), 40)
 		}
 		notes = append(notes, fmt.Sprintf("The schedule is that of the longest of %d processes%s.", s.Others+1, whose))
+	}
+	var doubts []string
+	for _, r := range s.Rows {
+		if r.Range != nil && !slices.Contains(doubts, r.Range.Why) {
+			doubts = append(doubts, r.Range.Why)
+			notes = append(notes, "Some savings are ranges. "+clean.Printable(r.Range.Why))
+		}
 	}
 	for _, note := range s.Notes {
 		notes = append(notes, clean.Printable(note))

@@ -21,7 +21,7 @@ type Schedule struct {
 	Cores   int           `json:"cores"`
 	// Running is that of all rows, and of the collector.
 	Running time.Duration `json:"running_ns"`
-	// Rows has the largest saving first.
+	// Rows has the largest [Row.Rank] first.
 	Rows []Row `json:"rows"`
 	// Forecast is by the number of cores. It is empty if it is withheld.
 	Forecast []Forecast `json:"forecast,omitempty"`
@@ -51,8 +51,10 @@ type Row struct {
 	Running time.Duration `json:"running_ns"`
 	Queued  time.Duration `json:"queued_ns"`
 	Blocked time.Duration `json:"blocked_ns"`
-	// Saving is how much sooner the run would end if the row took half as long. It is nil if it is withheld.
+	// Saving is how much sooner the run would end if the row took half as long. It is nil if it is unknown.
+	// The row then has a Range, unless the schedule's savings are all withheld.
 	Saving *time.Duration `json:"saving_ns,omitempty"`
+	Range  *Range         `json:"saving_range,omitempty"`
 	// OnPath is its part of the critical path.
 	OnPath time.Duration `json:"path_ns,omitempty"`
 	// Detail is the input that has the most of OnPath, which is DetailOnPath.
@@ -177,8 +179,12 @@ func (s *Schedule) Check() error {
 	least := min(s.Elapsed, s.Running, time.Duration(s.Cores), time.Duration(s.Others))
 	for _, r := range s.Rows {
 		least = min(least, r.Running, r.Queued, r.Blocked, r.OnPath, r.DetailOnPath)
-		if (r.Saving == nil) != (s.Rows[0].Saving == nil) {
+		_, ranked := r.Rank()
+		if _, firstRanked := s.Rows[0].Rank(); ranked != firstRanked {
 			return errors.New("only some of the schedule's rows have a saving")
+		}
+		if !r.hasSoundRange() {
+			return errors.New("a row of the schedule has a range of savings that is out of order, or a saving beside it")
 		}
 	}
 	for _, w := range s.Waits {

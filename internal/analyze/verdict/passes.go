@@ -14,6 +14,8 @@ type Fix struct {
 	// Saving is a part of Elapsed. If it is Negligible, no one pass decides the elapsed time.
 	Saving, Elapsed time.Duration
 	Negligible      bool
+	// Range is nil if Saving is known. Otherwise that is only the likely one, and if it is Negligible, what to fix cannot be told.
+	Range *schedule.Range
 	// Input is its costliest on the critical path.
 	Within
 }
@@ -47,11 +49,18 @@ func InputOnPath(r *schedule.Row) string {
 
 func (e Evidence) fix() *Fix {
 	s := e.Schedule
-	if s == nil || e.By.InBytes() || len(s.Rows) == 0 || s.Rows[0].Saving == nil {
+	if s == nil || e.By.InBytes() || len(s.Rows) == 0 {
 		return nil
 	}
 	r := &s.Rows[0]
-	fix := &Fix{Pass: r.Name, Saving: *r.Saving, Elapsed: s.Elapsed, Negligible: Negligible(*r.Saving, s.Elapsed)}
+	saving, ok := r.Rank()
+	if !ok {
+		return nil
+	}
+	fix := &Fix{Pass: r.Name, Saving: saving, Elapsed: s.Elapsed, Negligible: Negligible(saving, s.Elapsed), Range: r.Range}
+	for i := 0; fix.Negligible && fix.Range == nil && i < len(s.Rows); i++ {
+		fix.Range = s.Rows[i].Range
+	}
 	fix.Input = InputOnPath(r)
 	// A row that mostly sleeps is not explained by where its CPU time went.
 	if 2*r.Running >= r.OnPath {

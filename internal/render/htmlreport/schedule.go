@@ -33,6 +33,8 @@ type scheduleRow struct {
 	Saving  *time.Duration `json:"saving"`
 	OnPath  time.Duration  `json:"onPath"`
 	Detail  ref            `json:"detail"`
+	// With a Range, Saving only puts the row in order.
+	Range []time.Duration `json:"range,omitempty"`
 }
 
 type scheduleWait struct {
@@ -65,7 +67,12 @@ func (d *data) addSchedule(s *schedule.Schedule, origin time.Time) {
 		out.Offset = s.Start.Sub(origin)
 	}
 	for _, r := range s.Rows {
-		out.Rows = append(out.Rows, scheduleRow{name(r.Name), r.Running, r.Queued, r.Blocked, r.Saving, r.OnPath, d.ref(r.Detail)})
+		row := scheduleRow{name(r.Name), r.Running, r.Queued, r.Blocked, r.Saving, r.OnPath, d.ref(r.Detail), nil}
+		if r.Range != nil {
+			row.Saving = &r.Range.Likely
+			row.Range = []time.Duration{r.Range.Least, r.Range.Most}
+		}
+		out.Rows = append(out.Rows, row)
 	}
 	for _, w := range s.Waits {
 		out.Waits = append(out.Waits, scheduleWait{name(w.Name), d.ref(string(w.Reason)), d.ref(w.BehindLabel()), d.ref(w.At), w.Blocked})

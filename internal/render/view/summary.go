@@ -73,10 +73,11 @@ type summaryRow struct {
 }
 
 func (r *summaryRow) saving() time.Duration {
-	if r.scheduled == nil || r.scheduled.Saving == nil {
+	if r.scheduled == nil {
 		return 0
 	}
-	return *r.scheduled.Saving
+	saving, _ := r.scheduled.Rank()
+	return saving
 }
 
 // bySaving reports whether the summary goes by what a fix would save.
@@ -100,7 +101,7 @@ func (v *View) summaryRows() (rows []summaryRow) {
 		r := &s.Rows[i]
 		if at, ok := index[r.Key()]; ok {
 			rows[at].scheduled = r
-		} else if 100**r.Saving >= s.Elapsed {
+		} else if 100*r.MostSaving() >= s.Elapsed {
 			rows = append(rows, summaryRow{Line: figures.Line{Row: snapshot.Row{Key: r.Key()}}, scheduled: r, unrecorded: true})
 		}
 	}
@@ -117,7 +118,7 @@ func (v *View) matters(r *summaryRow) bool {
 	over := func(by snapshot.Metric, percent int64) bool {
 		return r.Sums.Cost(by) > 0 && float64(r.Sums.Cost(by)) >= float64(percent)*float64(v.Sum.Cost(by))/100
 	}
-	saves := v.bySaving() && !verdict.Negligible(r.saving(), v.opts.Schedule.Elapsed)
+	saves := r.scheduled != nil && !verdict.Negligible(r.scheduled.MostSaving(), v.opts.Schedule.Elapsed)
 	return !r.IsOther() && (saves || over(v.By, 1) || over(snapshot.PeakMemory, 10))
 }
 
@@ -174,7 +175,7 @@ func (v *View) writePasses(b *bufio.Writer, all []summaryRow, n int) {
 		saving := "-"
 		input := inputOf(&r.Line)
 		if r.scheduled != nil {
-			saving = units.Duration(r.saving())
+			saving = r.scheduled.SavingText()
 			input = cmp.Or(verdict.InputOnPath(r.scheduled), input)
 		}
 		cells := column.Cells(nil, columns, &r.Line)

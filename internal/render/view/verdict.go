@@ -85,11 +85,20 @@ func sayFix(fix *verdict.Fix) string {
 	if fix == nil {
 		return ""
 	}
-	if fix.Negligible {
+	switch {
+	case fix.Negligible && fix.Range != nil:
+		return "Which pass decides the elapsed time cannot be told from this run."
+	case fix.Negligible:
 		return "No one pass decides the elapsed time: halving any would save under 0.5% of it."
 	}
-	sentence := fmt.Sprintf("Fix %s first: if it took half as long, the run would end %s (%s) sooner.",
-		layout.Shorten(fix.Pass.Label(), passWidth), units.Duration(fix.Saving), units.Share(fix.Saving, fix.Elapsed))
+	saving := fmt.Sprintf("%s (%s)", units.Duration(fix.Saving), units.Share(fix.Saving, fix.Elapsed))
+	doubt := ""
+	if fix.Range != nil {
+		saving = fix.Range.String()
+		doubt = ", as far as can be told"
+	}
+	sentence := fmt.Sprintf("Fix %s first%s: if it took half as long, the run would end %s sooner.",
+		layout.Shorten(fix.Pass.Label(), passWidth), doubt, saving)
 	return sentence + sayWithin(fix.Within, "costliest input on the critical path", "hottest function")
 }
 

@@ -85,7 +85,7 @@ func savingsTable(s *schedule.Schedule, n int) *layout.Table {
 			rest.Queued += r.Queued
 			rest.Blocked += r.Blocked
 		case r.Saving == nil:
-			add(r.Label(), "?", "?", r)
+			add(r.Label(), r.SavingText(), "?", r)
 		default:
 			add(r.Label(), units.Duration(*r.Saving), units.Share(*r.Saving, s.Elapsed), r)
 		}

@@ -20,6 +20,7 @@ function passColumn(list) {
 const timeColumn = (title, list, key, hint) => ({ title, hint, width: 78, number: (i) => list[i][key], format: duration });
 const waitsOf = ({ group, name }) => (data.schedule.waits ?? []).filter((wait) => wait.name === name && wait.group === group);
 const waitText = (wait) => (wait ? strings[wait.reason] + (wait.behind ? `, behind ${strings[wait.behind]}` : "") : "");
+const rangeText = (row) => row.range?.map(duration).join(" to ");
 
 function savingsTable(section, rows) {
   const { elapsed } = data.schedule;
@@ -28,7 +29,7 @@ function savingsTable(section, rows) {
   const most = rows.reduce((a, row) => Math.max(a, row[lead]), 1);
   const barColumn = (title, hint) => ({
     ...timeColumn(title, rows, lead, hint), width: 124, bar: true,
-    cell: (i) => barCell(duration(rows[i][lead]), Math.max(0, rows[i][lead]) / most, hues[colors[rows[i].name]]),
+    cell: (i) => rangeText(rows[i]) ?? barCell(duration(rows[i][lead]), Math.max(0, rows[i][lead]) / most, hues[colors[rows[i].name]]),
   });
   const states = ["running", "queued", "blocked"];
   const statesCell = (i) => el("div", { className: "states" }, ...states.map((className) => {
@@ -47,7 +48,7 @@ function savingsTable(section, rows) {
     columns: () => [
       passColumn(rows),
       forecast ? barColumn("Saving", "If it took half as long, its sleeps and I/O included") : barColumn("On path", onPath),
-      { ...timeColumn(forecast ? "Saving%" : "Path%", rows, lead, "Of the elapsed time"), format: (ns) => share(ns, elapsed) },
+      { ...timeColumn(forecast ? "Saving%" : "Path%", rows, lead, "Of the elapsed time"), format: (ns, i) => (rows[i].range ? "?" : share(ns, elapsed)) },
       forecast && timeColumn("On path", rows, "onPath", onPath),
       ...states.map((key) => timeColumn(capitalized(key), rows, key, "Summed over its goroutines")),
       { title: "States", width: 84, text: () => "", cell: statesCell },
@@ -114,7 +115,8 @@ function schedulePanels(parent, group, name, whole) {
   });
   const inputs = [...byInput].map(([detail, time]) => ({ detail, time }));
   const waits = waitsOf(row);
-  const saving = row.saving === null ? "" : ` If it took half as long, the run would end ${row.saving > 0 ? `${duration(row.saving)} sooner` : "no sooner"}.`;
+  const sooner = rangeText(row) ?? (row.saving > 0 ? duration(row.saving) : "no");
+  const saving = row.saving === null ? "" : ` If it took half as long, the run would end ${sooner} sooner.`;
   return [
     inputs.length > 0 && new Table(panel(parent, "path", "On the critical path", `${duration(row.onPath)} in all.${saving}`), {
       prefix: "open.path.", rows: indices(inputs.length), pageSize: 5, whole, sortBy: () => "On path",
