@@ -19,14 +19,15 @@ import (
 
 // A logged is a span from a block.
 type logged struct {
-	id       uint64
 	node     *marks.Node
-	detail   string
 	depth    int32
 	attached bool
+
 	// These are set as its changes are applied.
-	around *logged // on its goroutine, or else the one that it inherited
 	ended  bool
+	around *logged // on its goroutine, or else the one that it inherited
+	// detail is its first, until a change gives it another.
+	detail string
 }
 
 // A change is the start or the end of a span, or a new detail of one that is open.
@@ -34,7 +35,9 @@ type change struct {
 	at        trace.Time
 	goroutine trace.GoID
 	span      *logged
+	detail    *string // with marks.KindDetail
 	kind      marks.Kind
+	depth     int32
 }
 
 // compare puts ends before the starts at the same instant, and outer spans before inner ones.
@@ -45,21 +48,24 @@ func (c change) compare(o change) int {
 	case c.kind != o.kind:
 		return cmp.Compare(c.kind, o.kind)
 	}
-	return cmp.Compare(c.span.id, o.span.id)
+	return cmp.Compare(c.depth, o.depth)
 }
 
 // blocks reads them.
 type blocks struct {
-	// known is the time before which all changes are in pending, or have been taken from it.
-	known   trace.Time
-	pending []change // in order
+	progress
+	later []change // those after known
 
 	pieces []byte // nil unless a block has begun
 	nodes  map[uint32]*marks.Node
-	open   map[uint64]*logged
-	// fromWall is what makes a time of the trace's from one of the wall clock's.
-	fromWall int64
-	last     reading
+	open   map[uint64]openSpan
+	last   reading
+}
+
+// An openSpan is one that a block has listed as open, with its latest detail.
+type openSpan struct {
+	span   *logged
+	detail string
 }
 
 // A reading is one instant on both the recorder's clock and the trace's.
@@ -68,7 +74,7 @@ type reading struct {
 	at   trace.Time
 }
 
-func newBlocks() blocks { return blocks{nodes: map[uint32]*marks.Node{}, open: map[uint64]*logged{}} }
+func newBlocks() blocks { return blocks{nodes: map[uint32]*marks.Node{}, open: map[uint64]openSpan{}} }
 
 func (b *blocks) setClock(clocks *trace.ClockSnapshot) {
 	// On most systems the trace's clock is the monotonic one, and the snapshot's own reading of it is less exact.
@@ -79,70 +85,88 @@ func (b *blocks) setClock(clocks *trace.ClockSnapshot) {
 	b.fromWall = at - clocks.Wall.UnixNano()
 }
 
-// addPiece takes a mark that is part of a block.
-func (b *blocks) addPiece(m *marks.Mark, at trace.Time) error {
+// take takes a mark. If that ends a block, it returns the changes that are now known, in order.
+func (b *blocks) take(m *marks.Mark, at trace.Time) ([]change, error) {
+	b.inBlocks = b.inBlocks || m.InBlocks
+	b.limited = b.limited || m.Kind == marks.KindLimit
 	switch {
 	case m.Kind == marks.KindFirstPiece:
 		b.pieces = []byte(m.Text)
-	case b.pieces == nil: // the trace began in the middle of the block
+	case b.pieces == nil: // the trace may have begun in the middle of a block
 	case m.Kind == marks.KindPiece:
 		b.pieces = append(b.pieces, m.Text...)
-	default:
+	case m.Kind == marks.KindLastPiece:
 		block, err := marks.ParseBlock(b.pieces)
 		b.pieces = nil
 		if err != nil {
-			return err
+			return nil, err
 		}
-		return b.add(block, at)
+		return b.changesOf(block, at)
 	}
-	return nil
+	return nil, nil
 }
 
-func (b *blocks) add(block *marks.Block, written trace.Time) error {
+func (b *blocks) changesOf(block *marks.Block, written trace.Time) ([]change, error) {
 	for i := range block.Nodes {
 		n := &block.Nodes[i]
 		if n.Parent >= n.ID {
-			return errors.New("a block of spans has a damaged call tree")
+			return nil, errors.New("a block of spans has a damaged call tree")
 		}
 		b.nodes[n.ID] = n
 	}
 	timeOf := b.calibrate(block, written)
 	b.known = max(b.known, timeOf(block.Before))
 
-	add := func(e *events.Event, ended bool) {
-		node := b.nodes[e.Node]
-		if node == nil || e.Kind != events.Run && e.Kind != events.Attach || e.Depth < 0 {
-			return
-		}
-		start := timeOf(e.Start)
-		span := b.open[e.ID]
-		end := change{max(timeOf(e.End), start+1), trace.GoID(e.Goroutine), span, marks.KindDetail}
-		if span == nil {
-			span = &logged{id: e.ID, node: node, detail: e.Detail, depth: e.Depth, attached: e.Kind == events.Attach}
-			b.pending = append(b.pending, change{start, end.goroutine, span, marks.KindStart})
-		} else if span.detail != e.Detail {
-			span.detail = e.Detail
-			b.pending = append(b.pending, end)
-		}
-		if !ended {
-			b.open[e.ID] = span
-			return
-		}
-		if end.span != nil {
-			delete(b.open, e.ID)
-		}
-		b.pending = append(b.pending, change{end.at, end.goroutine, span, marks.KindEnd})
+	const usualSize = 10 // of an event, which makes two changes
+	room := len(b.later)
+	for _, c := range block.Ended {
+		room += 2 * len(c.Data) / usualSize
 	}
+	changes := append(make([]change, 0, room), b.later...)
 	// A span may have ended just after it was seen open.
 	for ended, chunks := range [...][]events.Chunk{block.Open, block.Ended} {
 		for i := range chunks {
 			for e := range chunks[i].All() {
-				add(&e, ended == 1)
+				changes = b.appendChanges(changes, &e, ended == 1, timeOf)
 			}
 		}
 	}
-	slices.SortFunc(b.pending, change.compare)
-	return nil
+	slices.SortFunc(changes, change.compare)
+	due, _ := slices.BinarySearchFunc(changes, b.known, func(c change, known trace.Time) int { return cmp.Compare(c.at, known) })
+	b.later = slices.Clone(changes[due:])
+	return changes[:due], nil
+}
+
+func (b *blocks) appendChanges(changes []change, e *events.Event, ended bool, timeOf func(int64) trace.Time) []change {
+	node := b.nodes[e.Node]
+	if node == nil || e.Kind != events.Run && e.Kind != events.Attach || e.Depth < 0 {
+		return changes
+	}
+	open, listed := b.open[e.ID]
+	if !listed {
+		open.span = &logged{node: node, detail: e.Detail, depth: e.Depth, attached: e.Kind == events.Attach}
+	}
+	start := change{at: timeOf(e.Start), goroutine: trace.GoID(e.Goroutine), span: open.span, kind: marks.KindStart, depth: e.Depth}
+	end := start
+	end.at = max(timeOf(e.End), start.at+1)
+	end.kind = marks.KindEnd
+
+	if !listed {
+		changes = append(changes, start)
+	} else if open.detail != e.Detail {
+		described := end
+		described.kind = marks.KindDetail
+		described.detail = new(e.Detail)
+		changes = append(changes, described)
+	}
+	if !ended {
+		b.open[e.ID] = openSpan{open.span, e.Detail}
+		return changes
+	}
+	if listed {
+		delete(b.open, e.ID)
+	}
+	return append(changes, end)
 }
 
 // calibrate returns what turns the block's ticks into times. The rate between its reading of both clocks and

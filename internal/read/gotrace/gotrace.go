@@ -98,17 +98,18 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 func (m *merger) read(r *trace.Reader) (fault, err error) {
 	const manyTasks = 1 << 20
 	var restore func()
-	fault, err = decode(r, func(batch []trace.Event) ([][]trace.Event, error) {
+	m.recorded.Nodes, fault, err = decode(r, func(b *batch, done func([]trace.Event)) error {
 		switch tasks := m.builder.graph.Len(); {
 		case tasks > replay.MostTasks:
-			return nil, fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run",
+			return fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run",
 				replay.MostTasks/1_000_000)
 		case tasks > manyTasks && restore == nil:
 			// The graph holds no pointers, so collecting often is cheap, and the reader's garbage would double it.
 			percent := debug.SetGCPercent(30)
 			restore = func() { debug.SetGCPercent(percent) }
 		}
-		return m.add(batch)
+		m.add(b, done)
+		return nil
 	})
 	if err == nil {
 		fault = cmp.Or(fault, guarded(func() error {

@@ -1,7 +1,6 @@
 package gotrace
 
 import (
-	"errors"
 	"math"
 
 	"golang.org/x/exp/trace"
@@ -16,42 +15,47 @@ const mostWaiting = 1024
 // A merger gives a builder a trace's events and marks, with the spans of its blocks among them.
 type merger struct {
 	builder *builder
-	blocks  blocks
-	// inBlocks says that the trace has its spans in blocks, and hasBlock that one has come.
-	inBlocks, hasBlock bool
+	progress
 
 	waiting [][]trace.Event
 	next    int // in the first of those
+	changes [][]change
 	now     trace.Time
 
-	innermost map[trace.GoID]*logged // a goroutine's own, or else the one that it inherited
-	own       map[trace.GoID]int     // how many it has open
-	recorded  Recorded
-	scratch   scratch
+	goroutines map[trace.GoID]*openSpans
+	recorded   Recorded
+	scratch    scratch
+}
+
+// openSpans are those of one goroutine.
+type openSpans struct {
+	innermost *logged // its own, or else the one that it inherited
+	own       int
 }
 
 func newMerger(b *builder) *merger {
-	return &merger{builder: b, blocks: newBlocks(), innermost: map[trace.GoID]*logged{}, own: map[trace.GoID]int{}}
+	return &merger{builder: b, goroutines: map[trace.GoID]*openSpans{}}
 }
 
-// add takes the next events, and returns any batches that it is done with.
-func (m *merger) add(batch []trace.Event) (done [][]trace.Event, err error) {
-	for i := range batch {
-		if err := m.lookAhead(&batch[i]); err != nil {
-			return nil, err
-		}
+// add takes the next batch, and gives done any events that it has passed on.
+func (m *merger) add(b *batch, done func([]trace.Event)) {
+	m.progress = b.progress
+	m.builder.limited = b.limited
+	m.waiting = append(m.waiting, b.events)
+	if len(b.changes) > 0 {
+		m.changes = append(m.changes, b.changes)
 	}
-	m.waiting = append(m.waiting, batch)
 	if m.inBlocks && len(m.waiting) < mostWaiting {
-		return m.release(m.blocks.known), nil
+		m.release(m.known, done)
+	} else {
+		m.release(math.MaxInt64, done)
 	}
-	return m.release(math.MaxInt64), nil
 }
 
 // finish takes the end of the trace. After the last block, nothing says which spans the events were in.
 func (m *merger) finish() {
-	if !m.hasBlock {
-		m.release(math.MaxInt64)
+	if m.known == 0 {
+		m.release(math.MaxInt64, func([]trace.Event) {})
 		return
 	}
 	for _, batch := range m.waiting {
@@ -63,47 +67,24 @@ func (m *merger) finish() {
 	}
 }
 
-func (m *merger) lookAhead(ev *trace.Event) error {
-	switch ev.Kind() {
-	case trace.EventSync:
-		if clocks := ev.Sync().ClockSnapshot; clocks != nil {
-			m.blocks.setClock(clocks)
-		}
-	case trace.EventLog:
-		log := ev.Log()
-		mark, err := marks.Parse(log.Category, log.Message)
-		if errors.Is(err, marks.ErrNotMark) {
-			return nil
-		}
-		m.inBlocks = m.inBlocks || mark.InBlocks
-		m.builder.limited = m.builder.limited || mark.Kind == marks.KindLimit
-		m.hasBlock = m.hasBlock || mark.Kind == marks.KindLastPiece
-		if err == nil && mark.IsPiece() {
-			err = m.blocks.addPiece(&mark, ev.Time())
-		}
-		return err
-	}
-	return nil
-}
-
 // release passes on the events up to a time.
-func (m *merger) release(until trace.Time) (done [][]trace.Event) {
+func (m *merger) release(until trace.Time, done func([]trace.Event)) {
 	for len(m.waiting) > 0 {
 		batch := m.waiting[0]
 		for ; m.next < len(batch); m.next++ {
 			ev := &batch[m.next]
 			if ev.Time() > until {
 				m.applyChanges(until)
-				return done
+				return
 			}
 			m.applyChanges(ev.Time())
 			m.event(ev)
 		}
-		done = append(done, batch)
+		done(batch)
+		m.waiting[0] = nil
 		m.waiting = m.waiting[1:]
 		m.next = 0
 	}
-	return done
 }
 
 func (m *merger) event(ev *trace.Event) {
@@ -123,38 +104,49 @@ func (m *merger) event(ev *trace.Event) {
 
 // applyChanges passes on those up to a time. One that is older than the last event happens now.
 func (m *merger) applyChanges(until trace.Time) {
-	pending := m.blocks.pending
-	for m.now != 0 && len(pending) > 0 && pending[0].at <= until {
-		m.now = max(m.now, pending[0].at)
-		m.apply(&pending[0])
-		pending = pending[1:]
+	for m.now != 0 && len(m.changes) > 0 && m.changes[0][0].at <= until {
+		c := &m.changes[0][0]
+		m.now = max(m.now, c.at)
+		m.apply(c)
+		m.changes[0] = m.changes[0][1:]
+		if len(m.changes[0]) == 0 {
+			m.changes[0] = nil
+			m.changes = m.changes[1:]
+		}
 	}
-	m.blocks.pending = pending
 }
 
 func (m *merger) apply(c *change) {
 	span := c.span
+	if c.kind == marks.KindDetail {
+		span.detail = *c.detail
+	}
+	g := m.goroutines[c.goroutine]
 	mark := marks.Mark{Kind: c.kind, Goroutine: int64(c.goroutine), Depth: int(span.depth), Text: span.detail}
 	switch {
 	case span.ended:
 		return
 	case c.kind == marks.KindStart:
-		m.end(c.goroutine, span.depth)
-		span.around = m.innermost[c.goroutine]
-		m.innermost[c.goroutine] = span
-		m.own[c.goroutine]++
+		if g == nil {
+			g = new(openSpans)
+			m.goroutines[c.goroutine] = g
+		}
+		g.end(span.depth)
+		span.around = g.innermost
+		g.innermost = span
+		g.own++
 		m.recorded.Flushed = false
 		m.builder.mark(m.now, c.goroutine, span.start())
 		if span.detail == "" {
 			return
 		}
 		mark.Kind = marks.KindDetail
+	case g == nil: // another goroutine has ended a span that this one left open
+		return
 	case c.kind == marks.KindEnd:
-		m.end(c.goroutine, span.depth)
+		g.end(span.depth)
 	}
-	if m.builder.goroutines[c.goroutine] != nil { // or another has ended a span that it left open
-		m.builder.mark(m.now, c.goroutine, mark)
-	}
+	m.builder.mark(m.now, c.goroutine, mark)
 }
 
 func (s *logged) start() marks.Mark {
@@ -165,17 +157,18 @@ func (s *logged) start() marks.Mark {
 	return mark
 }
 
-// end ends a goroutine's spans from a depth inwards.
-func (m *merger) end(id trace.GoID, depth int32) {
-	span := m.innermost[id]
-	open := m.own[id]
-	if open == 0 || span.depth < depth {
-		return
+// end ends the spans from a depth inwards.
+func (g *openSpans) end(depth int32) {
+	for ; g.own > 0 && g.innermost.depth >= depth; g.own-- {
+		g.innermost.ended = true
+		g.innermost = g.innermost.around
 	}
-	for ; open > 0 && span.depth >= depth; open-- {
-		span.ended = true
-		span = span.around
+}
+
+// spanOn returns a goroutine's innermost span, its own or inherited, or nil.
+func (m *merger) spanOn(id trace.GoID) *logged {
+	if g := m.goroutines[id]; g != nil {
+		return g.innermost
 	}
-	m.innermost[id] = span
-	m.own[id] = open
+	return nil
 }

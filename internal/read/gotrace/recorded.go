@@ -32,11 +32,10 @@ type Recorded struct {
 
 // result returns what was recorded, or nil if the trace has no blocks.
 func (m *merger) result() *Recorded {
-	if !m.hasBlock {
+	if m.known == 0 {
 		return nil
 	}
 	r := m.recorded
-	r.Nodes = m.blocks.nodes
 	if r.Flushed {
 		r.Samples = r.Samples[:r.beforeFlush]
 	}
@@ -86,7 +85,7 @@ func (m *merger) observe(ev *trace.Event) {
 	case trace.EventStateTransition:
 		m.followGoroutine(ev)
 	case trace.EventStackSample:
-		span := m.innermost[ev.Goroutine()]
+		span := m.spanOn(ev.Goroutine())
 		r.Samples = append(r.Samples, Sample{Stack: m.frames(ev.Stack()), span: span, Ended: span != nil && span.ended})
 	case trace.EventLog:
 		m.noteOwnTime(ev)
@@ -149,16 +148,15 @@ func (m *merger) followGoroutine(ev *trace.Event) {
 	id := change.Resource.Goroutine()
 	switch from, to := change.Goroutine(); {
 	case from == trace.GoNotExist:
-		if span := m.innermost[ev.Goroutine()]; span != nil {
-			m.innermost[id] = span
+		if span := m.spanOn(ev.Goroutine()); span != nil {
+			m.goroutines[id] = &openSpans{innermost: span}
 		}
 	case to == trace.GoNotExist:
-		if m.own[id] > 0 {
-			at := time.Unix(0, int64(ev.Time())-m.blocks.fromWall)
-			m.recorded.Leaks = append(m.recorded.Leaks, Leak{int64(id), m.innermost[id].node.ID, at})
+		if g := m.goroutines[id]; g != nil && g.own > 0 {
+			at := time.Unix(0, int64(ev.Time())-m.fromWall)
+			m.recorded.Leaks = append(m.recorded.Leaks, Leak{int64(id), g.innermost.node.ID, at})
 		}
-		delete(m.innermost, id)
-		delete(m.own, id)
+		delete(m.goroutines, id)
 	}
 }
 

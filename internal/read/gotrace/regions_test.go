@@ -84,11 +84,11 @@ func TestUnpairerChangesOnlyRegions(t *testing.T) {
 			}
 			events = append(events, fmt.Sprint(what, " ", ev.Goroutine(), " ", ev.Time()))
 		}
-		fault, _ := decode(r, func(batch []exptrace.Event) ([][]exptrace.Event, error) {
-			for i := range batch {
-				note(&batch[i])
+		_, fault, _ := decode(r, func(b *batch, _ func([]exptrace.Event)) error {
+			for i := range b.events {
+				note(&b.events[i])
 			}
-			return nil, nil
+			return nil
 		})
 		if fault != nil {
 			t.Fatal(fault)
