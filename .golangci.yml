@@ -3,6 +3,7 @@ linters:
   default: standard
   enable:
     - errorlint
+    - lll
     - misspell
     - unconvert
     - revive
@@ -16,6 +17,9 @@ linters:
         - fmt.Fprint(*bufio.Writer)
         - fmt.Fprintf(*bufio.Writer)
         - fmt.Fprintln(*bufio.Writer)
+    lll:
+      line-length: 140
+      tab-width: 4
     revive:
       rules:
         - name: exported

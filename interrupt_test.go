@@ -49,7 +49,8 @@ func TestShortWriteLeavesTheFileAsItWas(t *testing.T) {
 	run(t, dir, env)
 	before, _ := os.ReadFile(dir + "/out.json")
 	r := run(t, dir, env, "-ending=full disk")
-	if after, _ := os.ReadFile(dir + "/out.json"); len(before) == 0 || string(after) != string(before) || !strings.Contains(r.stderr, `"name":"parse"`) {
+	if after, _ := os.ReadFile(dir + "/out.json"); len(before) == 0 || string(after) != string(before) ||
+		!strings.Contains(r.stderr, `"name":"parse"`) {
 		t.Errorf("got %s\nand %+v", after, r)
 	}
 }

@@ -124,7 +124,8 @@ func TestProcessesShareOneFileAndOneFolder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s, err := report.ReadJSON(strings.NewReader(string(data))); err != nil || s.Rows[0].Count != processes || s.Stats[0].Value != 3*processes {
+	if s, err := report.ReadJSON(strings.NewReader(string(data))); err != nil || s.Rows[0].Count != processes ||
+		s.Stats[0].Value != 3*processes {
 		t.Errorf("%+v, %v", s, err)
 	}
 	if traces, err := os.ReadDir(filepath.Join(dir, "traces")); len(traces) != processes {
@@ -141,7 +142,8 @@ func TestTraceFileKeepsEveryFlush(t *testing.T) {
 			t.Fatalf("files: %v", files)
 		}
 		data, err := os.ReadFile(files[0])
-		if got := string(data); err != nil || !json.Valid(data) || strings.Count(got, `"name":"parse"`) != 1 || !strings.Contains(got, want) {
+		if got := string(data); err != nil || !json.Valid(data) || strings.Count(got, `"name":"parse"`) != 1 ||
+			!strings.Contains(got, want) {
 			t.Errorf("%s: %s, %v", arg, got, err)
 		}
 	}
@@ -180,7 +182,8 @@ func TestFlagsSuitPflag(t *testing.T) {
 	passtime.RegisterFlags(fs)
 	for name, want := range map[string]string{"time-passes": "bool", "time-trace-file": "string"} {
 		value := fs.Lookup(name).Value
-		if _, isBool := value.(interface{ IsBoolFlag() bool }); isBool != (want == "bool") || value.(interface{ Type() string }).Type() != want {
+		if _, isBool := value.(interface{ IsBoolFlag() bool }); isBool != (want == "bool") ||
+			value.(interface{ Type() string }).Type() != want {
 			t.Errorf("-%s is no %s", name, want)
 		}
 	}

@@ -42,7 +42,8 @@ func wantRows(t *testing.T, r *registry.Registry, want ...string) {
 
 func TestOneRowForEachInstance(t *testing.T) {
 	r := registry.New(registry.Options{PerRun: true})
-	passes := []legacy.Pass{&pass{name: "Hoist", argument: "licm"}, &pass{name: "Hoist", argument: "licm"}, &pass{name: "Bare"}, &pass{manager: true}, nil, (*pass)(nil)}
+	passes := []legacy.Pass{&pass{name: "Hoist", argument: "licm"}, &pass{name: "Hoist", argument: "licm"}, &pass{name: "Bare"},
+		&pass{manager: true}, nil, (*pass)(nil)}
 	var wg sync.WaitGroup
 	for range 8 {
 		wg.Go(func() {

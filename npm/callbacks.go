@@ -81,9 +81,11 @@ func (c *Callbacks) subscribe(h Hooks, handler *Handler) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	l := *c.hooks()
-	l.sole, l.ignored = nil, &neverIgnored
+	l.sole = nil
+	l.ignored = &neverIgnored
 	if handler != nil && c.hooks() == &noHooks {
-		l.sole, l.ignored = handler, handler.recorder.IgnoresCallbacks()
+		l.sole = handler
+		l.ignored = handler.recorder.IgnoresCallbacks()
 	}
 	if h.ShouldRun != nil {
 		l.shouldRun = append(slices.Clip(l.shouldRun), h.ShouldRun)

@@ -15,7 +15,7 @@ import (
 // for concurrent use. A nil or zero Handler, or that of a nil registry, records nothing.
 type Handler struct {
 	registry         *registry.Registry
-	engine          *record.Registry
+	engine           *record.Registry
 	recorder         *stacks.Recorder
 	passes, analyses timers
 

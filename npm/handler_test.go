@@ -78,9 +78,11 @@ func TestHandlerScripts(t *testing.T) {
 	}{
 		{script: "+P +Q !Q ?A ?A .A .A -P", want: "pass/P ×1 3s, pass/Q ×1 1s, analysis/A ×2 3s"},
 		{script: "+P +PassManager<F> +Q -Q -PassManager<F> -P", want: "pass/P ×1 4s, pass/Q ×1 1s"},
-		{script: "+PassManager -PassManager +PassManager +P +PassManager -PassManager -P .PassManager -PassManager", want: "pass/P ×1 3s, unmatched-after PassManager ×1"},
+		{script: "+PassManager -PassManager +PassManager +P +PassManager -PassManager -P .PassManager -PassManager",
+			want: "pass/P ×1 3s, unmatched-after PassManager ×1"},
 		{script: "+XPassAdaptor[T] +InnerAnalysisManagerProxy<M> +ModuleInlinerWrapperPass +DevirtSCCRepeatedPass"},
-		{script: "+Require<PassManager> -Require<PassManager> ?PassManager .PassManager", want: "pass/Require<PassManager> ×1 1s, analysis/PassManager ×1 1s"},
+		{script: "+Require<PassManager> -Require<PassManager> ?PassManager .PassManager",
+			want: "pass/Require<PassManager> ×1 1s, analysis/PassManager ×1 1s"},
 		{script: "+P -Q .P -P -P", want: "pass/P ×1 3s, unmatched-after P ×1, unmatched-after P ×1, unmatched-after Q ×1"},
 		{script: "+P ?A -P", want: "pass/P ×1 1s, analysis/A ×1 1s, ended-by-outer A ×1"},
 		{script: "+PassManager +P -PassManager on", want: "pass/P ×1 1s, ended-by-outer P ×1"},
@@ -118,7 +120,8 @@ func TestManagersAreScopesOnTheTimeline(t *testing.T) {
 	r := newHandlerRig(registry.Options{Trace: true})
 	r.play("+PassManager +P -P -PassManager")
 	events := r.registry.Snapshot().Processes[0].Events
-	if len(events) != 2 || events[0].Kind != "scope" || events[0].Detail != "f" || events[0].Duration != 3*time.Second || events[1].Parent != events[0].ID {
+	if len(events) != 2 || events[0].Kind != "scope" || events[0].Detail != "f" || events[0].Duration != 3*time.Second ||
+		events[1].Parent != events[0].ID {
 		t.Errorf("events = %+v", events)
 	}
 }
@@ -139,7 +142,8 @@ func TestSkippingAndHookOrder(t *testing.T) {
 		t.Error("the wrong pass was skipped")
 	}
 	r.play("+P -P")
-	if want := []string{"skipped1", "skipped2", "before1", "before2", "after2", "after1"}; !slices.Equal(log, want) || r.summary() != "pass/P ×1 1s" {
+	if want := []string{"skipped1", "skipped2", "before1", "before2", "after2", "after1"}; !slices.Equal(log, want) ||
+		r.summary() != "pass/P ×1 1s" {
 		t.Errorf("log = %v, rows = %s", log, r.summary())
 	}
 }
@@ -153,7 +157,8 @@ func TestDumpAndPrint(t *testing.T) {
 	if err := r.handler.Dump(nil); err != nil {
 		t.Fatal(err)
 	}
-	want := "Running:\n  goroutine N\n    pass P #2 on f, for 2.00s\n    analysis A #1 on f, for 1.00s\nTriggered:\n  pass P #1: count 1, self 1.00s\n"
+	want := "Running:\n  goroutine N\n    pass P #2 on f, for 2.00s\n    analysis A #1 on f, for 1.00s\n" +
+		"Triggered:\n  pass P #1: count 1, self 1.00s\n"
 	if got := regexp.MustCompile(`goroutine \d+`).ReplaceAllString(out.String(), "goroutine N"); got != want {
 		t.Errorf("dump:\n%s", got)
 	}

@@ -109,7 +109,8 @@ func runOpt(t *testing.T, opt string, args ...string) *optRun {
 	}
 	run := &optRun{report: string(read(reportFile))}
 	for _, m := range optLogLine.FindAllStringSubmatch(string(log), -1) {
-		run.starts = append(run.starts, optStart{name: m[2], unit: m[3], analysis: m[1] == "Running analysis", skipped: m[1] == "Skipping pass"})
+		run.starts = append(run.starts,
+			optStart{name: m[2], unit: m[3], analysis: m[1] == "Running analysis", skipped: m[1] == "Skipping pass"})
 	}
 	run.findEnds(t, read(traceFile))
 	return run

@@ -56,7 +56,8 @@ func TestFlags(t *testing.T) {
 		cmd := exec.Command(self, strings.Fields(c.args)...)
 		cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "PASSTIME_TEST_PROGRAM=1", "PASSTIME="+c.env, "GORACE=atexit_sleep_ms=0")
 		out, err := cmd.CombinedOutput()
-		if err != nil || !strings.Contains(string(out), c.want) || strings.Count(string(out), "Outside any timer")+strings.Count(string(out), "More: ") != 1 {
+		if err != nil || !strings.Contains(string(out), c.want) ||
+			strings.Count(string(out), "Outside any timer")+strings.Count(string(out), "More: ") != 1 {
 			t.Errorf("%+v: %v\n%s", c, err, out)
 		}
 		if c.file == "" {

@@ -88,7 +88,8 @@ func TestSamplesFollowGoroutinesAndAreDrainedOnce(t *testing.T) {
 	if in := s.Inputs[0]; in.Detail != "a.go" || in.CPU != library.User || in.Max == 0 {
 		t.Errorf("inputs = %+v", s.Inputs)
 	}
-	if !slices.ContainsFunc(s.Functions, func(f report.Function) bool { return f.Name == "library" && strings.HasSuffix(f.Function, ".burn") }) {
+	if !slices.ContainsFunc(s.Functions,
+		func(f report.Function) bool { return f.Name == "library" && strings.HasSuffix(f.Function, ".burn") }) {
 		t.Errorf("functions = %+v", s.Functions)
 	}
 }
@@ -125,7 +126,8 @@ func TestProgramThatHasTheProfiler(t *testing.T) {
 	span.End()
 	stop()
 	s := r.Snapshot()
-	if s.Sampled || s.Rows[0].Count != 1 || !slices.ContainsFunc(s.Problems, func(p report.Problem) bool { return p.Kind == report.ProfilerBusy }) {
+	if s.Sampled || s.Rows[0].Count != 1 ||
+		!slices.ContainsFunc(s.Problems, func(p report.Problem) bool { return p.Kind == report.ProfilerBusy }) {
 		t.Errorf("got %+v", s)
 	}
 	if pprof.StartCPUProfile(io.Discard) == nil {
@@ -161,7 +163,8 @@ func TestProgramThatSwitchesTheHeapProfileOff(t *testing.T) {
 	stop()
 	var table strings.Builder
 	s := r.Snapshot()
-	if err := report.WriteTable(&table, s); err != nil || rowOf(s, "a").Allocated != 0 || !strings.Contains(table.String(), "changed runtime.MemProfileRate") {
+	if err := report.WriteTable(&table, s); err != nil || rowOf(s, "a").Allocated != 0 ||
+		!strings.Contains(table.String(), "changed runtime.MemProfileRate") {
 		t.Errorf("%v, and\n%s", err, &table)
 	}
 }

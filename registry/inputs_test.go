@@ -74,7 +74,8 @@ func TestPercentilesAndGrowth(t *testing.T) {
 	}
 	all := r.Snapshot().Distributions
 	near := func(got, want, tolerance float64) bool { return got > want-tolerance && got < want+tolerance }
-	if d := all[0]; !near(float64(d.P50), 500e3, 35e3) || !near(float64(d.P90), 900e3, 63e3) || !near(float64(d.P99), 990e3, 69e3) || !near(d.Growth, 1, 0.03) {
+	if d := all[0]; !near(float64(d.P50), 500e3, 35e3) || !near(float64(d.P90), 900e3, 63e3) || !near(float64(d.P99), 990e3, 69e3) ||
+		!near(d.Growth, 1, 0.03) {
 		t.Errorf("got %+v", d)
 	}
 	if d := all[1]; !near(d.Growth, 2, 0.03) {

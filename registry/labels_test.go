@@ -100,7 +100,8 @@ func TestGoroutinesInheritTheirPlace(t *testing.T) {
 	if got, want := treeOf(s), "0:outer×1=7 1:lexer×1=4 1:task×3=3 0:task×1=8 "; got != want {
 		t.Errorf("tree = %s, want %s", got, want)
 	}
-	if got := rowOf(s, "outer #1").Total; got != 7*ms || s.Inputs[0] != (report.Input{Group: "pass", Name: "lexer", Detail: "a.go", Max: 4 * ms}) {
+	if got := rowOf(s, "outer #1").Total; got != 7*ms ||
+		s.Inputs[0] != (report.Input{Group: "pass", Name: "lexer", Detail: "a.go", Max: 4 * ms}) {
 		t.Errorf("the run's total is %v, and the inputs %+v", got, s.Inputs)
 	}
 }

@@ -81,7 +81,8 @@ func TestCompactionLosesNothing(t *testing.T) {
 	scope.End()
 	outer.End()
 	s := r.Snapshot()
-	if a, b, c := rowOf(s, "outer"), rowOf(s, "middle"), rowOf(s, "999"); a.Total != 3000*ms || b.Count != 3000 || c.Count != 3 || c.Total != 3*ms {
+	if a, b, c := rowOf(s, "outer"), rowOf(s, "middle"), rowOf(s, "999"); a.Total != 3000*ms || b.Count != 3000 || c.Count != 3 ||
+		c.Total != 3*ms {
 		t.Errorf("rows: %+v %+v %+v", a, b, c)
 	}
 	if totals := s.Processes[0].Totals; len(totals) != 1003 || totals[1002].Duration != 3000*ms {

@@ -228,7 +228,8 @@ func (m *model) after(worker int, t timerName) {
 }
 
 func (s *modelSpan) event(now time.Duration) report.Event {
-	e := report.Event{Kind: report.EventRun, Group: s.run.group, Name: s.run.name, Detail: s.detail, Start: s.start, Duration: now - s.start, Unfinished: !s.ended}
+	e := report.Event{Kind: report.EventRun, Group: s.run.group, Name: s.run.name, Detail: s.detail, Start: s.start,
+		Duration: now - s.start, Unfinished: !s.ended}
 	if s.attached {
 		e.Kind = report.EventAttach
 	}

@@ -272,7 +272,8 @@ func (p *program) actions() map[string]func(*rapid.T) {
 	})
 	return map[string]func(*rapid.T){
 		"start": start, "start again": start, "advance": p.advance, "advance again": p.advance,
-		"before": p.on(p.before), "after": p.on(p.after), "wait": p.on(p.wait), "spawn": p.on(p.spawn), "toggle": p.toggle, "check": p.check,
+		"before": p.on(p.before), "after": p.on(p.after), "wait": p.on(p.wait), "spawn": p.on(p.spawn), "toggle": p.toggle,
+		"check": p.check,
 		"end innermost": p.on(func(_ *rapid.T, w int) func() {
 			return func() { p.r.Current().End(); m.end(m.top(w)) }
 		}),

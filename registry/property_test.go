@@ -172,12 +172,13 @@ func (p *program) checkTrace(t *rapid.T, s *report.Snapshot) {
 		t.Fatal(err)
 	}
 	var back *report.Snapshot
-	read.Read([]read.File{{Path: read.Stdin}}, read.Options{Needs: snapshot.Needs{Tree: true}, Stdin: bytes.NewReader(file.Bytes())}, func(r *read.Result) {
-		if r.Err != nil || len(r.Warnings) > 0 || len(r.Parts) != 1 {
-			t.Fatalf("reading the trace: %+v\n%s", r, &file)
-		}
-		back = r.Parts[0].Snapshot
-	})
+	read.Read([]read.File{{Path: read.Stdin}}, read.Options{Needs: snapshot.Needs{Tree: true}, Stdin: bytes.NewReader(file.Bytes())},
+		func(r *read.Result) {
+			if r.Err != nil || len(r.Warnings) > 0 || len(r.Parts) != 1 {
+				t.Fatalf("reading the trace: %+v\n%s", r, &file)
+			}
+			back = r.Parts[0].Snapshot
+		})
 	rows := func(s *report.Snapshot) map[timerName]report.Row {
 		rows := map[timerName]report.Row{}
 		for _, r := range s.Rows {
@@ -197,7 +198,8 @@ func (p *program) checkTrace(t *rapid.T, s *report.Snapshot) {
 // runs with the same times ended first.
 func (m *model) anySlowest(r report.Row) string {
 	for e := range m.events {
-		if e.Kind == report.EventRun && e.Group == r.Group && e.Name == r.Name && e.Duration == r.Max && e.Detail == r.Slowest && e.Detail != "" {
+		if e.Kind == report.EventRun && e.Group == r.Group && e.Name == r.Name && e.Duration == r.Max && e.Detail == r.Slowest &&
+			e.Detail != "" {
 			return "one of the slowest"
 		}
 	}

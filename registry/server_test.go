@@ -46,7 +46,8 @@ func TestDrainedInstancesGiveTheirRoomBack(t *testing.T) {
 	if !reflect.DeepEqual(got.Rows, want.Rows) || !reflect.DeepEqual(got.Tree, want.Tree) || !reflect.DeepEqual(got.Inputs, want.Inputs) {
 		t.Errorf("got %+v\nwant %+v", got.Rows, want.Rows)
 	}
-	wantRows(t, r.Lifetime(), "analysis 150 150 150 150 0 1", "request 50 0 150 150 0 3", "LICM 50 0 50 50 0 1", "LICM #2 50 0 50 50 0 1", "LICM #3 50 0 50 50 0 1")
+	wantRows(t, r.Lifetime(), "analysis 150 150 150 150 0 1", "request 50 0 150 150 0 3", "LICM 50 0 50 50 0 1",
+		"LICM #2 50 0 50 50 0 1", "LICM #3 50 0 50 50 0 1")
 	r.run("a new name", 1*ms)
 	wantRows(t, r.Drain(), "a new name 1 1 1 1 0 1")
 }
@@ -152,7 +153,8 @@ func TestNilAndZeroValuesAreHarmless(t *testing.T) {
 					}
 				}
 				for _, result := range call.Call(args) {
-					if got := fmt.Sprint(result); !result.IsZero() && method.Name != "BeforePass" && got != fmt.Sprint(new(report.Snapshot)) {
+					if got := fmt.Sprint(result); !result.IsZero() && method.Name != "BeforePass" &&
+						got != fmt.Sprint(new(report.Snapshot)) {
 						t.Errorf("%T.%s returned %s", zero, method.Name, got)
 					}
 				}

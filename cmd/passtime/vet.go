@@ -52,7 +52,8 @@ type vetCommand struct {
 func runVet(args []string, stdout, stderr io.Writer) int {
 	c := console{stdout: stdout, stderr: stderr}
 	v := vetCommand{timing: config.Defaults()}
-	v.timing.TimePasses, v.timing.Format = true, "table" // the layout that names the slowest package
+	v.timing.TimePasses = true
+	v.timing.Format = "table" // the layout that names the slowest package
 	// The library has already warned of anything wrong with it, at start-up.
 	v.timing.ParseEnv(os.Getenv("PASSTIME"))
 	v.timing.Run = os.Getenv(recording.RunVariable)
@@ -69,7 +70,8 @@ func runVet(args []string, stdout, stderr io.Writer) int {
 	if !ok {
 		return status
 	}
-	if v.json && (v.timing.OutputFile.Given == "-" || v.timing.Trace && v.timing.TraceFile.Given == "-" || v.timing.ProfileFile.Given == "-") {
+	t := &v.timing
+	if v.json && (t.OutputFile.Given == "-" || t.Trace && t.TraceFile.Given == "-" || t.ProfileFile.Given == "-") {
 		return c.misuse(fs, errors.New("-json and a report cannot share standard output"))
 	}
 	goCommand := useToolchain()

@@ -44,7 +44,8 @@ func (o Options) instrument(list []*analysis.Analyzer, sp *spool) []*analysis.An
 	if reg == nil {
 		reg = registry.Default()
 	}
-	group, g := reg.Group("analyzer", "Analyzer execution timing report"), gateFor(reg, o.Concurrency)
+	group := reg.Group("analyzer", "Analyzer execution timing report")
+	g := gateFor(reg, o.Concurrency)
 	seen := map[*analysis.Analyzer]bool{}
 	var visit func([]*analysis.Analyzer)
 	visit = func(list []*analysis.Analyzer) {

@@ -112,7 +112,8 @@ func readSpools(dir string) (*report.Snapshot, error) {
 	var all []*report.Snapshot
 	for _, name := range names {
 		s, readErr := readSpool(name)
-		all, err = append(all, s), errors.Join(err, readErr)
+		all = append(all, s)
+		err = errors.Join(err, readErr)
 	}
 	return report.Merge(all...), err
 }

@@ -32,7 +32,9 @@ func supervise(line commandLine, v config.Values) (status int) {
 		if before, after, ok := line.cutGoVet(); ok {
 			cmd = exec.Command("go", slices.Concat(before, []string{"-vettool=" + self}, timing, after)...)
 		}
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+		cmd.Stdin = os.Stdin
+		cmd.Stdout = os.Stdout
+		cmd.Stderr = os.Stderr
 		return cmd
 	}
 	// A signal to stop is passed on rather than obeyed, until the report is written.

@@ -45,7 +45,8 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// The index takes the parameters that it passes on to the first page.
 	at := slices.IndexFunc(pages, func(p page) bool { return p.Page == name || name == "" })
 	if at < 0 {
-		fail(w, http.StatusNotFound, fmt.Errorf("no page %q: beneath the path that ends in a slash are %s", name, strings.Join(pageNames(byPass), ", ")))
+		known := strings.Join(pageNames(byPass), ", ")
+		fail(w, http.StatusNotFound, fmt.Errorf("no page %q: beneath the path that ends in a slash are %s", name, known))
 		return
 	}
 	query, err := url.ParseQuery(r.URL.RawQuery)
@@ -65,17 +66,20 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h handler) serve(w http.ResponseWriter, r *http.Request, v *view) {
-	read, extent := func() *report.Snapshot { return (*record.Registry)(h.registry).Read(v.extent()) }, v.extent()
+	read := func() *report.Snapshot { return (*record.Registry)(h.registry).Read(v.extent()) }
+	extent := v.extent()
 	switch {
 	case v.lifetime:
-		read, extent = h.registry.Lifetime, record.Timers
+		read = h.registry.Lifetime
+		extent = record.Timers
 	case v.interval > 0:
 		extendDeadline(w, r, v.interval)
 		watch, leave := h.intervals.join((*record.Registry)(h.registry).OrOff(), v.interval)
 		defer leave()
 		select {
 		case <-time.After(v.interval):
-			read, extent = watch.Snapshot, record.Runs // for the turn, as many may end at once
+			read = watch.Snapshot
+			extent = record.Runs // for the turn, as many may end at once
 		case <-r.Context().Done():
 			fail(w, http.StatusServiceUnavailable, fmt.Errorf("the interval was cut short: %w", context.Cause(r.Context())))
 			return
@@ -93,7 +97,8 @@ func (h handler) serve(w http.ResponseWriter, r *http.Request, v *view) {
 		return
 	}
 
-	body, notes := &body{w: w, contentType: v.ContentType, file: v.File}, h.notes(v)
+	body := &body{w: w, contentType: v.ContentType, file: v.File}
+	notes := h.notes(v)
 	hasTimeline := func(p report.Process) bool { return len(p.Events)+len(p.Totals) > 0 }
 	if v.Shows == format.Timeline && !h.registry.Tracing() && !slices.ContainsFunc(s.Processes, hasTimeline) {
 		body.file = "" // it is still a trace, but a browser had better show it

@@ -250,7 +250,8 @@ func TestInterval(t *testing.T) {
 			p.advance(2 * ms)
 		}).Body.String()
 		open.End()
-		if strings.Contains(table, "old record is still running") || !regexp.MustCompile(`old record +1 +3.00ms .* 1.00ms `).MatchString(table) {
+		if strings.Contains(table, "old record is still running") ||
+			!regexp.MustCompile(`old record +1 +3.00ms .* 1.00ms `).MatchString(table) {
 			t.Errorf("got:\n%s", table)
 		}
 	})
@@ -406,7 +407,8 @@ func TestWaitDoesNotUseUpTheWriteTimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx := context.WithValue(t.Context(), http.ServerContextKey, &http.Server{WriteTimeout: 5 * time.Second})
 		w := &deadlineRecorder{ResponseRecorder: httptest.NewRecorder()}
-		debughttp.Handler(newProgram(registry.Options{}).Registry).ServeHTTP(w, httptest.NewRequestWithContext(ctx, "GET", "/json?seconds=300", nil))
+		debughttp.Handler(newProgram(registry.Options{}).Registry).ServeHTTP(w,
+			httptest.NewRequestWithContext(ctx, "GET", "/json?seconds=300", nil))
 		if left := time.Until(w.deadline); w.Code != http.StatusOK || left != 5*time.Second {
 			t.Errorf("status %d, with %v left to write", w.Code, left)
 		}

@@ -85,7 +85,8 @@ func TestIndexPassesOnItsIntervalAndMetric(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newProfiled(t)
 		index := html.UnescapeString(p.get("?seconds=2.5&metric=memory").Body.String())
-		for _, want := range []string{`value="2.5"`, "<option selected>memory", `"table?by=function&metric=memory&seconds=2.5"`, `"workers"`} {
+		for _, want := range []string{`value="2.5"`, "<option selected>memory", `"table?by=function&metric=memory&seconds=2.5"`,
+			`"workers"`} {
 			if !strings.Contains(index, want) {
 				t.Errorf("no %s in:\n%s", want, index)
 			}

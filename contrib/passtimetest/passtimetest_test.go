@@ -44,7 +44,8 @@ func TestReport(t *testing.T) {
 			Report(b)
 			loop(b)
 		})
-		if want := map[string]float64{"parse-ns/op": 30, "lint.a_b_c-ns/op": 5}; !maps.Equal(result.Extra, want) || result.N != 7 || passtime.Enabled() {
+		if want := map[string]float64{"parse-ns/op": 30, "lint.a_b_c-ns/op": 5}; !maps.Equal(result.Extra, want) || result.N != 7 ||
+			passtime.Enabled() {
 			t.Errorf("%s: got %v in %d", name, result.Extra, result.N)
 		}
 	}

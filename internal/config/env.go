@@ -61,12 +61,14 @@ func SplitEnv(s string) (args []string, err error) {
 		case quote != 0:
 			word.WriteByte(c)
 		case c == '"' || c == '\'':
-			quote, inWord = c, true
+			quote = c
+			inWord = true
 		case !strings.ContainsRune(" \t\r\n", rune(c)):
 			word.WriteByte(c)
 			inWord = true
 		case inWord:
-			args, inWord = append(args, word.String()), false
+			args = append(args, word.String())
+			inWord = false
 			word.Reset()
 		}
 	}

@@ -20,7 +20,8 @@ func TestProfileGoesIntoAPipeAndDoesNotReplaceIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = pipe.Close() }()
-	err = new(Profile).Write(path, func(w io.Writer, _ bool) error { _, err := io.WriteString(w, "profile"); return err }, io.Discard, io.Discard)
+	err = new(Profile).Write(path, func(w io.Writer, _ bool) error { _, err := io.WriteString(w, "profile"); return err }, io.Discard,
+		io.Discard)
 	if got, _ := io.ReadAll(pipe); err != nil || string(got) != "profile" {
 		t.Errorf("the pipe has %q: %v", got, err)
 	}

@@ -45,7 +45,8 @@ func TestJSONAmongOtherLines(t *testing.T) {
 		{"a line in between", noisy, stats, ""},
 		{"a prefix on the first line", "2026/01/02 03:04:05 stats: " + statsJSON, stats, ""},
 		{"a fault", bad, "", fmt.Sprintf("offset %d: invalid character '?'", strings.Index(bad, "?"))},
-		{"source code", "const s1 = `" + snapshotText + "`\nx2 = " + snapshotText + "// " + snapshotText + "{\"{\", 1},\nf(1, \"" + signature + "\n",
+		{"source code", "const s1 = `" + snapshotText + "`\nx2 = " + snapshotText + "// " + snapshotText + "{\"{\", 1},\nf(1, \"" +
+			signature + "\n",
 			"", ""},
 	} {
 		c.check(t)
@@ -108,13 +109,15 @@ func TestShortWriteCostsOneReport(t *testing.T) {
 func TestDamageDoesNotStopTheFile(t *testing.T) {
 	pretty := "{\n \"version\": 1,\n \"elapsed_ns\": 9,\n \"rows\": [\n  {\n   \"name\": \"x\",\n   \"elapsed_ns\": 1,\n"
 	for _, c := range []textCase{
-		{"zeros", snapshotText + snapshotText[:40] + strings.Repeat("\x00", 5000) + snapshotText, "pass/opt=14µs", "snapshot that starts at offset 93"},
+		{"zeros", snapshotText + snapshotText[:40] + strings.Repeat("\x00", 5000) + snapshotText, "pass/opt=14µs",
+			"snapshot that starts at offset 93"},
 		{"indented", pretty + snapshotText, "pass/opt=7µs", "snapshot that starts at offset 0"},
 		{"newer", `{"version":2,"rows":0}` + snapshotText, "pass/opt=7µs", "upgrade passtime"},
 		{"stats", statsJSON[:len(statsJSON)-8] + statsJSON, "pass/LICM=250ms", "the file is cut short"},
 		{"a time in a table", strings.Replace(passes, "0.3000", "9999999999.0", 2) + frontEnd,
 			"pass/(unlisted)=300ms pass/LICM=200ms clang/Front end=2s clang/Optimizer=1s", "a century"},
-		{"each inside the last", strings.Repeat(`{"version":1,"rows":[`+"\n", 20000) + "x\n" + snapshotText, "pass/opt=7µs", "more fault(s)"},
+		{"each inside the last", strings.Repeat(`{"version":1,"rows":[`+"\n", 20000) + "x\n" + snapshotText, "pass/opt=7µs",
+			"more fault(s)"},
 	} {
 		c.check(t)
 	}

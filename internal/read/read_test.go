@@ -23,7 +23,8 @@ const (
 	snapshotText = `{"version":1,"elapsed_ns":9,"rows":[{"group":"pass","name":"opt","count":3,"self_ns":7000}]}` + "\n"
 	statsJSON    = "{\n\t\"licm.hoisted\": 4,\n\t\"time.pass.LICM.wall\": 2.5e-01,\n\t\"time.pass.LICM.user\": 1e-01\n}\n"
 	rule         = "===-------------------------------------------------------------------------===\n"
-	table        = rule + "      ... Pass execution timing report ...\n" + rule + `  Total Execution Time: 0.3000 seconds (0.3500 wall clock)
+	table        = rule + "      ... Pass execution timing report ...\n" + rule +
+		`  Total Execution Time: 0.3000 seconds (0.3500 wall clock)
 
    ---User Time---   --System Time--   --User+System--   ---Wall Time---  ---Mem---  --- Name ---
    0.2000 ( 66.7%)        -----        0.2000 ( 66.7%)   0.2500 ( 71.4%)       -192  LICM

@@ -32,7 +32,9 @@ func (d *breakdown) addRecorded(from *stacks.Breakdown, wall clock.Rate, keep in
 // appendTo adds the breakdown of the timer that names r. peak has its functions' parts of the peak.
 func (d *breakdown) appendTo(s *report.Snapshot, r *report.Row, peak []snapshot.Cost, limit int) {
 	for _, c := range d.inputs.Top(limit) {
-		s.Inputs = append(s.Inputs, report.Input{Group: r.Group, Name: r.Name, Instance: r.Instance, Detail: c.Name, Max: c.Max, CPU: c.CPU, Size: c.Size})
+		s.Inputs = append(s.Inputs, report.Input{
+			Group: r.Group, Name: r.Name, Instance: r.Instance, Detail: c.Name, Max: c.Max, CPU: c.CPU, Size: c.Size,
+		})
 	}
 	functions := &d.functions
 	if len(peak) > 0 {

@@ -33,9 +33,11 @@ type history struct {
 
 func (h *history) init(id string) {
 	h.id = id
-	h.interval, h.lifetime = h.newPeriod(), h.newPeriod()
+	h.interval = h.newPeriod()
+	h.lifetime = h.newPeriod()
 	h.periods = []*period{&h.interval, &h.lifetime}
-	h.totals, h.groupSince = map[*stacks.Timer]report.Total{}, map[string]time.Duration{}
+	h.totals = map[*stacks.Timer]report.Total{}
+	h.groupSince = map[string]time.Duration{}
 }
 
 // A period holds only what was touched in it, so a drain's cost does not grow
@@ -93,9 +95,12 @@ func (p *period) addProblem(key stacks.Problem, count int64, duration time.Durat
 
 func (r *Registry) fold(b *stacks.Batch) {
 	if !b.Start.Equal(r.start) { // Enable has replaced the clock, before any span
-		r.start, r.now, r.nowCPU = b.Start, 0, b.StartCPU
+		r.start = b.Start
+		r.now = 0
+		r.nowCPU = b.StartCPU
 		for _, p := range r.periods {
-			p.since, p.sinceCPU = 0, b.StartCPU
+			p.since = 0
+			p.sinceCPU = b.StartCPU
 		}
 		clear(r.groupSince)
 	}
@@ -130,23 +135,32 @@ func (r *Registry) fold(b *stacks.Batch) {
 
 func sumsOf(t *stacks.Tally, rate clock.Rate) snapshot.Sums {
 	ns := func(ticks int64) int64 { return int64(rate.Duration(ticks)) }
-	return snapshot.Sums{snapshot.Count: t.Count, snapshot.Self: ns(t.Self), snapshot.Total: ns(t.Self) + ns(t.Beneath), snapshot.Elapsed: ns(t.Elapsed), snapshot.Wait: ns(t.Wait)}
+	return snapshot.Sums{
+		snapshot.Count:   t.Count,
+		snapshot.Self:    ns(t.Self),
+		snapshot.Total:   ns(t.Self) + ns(t.Beneath),
+		snapshot.Elapsed: ns(t.Elapsed),
+		snapshot.Wait:    ns(t.Wait),
+	}
 }
 
 // withoutInclusive drops what an ancestor in the same row counts already.
 func withoutInclusive(s snapshot.Sums, drop bool) snapshot.Sums {
 	if drop {
-		s[snapshot.Total], s[snapshot.Elapsed] = 0, 0
+		s[snapshot.Total] = 0
+		s[snapshot.Elapsed] = 0
 	}
 	return s
 }
 
 // foldTallies visits children before parents, which have lower IDs.
 func (r *Registry) foldTallies(b *stacks.Batch) {
-	nodes, none := slices.Collect(maps.Keys(b.Tallies)), new(stacks.Tally)
+	nodes := slices.Collect(maps.Keys(b.Tallies))
+	none := new(stacks.Tally)
 	for i := 0; i < len(nodes); i++ {
 		if parent := nodes[i].Parent; parent != nil && b.Tallies[parent] == nil {
-			nodes, b.Tallies[parent] = append(nodes, parent), none
+			nodes = append(nodes, parent)
+			b.Tallies[parent] = none
 		}
 	}
 	slices.SortFunc(nodes, func(a, b *stacks.Node) int { return cmp.Compare(b.ID, a.ID) })
@@ -162,8 +176,11 @@ func (r *Registry) foldTallies(b *stacks.Batch) {
 			beneath[n.Parent] += s[snapshot.Total]
 		}
 		if n.Kind == stacks.Total {
-			old := r.totals[n.Timer]
-			r.totals[n.Timer] = report.Total{Name: n.Timer.Info().Name, Count: old.Count + s[snapshot.Count], Duration: old.Duration + s.Time(snapshot.Elapsed)}
+			total := r.totals[n.Timer]
+			total.Name = n.Timer.Info().Name
+			total.Count += s[snapshot.Count]
+			total.Duration += s.Time(snapshot.Elapsed)
+			r.totals[n.Timer] = total
 			continue
 		}
 		for _, p := range r.periods {
@@ -252,7 +269,8 @@ func (r *Registry) resetRest() {
 	for _, chunk := range r.events {
 		r.recorder.Release(0, int(chunk.Shown))
 	}
-	r.interval, r.events = r.newPeriod(), nil
+	r.interval = r.newPeriod()
+	r.events = nil
 	r.totals = map[*stacks.Timer]report.Total{}
 	clear(r.groupSince)
 }

@@ -103,7 +103,8 @@ func (r *Registry) releasedInstances(want func(string) bool) map[*instances][]*s
 	all := map[*instances][]*stacks.Timer{}
 	for _, g := range r.groupOrder {
 		if in := g.instances; in != nil && want(g.name) {
-			all[in], in.released = in.released, nil
+			all[in] = in.released
+			in.released = nil
 		}
 	}
 	return all

@@ -86,7 +86,8 @@ func (r *Registry) addSamples(samples *Samples) {
 // addCosts adds samples to the rows without a number, and to the tree.
 func (p *period) addCosts(costs []placedCost, keep int) {
 	for _, c := range costs {
-		v, s := p.vector(c.node.Timer), snapshot.Sums{snapshot.User: int64(c.CPU), snapshot.Allocated: c.Allocated}
+		v := p.vector(c.node.Timer)
+		s := snapshot.Sums{snapshot.User: int64(c.CPU), snapshot.Allocated: c.Allocated}
 		v.plain.sums.Add(s)
 		p.node(c.inTree).Add(s)
 		p.sampledCPU += c.CPU
@@ -101,7 +102,8 @@ func (p *period) addPeak(heap int64, parts []placedCost) {
 	if heap < max(1, p.peakHeap) {
 		return
 	}
-	p.peakHeap, p.peak = heap, parts
+	p.peakHeap = heap
+	p.peak = parts
 	for _, c := range parts {
 		p.vector(c.node.Timer)
 		p.node(c.inTree)

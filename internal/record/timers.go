@@ -35,7 +35,8 @@ func (r *Registry) Group(name, title string) *Group {
 	}
 	if _, ok := r.groups.Load(name); !ok && !r.takeName() {
 		r.recorder.Problem(stacks.LimitNames, nil)
-		name, title = snapshot.Other, snapshot.Other
+		name = snapshot.Other
+		title = snapshot.Other
 	}
 	return r.builtinGroup(name, title)
 }

@@ -92,9 +92,11 @@ func (v *timerVector) appendRows(rows []report.Row, extent Extent, names *report
 			rowFields.Set(&rows[len(rows)-1], f.sums)
 		}
 	}
-	plain, runs := v.plain, v.runs
+	plain := v.plain
+	runs := v.runs
 	if extent == Timers {
-		plain, runs = v.whole(), nil
+		plain = v.whole()
+		runs = nil
 	}
 	plain.sums[snapshot.Peak] = names.Peak
 	add(&plain, 0)

@@ -46,7 +46,8 @@ func (f *file) add(w window) {
 // gather moves the recent samples to fresh.
 func (f *file) gather() {
 	p := profileOf(f.recent)
-	p.TimeNanos, p.DurationNanos = f.since.UnixNano(), int64(time.Since(f.since))
+	p.TimeNanos = f.since.UnixNano()
+	p.DurationNanos = int64(time.Since(f.since))
 	f.fresh = sum(f.fresh, p)
 	f.recent = nil
 	f.since = time.Now()
@@ -62,7 +63,8 @@ func (f *file) write(w io.Writer, fresh bool) error {
 	if fresh {
 		f.written = nil
 	}
-	f.written, f.fresh = sum(f.written, f.fresh), nil
+	f.written = sum(f.written, f.fresh)
+	f.fresh = nil
 	return f.written.Write(w)
 }
 
@@ -145,7 +147,8 @@ func (b *builder) location(stack []uintptr) *profile.Location {
 	l = &profile.Location{ID: uint64(len(b.Location) + 1), Address: uint64(stack[0] - 1)}
 	for _, m := range b.Mapping {
 		if m.Start <= l.Address && l.Address < m.Limit {
-			l.Mapping, m.HasFunctions = m, true
+			l.Mapping = m
+			m.HasFunctions = true
 		}
 	}
 	entry := frameAt(stack[0]).Entry

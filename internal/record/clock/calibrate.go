@@ -55,7 +55,8 @@ func sample() pair {
 		before := Raw()
 		nanos := monotonic()
 		if width := Raw() - before; width < tightest {
-			best, tightest = pair{before + width/2, nanos}, width
+			best = pair{before + width/2, nanos}
+			tightest = width
 		}
 	}
 	return best

@@ -53,7 +53,8 @@ func TestCalibrationSurvivesASuspend(t *testing.T) {
 			})
 			for range 20 {
 				pass(60 * time.Millisecond)
-				if got := c.rate().Duration(ticksPerNano * int64(200*time.Millisecond)).Round(time.Microsecond); got != 200*time.Millisecond {
+				got := c.rate().Duration(ticksPerNano * int64(200*time.Millisecond)).Round(time.Microsecond)
+				if got != 200*time.Millisecond {
 					t.Fatalf("%s at sample %d: 200ms reads as %v", name, at, got)
 				}
 			}

@@ -17,7 +17,8 @@ var (
 // monotonic returns nanoseconds from the performance counter. The runtime's own
 // clock moves only on timer interrupts here, too seldom to calibrate against.
 func monotonic() int64 {
-	n, hz := query(queryCounter), frequency()
+	n := query(queryCounter)
+	hz := frequency()
 	return n/hz*1e9 + n%hz*1e9/hz
 }
 

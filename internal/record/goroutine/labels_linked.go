@@ -64,7 +64,10 @@ func (t *Tagged[T]) signature() Label {
 // TagOf returns l as a Tagged, or nil if NewLabels did not make it. A program uses only
 // one type for T.
 func TagOf[T any](l *Labels) *Tagged[T] {
-	if l == nil || len(l.list) == cap(l.list) || unsafe.StringData(l.list[:len(l.list)+1][len(l.list)].Value) != (*byte)(unsafe.Pointer(l)) {
+	if l == nil || len(l.list) == cap(l.list) {
+		return nil
+	}
+	if past := l.list[:len(l.list)+1][len(l.list)]; unsafe.StringData(past.Value) != (*byte)(unsafe.Pointer(l)) {
 		return nil
 	}
 	return (*Tagged[T])(unsafe.Pointer(l))

@@ -37,7 +37,8 @@ type Slowest struct {
 
 func (r *Slowest) observe(duration int64, detail []byte) {
 	if snapshot.RunRank(duration, len(detail) > 0) > snapshot.RunRank(r.Duration, len(r.Detail) > 0) {
-		r.Duration, r.Detail = duration, append(r.Detail[:0], detail...)
+		r.Duration = duration
+		r.Detail = append(r.Detail[:0], detail...)
 	}
 }
 
@@ -50,7 +51,9 @@ func (st *store) breakdownOf(t *Timer) *breakdown {
 
 func (st *store) touchBreakdown(r *breakdown) *breakdown {
 	if !r.dirty {
-		r.dirty, r.nextDirty, st.dirtyBreakdowns = true, st.dirtyBreakdowns, r
+		r.dirty = true
+		r.nextDirty = st.dirtyBreakdowns
+		st.dirtyBreakdowns = r
 	}
 	return r
 }
@@ -59,7 +62,8 @@ func (r *breakdown) moveTo(to *breakdown) {
 	for i := range r.Slowest {
 		if own := &r.Slowest[i]; own.Duration > 0 || len(own.Detail) > 0 {
 			to.Slowest[i].observe(own.Duration, own.Detail)
-			own.Duration, own.Detail = 0, own.Detail[:0]
+			own.Duration = 0
+			own.Detail = own.Detail[:0]
 		}
 	}
 	to.Lengths.Merge(&r.Lengths)
@@ -69,8 +73,12 @@ func (r *breakdown) moveTo(to *breakdown) {
 	for i := range r.Inputs {
 		to.addInput(&r.Inputs[i])
 	}
-	r.Lengths.Counts, r.Sizes, r.Inputs, r.dirty = r.Lengths.Counts[:0], r.Sizes[:0], r.Inputs[:0], false
-	r.least, r.recent = 0, 0
+	r.Lengths.Counts = r.Lengths.Counts[:0]
+	r.Sizes = r.Sizes[:0]
+	r.Inputs = r.Inputs[:0]
+	r.dirty = false
+	r.least = 0
+	r.recent = 0
 }
 
 // tally counts a run that sets no record and needs no new bucket, and reports whether this is one.
@@ -97,7 +105,8 @@ func (r *breakdown) bucketIndex(duration int64) uint {
 // count counts any run.
 func (s *stack) count(c *cell, duration int64, detail []byte, late *ending) {
 	if c.breakdown == nil {
-		c.breakdown, s.todo = s.breakdownOf(c.node.Timer), s.todo|stalled
+		c.breakdown = s.breakdownOf(c.node.Timer)
+		s.todo |= stalled
 	}
 	c.Count++
 	c.Elapsed += duration
@@ -110,11 +119,13 @@ func (s *stack) count(c *cell, duration int64, detail []byte, late *ending) {
 	if duration < c.record {
 		return
 	}
-	own, record := snapshot.RunRank(duration, len(detail) > 0), s.rec.record(c.node)
+	own := snapshot.RunRank(duration, len(detail) > 0)
+	record := s.rec.record(c.node)
 	if late != nil {
 		own = snapshot.RunRank(duration, false)
 		if snapshot.RunRank(duration, true) > record {
-			late.slowest, late.duration = c.node, duration
+			late.slowest = c.node
+			late.duration = duration
 		}
 		detail = nil
 	}

@@ -139,7 +139,6 @@ func (s *stack) pushHook(group string, name *Timer, unit string, mode uint32) {
 	}
 }
 
-
 // answersTo reports whether an After callback may be that of f, which a Before started.
 func (f *frame) answersTo(group, name string) bool {
 	if f.flags&scope != 0 {

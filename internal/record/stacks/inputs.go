@@ -37,7 +37,8 @@ func (r *breakdown) addInput(in *Input) {
 			continue
 		}
 		if snapshot.Outlasts(in.Max, in.Size, own.Max, own.Size) {
-			own.Max, own.Size = in.Max, in.Size
+			own.Max = in.Max
+			own.Size = in.Size
 		}
 		r.recent = int32(i)
 		if r.recent == r.weakest && len(r.Inputs) >= r.Timer.rec.inputsKept() {

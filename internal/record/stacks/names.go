@@ -13,7 +13,8 @@ import (
 func (r *Recorder) Keep(names ...*string) (cut bool) {
 	for _, name := range names {
 		short := clean.Cut(*name, r.Limits().NameLength)
-		cut, *name = cut || len(short) < len(*name), strings.Clone(short)
+		cut = cut || len(short) < len(*name)
+		*name = strings.Clone(short)
 	}
 	return cut
 }

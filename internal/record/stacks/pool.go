@@ -50,7 +50,8 @@ type lane struct {
 }
 
 func (p *pool) init(r *Recorder) {
-	p.rec, p.processors = r, make([]processor, runtime.GOMAXPROCS(0))
+	p.rec = r
+	p.processors = make([]processor, runtime.GOMAXPROCS(0))
 	for i := range p.processors {
 		p.processors[i].store = newStore()
 	}
@@ -185,7 +186,8 @@ func (p *pool) create() *stack {
 	}
 	var l *lane
 	if n := len(p.freeLanes); n > 0 {
-		l, p.freeLanes = p.freeLanes[n-1], p.freeLanes[:n-1]
+		l = p.freeLanes[n-1]
+		p.freeLanes = p.freeLanes[:n-1]
 	} else {
 		l = &lane{number: len(p.lanes) + 1}
 		l.last.Store(p.rec.config.Load().origin)
@@ -195,7 +197,8 @@ func (p *pool) create() *stack {
 	}
 	s := newStack(p.rec, l)
 	s.word.Store(locked)
-	l.stack, p.lanes = weak.Make(s), append(p.lanes, l)
+	l.stack = weak.Make(s)
+	p.lanes = append(p.lanes, l)
 	return s
 }
 

@@ -57,7 +57,8 @@ func (r *Recorder) Misuse(kind ProblemKind, t *Timer) {
 func (s *stack) misuse(kind ProblemKind, t *Timer) {
 	s.problem(kind, t)
 	if s.todo&misused == 0 {
-		s.todo, s.misused = s.todo|misused, Problem{kind, t}
+		s.todo |= misused
+		s.misused = Problem{kind, t}
 	}
 }
 

@@ -18,7 +18,8 @@ const manyStacks = 1 << 16
 // that are idle, or whose owners have exited with a span open. A sweep visits every stack, so
 // each request pays for a small part of one.
 func (p *pool) makeRoom() bool {
-	limit, n := p.rec.Limits().Stacks, len(p.lanes)
+	limit := p.rec.Limits().Stacks
+	n := len(p.lanes)
 	// With fewer goroutines than stacks, many stacks must be free to take.
 	plenty := n >= min(limit, manyStacks) && runtime.NumGoroutine() < n-n/8
 	p.sweepIn--
@@ -126,6 +127,9 @@ func (s *stack) drop() {
 	if s.owner.Load() != 0 {
 		s.retire()
 	}
-	s.dropped, s.lane.stack = true, weak.Pointer[stack]{}
-	s.root.next, s.store, s.todo = nil, newStore(), 0
+	s.dropped = true
+	s.lane.stack = weak.Pointer[stack]{}
+	s.root.next = nil
+	s.store = newStore()
+	s.todo = 0
 }

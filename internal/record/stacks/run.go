@@ -113,7 +113,8 @@ func (l *runLog) add(r EndedRun, detail []byte) {
 		r.Detail = l.text.keep(detail)
 	}
 	if len(l.tail) == cap(l.tail) && len(l.tail) >= chunkLen {
-		l.full, l.tail = append(l.full, l.tail), make([]EndedRun, 0, chunkLen)
+		l.full = append(l.full, l.tail)
+		l.tail = make([]EndedRun, 0, chunkLen)
 	}
 	l.tail = append(l.tail, r)
 }
@@ -122,7 +123,8 @@ func (l *runLog) moveTo(to *runLog) {
 	if len(l.tail) == 0 {
 		return
 	}
-	to.full, l.full = append(to.full, l.full...), nil
+	to.full = append(to.full, l.full...)
+	l.full = nil
 	for _, r := range l.tail {
 		to.add(r, nil)
 	}

@@ -65,7 +65,9 @@ func newStore() store { return store{cells: newIndex[cell](), breakdowns: newInd
 // touch returns the tally of c, to be changed.
 func (st *store) touch(c *cell) *Tally {
 	if !c.dirty {
-		c.dirty, c.nextDirty, st.dirty = true, st.dirty, c
+		c.dirty = true
+		c.nextDirty = st.dirty
+		st.dirty = c
 	}
 	return &c.Tally
 }
@@ -82,7 +84,8 @@ func (st *store) tallyOf(n *Node) *Tally {
 
 func (st *store) noteGoroutine(id int64) {
 	if id != 0 {
-		st.concurrent, st.goroutine = st.concurrent || st.goroutine != 0 && st.goroutine != id, id
+		st.concurrent = st.concurrent || st.goroutine != 0 && st.goroutine != id
+		st.goroutine = id
 	}
 }
 
@@ -91,7 +94,9 @@ func (st *store) noteGoroutine(id int64) {
 func (st *store) moveTo(to *store) {
 	for c := st.dirty; c != nil; c = c.nextDirty {
 		to.tallyOf(c.node).add(&c.Tally)
-		c.Tally, c.record, c.dirty = Tally{}, 0, false
+		c.Tally = Tally{}
+		c.record = 0
+		c.dirty = false
 	}
 	for r := st.dirtyBreakdowns; r != nil; r = r.nextDirty {
 		r.moveTo(to.touchBreakdown(to.breakdownOf(r.Timer)))
@@ -101,7 +106,10 @@ func (st *store) moveTo(to *store) {
 	}
 	to.noteGoroutine(st.goroutine)
 	to.concurrent = to.concurrent || st.concurrent
-	st.dirty, st.dirtyBreakdowns, st.goroutine, st.concurrent = nil, nil, 0, false
+	st.dirty = nil
+	st.dirtyBreakdowns = nil
+	st.goroutine = 0
+	st.concurrent = false
 }
 
 func (st *store) moveLogsTo(to *store) {
@@ -113,7 +121,8 @@ func (st *store) moveLogsTo(to *store) {
 	for p, t := range st.problems {
 		to.addProblem(p, t)
 	}
-	st.parts, st.problems = nil, nil
+	st.parts = nil
+	st.problems = nil
 }
 
 // flush moves all but what the open frames hold.
@@ -172,10 +181,12 @@ func (s *stack) cellOutside(under uint32, n Node) *cell {
 func (s *stack) compact() {
 	s.handOver()
 	s.rec.cells.Sub(s.lane.cells.Swap(0))
-	s.store, s.top.next = newStore(), nil
+	s.store = newStore()
+	s.top.next = nil
 	keep := func(c *cell) {
 		for ; c != nil && c != s.rec.tree.rootCell && s.cells.slot(c.edge).value == nil; c = c.total {
-			c.breakdown, c.nextDirty = nil, nil
+			c.breakdown = nil
+			c.nextDirty = nil
 			s.addCell(c)
 		}
 	}

@@ -64,7 +64,9 @@ type pendingCPU struct {
 
 // NewFolder returns a folder for a process whose call stacks frameAt describes.
 func NewFolder(frameAt func(uintptr) Frame, withFunctions bool) *Folder {
-	return &Folder{Symbols: newSymbols(frameAt), placer: newPlacer(), pending: map[PendingInput]*pendingCPU{}, tally: newTally(withFunctions)}
+	return &Folder{
+		Symbols: newSymbols(frameAt), placer: newPlacer(), pending: map[PendingInput]*pendingCPU{}, tally: newTally(withFunctions),
+	}
 }
 
 // Take returns what has been added since the last call, and the CPU time in it that was passtime's own.

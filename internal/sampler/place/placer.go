@@ -46,7 +46,8 @@ func newPlacer() placer { return placer{map[*function][]*scope{}, map[frame]weig
 
 // addExtent notes the call stacks at the start of a run and, if it has ended, at its end.
 func (p *placer) addExtent(n *stacks.Node, start, end CallStack, typical bool) {
-	from, to := start.program(), end.program()
+	from := start.program()
+	to := end.program()
 	if len(from) == 0 {
 		return
 	}
@@ -125,7 +126,8 @@ func (p *placer) innermost(frames []frame) (at int, sure, maybe []*scope) {
 // enclosing returns the node whose scope a call stack is in, or nil unless there is just one.
 func (p *placer) enclosing(stack CallStack) *stacks.Node {
 	_, sure, maybe := p.innermost(stack.program())
-	if len(sure) == 0 || slices.ContainsFunc(slices.Concat(sure, maybe), func(s *scope) bool { return s.node.Timer != sure[0].node.Timer }) {
+	isRival := func(s *scope) bool { return s.node.Timer != sure[0].node.Timer }
+	if len(sure) == 0 || slices.ContainsFunc(slices.Concat(sure, maybe), isRival) {
 		return nil
 	}
 	return sure[0].node
@@ -217,7 +219,8 @@ func (p *placer) place(stack CallStack) weights {
 		return nil
 	}
 	// Outside all known scopes, a span that had no samples may still be the one.
-	if at < 0 && slices.ContainsFunc(maybe, func(s *scope) bool { return !c.timers[s.node.Timer] }) && len(p.seen[frame{function: frames[len(frames)-1].function}]) == 0 {
+	isRival := func(s *scope) bool { return !c.timers[s.node.Timer] }
+	if at < 0 && slices.ContainsFunc(maybe, isRival) && len(p.seen[frame{function: frames[len(frames)-1].function}]) == 0 {
 		return nil
 	}
 	return c.nodes
@@ -239,7 +242,8 @@ func (c *candidates) narrow(site weights) {
 	var samples float64
 	for n, weight := range site {
 		if c.timers == nil || c.timers[timerOf(n)] {
-			kept.timers[timerOf(n)], kept.nodes[n] = true, weight
+			kept.timers[timerOf(n)] = true
+			kept.nodes[n] = weight
 			samples += weight
 		}
 	}

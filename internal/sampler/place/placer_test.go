@@ -72,7 +72,8 @@ func TestLinesPlaceAPassThatHadNoSample(t *testing.T) {
 	p.sampled("long", "main:21 grow:1", 100)
 	p.sampled("", "main:40 print:1", 5)
 	p.want(t, map[string]string{
-		"main:11 grow:1": "brief", "main:21 grow:1": "long", "main:23 grow:1": "inner", "main:25 other:1": "long", "main:40 print:2": "", "elsewhere:1": "?",
+		"main:11 grow:1": "brief", "main:21 grow:1": "long", "main:23 grow:1": "inner", "main:25 other:1": "long", "main:40 print:2": "",
+		"elsewhere:1": "?",
 	})
 }
 
@@ -86,7 +87,8 @@ func TestSamplesTellThePassesOfOneLoopApart(t *testing.T) {
 	p.sampled("a", "main:1 run:11 shared:1", 50)
 	p.sampled("b", "main:1 run:11 shared:1", 50)
 	p.want(t, map[string]string{
-		"main:1 run:11 passA:7": "a", "main:1 run:11 passB:2 grow:1": "b", "main:1 run:11 shared:1": "?", "main:1 run:11 passC:1 grow:1": "?",
+		"main:1 run:11 passA:7": "a", "main:1 run:11 passB:2 grow:1": "b", "main:1 run:11 shared:1": "?",
+		"main:1 run:11 passC:1 grow:1": "?",
 	})
 }
 
