@@ -21,6 +21,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/passtime/passtime/internal/child/gocmd"
 	"github.com/passtime/passtime/internal/output/global"
 	"github.com/passtime/passtime/internal/render/clean"
 )
@@ -57,6 +58,7 @@ type console struct {
 
 func main() {
 	global.Reset() // PASSTIME is for the programs that this one runs and reads
+	gocmd.Serve(goHooks...)
 	os.Exit(run(os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
 }
 

@@ -9,13 +9,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/verdict"
 	"github.com/passtime/passtime/internal/child"
+	"github.com/passtime/passtime/internal/child/gocmd"
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/internal/read/recorded"
 	"github.com/passtime/passtime/internal/render/write"
@@ -70,11 +70,16 @@ func recordRun(supervisor *child.Supervisor, command []string, dir string, event
 	if err != nil {
 		return finished{}, child.Result{}, err
 	}
-	cmd := exec.Command(command[0], withActionGraph(command, filepath.Join(dir, "actions.json"))...)
+	shim, err := newShim(supervisor, gocmd.Settings{})
+	if err != nil {
+		return finished{}, child.Result{}, err
+	}
+	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Stdin = c.stdin
 	cmd.Stdout = c.stdout
 	cmd.Stderr = c.stderr
 	cmd.Env = append(os.Environ(), folder.Env())
+	shim.Reach(cmd)
 	stopTelling := c.tellNotices(folder)
 	result, err := supervisor.Run(cmd)
 	stopTelling()
@@ -84,6 +89,9 @@ func recordRun(supervisor *child.Supervisor, command []string, dir string, event
 	}
 	if err := folder.Close(); err != nil {
 		return finished{}, result, err
+	}
+	if err := shim.Collect(dir); err != nil {
+		c.logf("%v", err)
 	}
 	others := read.List([]string{dir}, nil)
 	others = slices.DeleteFunc(others, func(f read.File) bool { return filepath.Dir(f.Path) != dir })
@@ -144,18 +152,4 @@ func (c console) tellNotices(folder *recorded.Folder) (stop func()) {
 		teller.Wait()
 		tell()
 	}
-}
-
-// withActionGraph returns the command's arguments. If it is a build by the go command, they have that write its graph to path.
-func withActionGraph(command []string, path string) []string {
-	args := command[1:]
-	if strings.TrimSuffix(filepath.Base(command[0]), ".exe") != "go" {
-		return args
-	}
-	at := child.GoFlagsAt(args, "build", "install", "test", "vet")
-	namesGraph := func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "debug-actiongraph") }
-	if at < 0 || slices.ContainsFunc(args, namesGraph) {
-		return args
-	}
-	return slices.Insert(slices.Clone(args), at, "-debug-actiongraph="+path)
 }

@@ -45,6 +45,15 @@ type Result struct {
 	Resident int64
 }
 
+func (r *Result) finish(state *os.ProcessState, end time.Time, inherited int64) {
+	r.Status = exitStatus(state)
+	r.Elapsed = end.Sub(r.Start)
+	r.CPU = state.UserTime() + state.SystemTime()
+	if peak := resident(state); peak > inherited {
+		r.Resident = peak
+	}
+}
+
 // A Supervisor runs commands one at a time, and removes their temporary folders however this process ends.
 type Supervisor struct {
 	signals chan os.Signal
@@ -115,12 +124,7 @@ func (s *Supervisor) Run(cmd *exec.Cmd) (Result, error) {
 			relay(sig, cmd.Process, group.received(sig))
 		case end := <-ended:
 			state := cmd.ProcessState
-			result.Status = exitStatus(state)
-			result.Elapsed = end.Sub(result.Start)
-			result.CPU = state.UserTime() + state.SystemTime()
-			if peak := resident(state); peak > inherited {
-				result.Resident = peak
-			}
+			result.finish(state, end, inherited)
 			late := s.takeLateSignals(group, state)
 			result.Interrupted = result.Interrupted || late
 			return result, nil
