@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/passtime/passtime/internal/output"
-	"github.com/passtime/passtime/internal/output/recording"
+	"github.com/passtime/passtime/internal/output/recording/spans"
 	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/sampler"
 )
@@ -15,8 +15,8 @@ type Probes struct {
 	sampler  *sampler.Sampler
 	sampling sampler.Options
 
-	recording *recording.Recording
-	recorded  recording.Options
+	recording *spans.Recording
+	recorded  spans.Options
 }
 
 // Update starts and stops the probes of r to suit v.
@@ -24,7 +24,7 @@ func (p *Probes) Update(r *record.Registry, v *Values) error {
 	if err := p.updateSampler(r, v); err != nil {
 		return err
 	}
-	p.updateRecording(r, recording.Options{Schedule: v.Schedule.String(), Run: v.Run})
+	p.updateRecording(r, spans.Options{Schedule: v.Schedule.String(), Run: v.Run})
 	return nil
 }
 
@@ -42,7 +42,7 @@ func (p *Probes) updateSampler(r *record.Registry, v *Values) (err error) {
 	return err
 }
 
-func (p *Probes) updateRecording(r *record.Registry, opts recording.Options) {
+func (p *Probes) updateRecording(r *record.Registry, opts spans.Options) {
 	if opts == p.recorded {
 		return
 	}
@@ -53,8 +53,8 @@ func (p *Probes) updateRecording(r *record.Registry, opts recording.Options) {
 		p.recording = nil
 	}
 	p.recorded = opts
-	if p.recording == nil && opts != (recording.Options{}) {
-		p.recording = recording.Start(r, opts)
+	if p.recording == nil && opts != (spans.Options{}) {
+		p.recording = spans.Start(r, opts)
 	}
 }
 

@@ -6,20 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"strings"
-
-	"github.com/passtime/passtime/internal/render/clean"
 )
-
-// Program returns the name of the running program.
-func Program() string {
-	if len(os.Args) == 0 || os.Args[0] == "" {
-		return "program"
-	}
-	return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
-}
 
 // An Appender is a Writer that can keep several writes together.
 type Appender interface {
@@ -70,6 +57,3 @@ func (h *holdingWriter) flush() error {
 	_, err := h.held.WriteTo(h.w)
 	return err
 }
-
-// Warn prints an error on one line.
-func Warn(stderr io.Writer, err error) { _, _ = fmt.Fprintln(stderr, clean.Printable(err.Error())) }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 
 	"github.com/passtime/passtime/internal/snapshot/tracefmt"
@@ -199,10 +198,4 @@ func resolve(flag Path) string {
 		return flag.String() + UniqueName(suffix)
 	}
 	return flag.String()
-}
-
-// UniqueName returns a name for a file of this process's. It has a random part, since process ids repeat in a long build, and
-// across containers.
-func UniqueName(suffix string) string {
-	return fmt.Sprintf("%s.%d.%08x%s", Program(), os.Getpid(), rand.Uint32(), suffix)
 }

@@ -13,9 +13,9 @@ import (
 // SamplePeriod is the CPU time between two samples.
 const SamplePeriod = 10 * time.Millisecond
 
-// startSampling has the runtime write CPU samples into the trace. It does not go through package pprof,
+// startProfiler has the runtime write CPU samples into the trace. It does not go through package pprof,
 // which would then refuse the program a profile of its own. If the program has one, its samples serve.
-func startSampling() {
+func startProfiler() {
 	if bytes.Contains(goroutine.Tracebacks(), []byte("created by runtime/pprof.StartCPUProfile")) {
 		return
 	}

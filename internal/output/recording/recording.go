@@ -6,25 +6,25 @@
 //
 // One goroutine does all the work, and others only ask it. It is the one to start the runtime's, since
 // a testing/synctest bubble would wait for ever for one that was started inside it.
+//
+// The command adds this package to programs that do not import passtime, so it uses only the standard library and the
+// files that package internal embeds. Package spans connects it to a registry.
 package recording
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io"
-	"math"
 	"os"
 	"runtime"
+	"runtime/pprof"
 	"sync"
 	"time"
 
-	"sync/atomic"
-
 	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/output/tracer"
-	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/record/clock"
-	"github.com/passtime/passtime/internal/record/goroutine"
 	"github.com/passtime/passtime/internal/record/marks"
 )
 
@@ -35,34 +35,44 @@ const Limit = 256 << 20
 // The time between two writes starts short, so that a short process leaves something.
 const firstInterval, interval = 5 * time.Millisecond, 100 * time.Millisecond
 
-// Options says where to record. Either may be empty.
+// Options says where to record, and from when. One of Run and Create is needed.
 type Options struct {
-	// Schedule is a value of -time-schedule.
-	Schedule string
 	// Run is the folder that passtime run has made.
 	Run string
+	// Create makes the trace's file, if there is no such folder.
+	Create func() (*os.File, error)
+	// Limit takes the place of the constant, unless it is 0.
+	Limit int64
+	// Unused has what the program is known not to use, and so need not be left to it.
+	Unused Tools
 }
 
-// A Recording is what is being written of one registry.
-type Recording struct {
-	registry *record.Registry
-	asker    record.Asker
+// Tools is a set of those that a process has only one of.
+type Tools int
 
-	askMu    sync.Mutex
-	asked    chan request
-	answers  chan error
-	ended    chan struct{}
-	schedule atomic.Pointer[string]
+// The tools.
+const (
+	FlightRecorder Tools = 1 << iota
+	Profiler
+)
+
+// A Recording is what is being written of one process.
+type Recording struct {
+	opts  Options
+	spans Spans
+
+	askMu   sync.Mutex
+	asked   chan request
+	answers chan error
+	ended   chan struct{}
 
 	// These are used only by serve.
-	copied  copier
-	limit   int64
-	run     *runFiles // nil unless it is for passtime run
-	begun   bool
-	tracer  *tracer.Tracer // nil before it has begun, and once it has ended
-	journal journal
-	sleep   sleepWatch
-	err     error // of the schedule, since the last Sync
+	run      *runFiles // nil unless it is for passtime run
+	begun    bool
+	sampling bool
+	tracer   *tracer.Tracer // nil before it has begun, and once it has ended
+	sleep    sleepWatch
+	err      error // of the schedule, since the last Sync
 }
 
 type request int
@@ -73,46 +83,35 @@ const (
 	stop
 )
 
-// Start prepares to record r. Go's tracer and profiler are taken only at the first span, or a tenth of a
-// second from now: a program that uses those itself has by then, and so it gets them.
-func Start(r *record.Registry, opts Options) *Recording { return start(r, opts, Limit) }
-
-func start(r *record.Registry, opts Options, limit int64) *Recording {
-	c := &Recording{
-		registry: r, asker: record.Schedule, limit: limit,
-		asked: make(chan request), answers: make(chan error), ended: make(chan struct{}),
-	}
-	c.SetSchedule(opts.Schedule)
-	wish := record.Wish{On: true, Journal: &c.journal}
+// Start prepares to record. It takes Go's tracer and profiler only at Begin, or a tenth of a second
+// from now: a program that uses those itself has by then, and so it gets them.
+func Start(spans Spans, opts Options) *Recording {
+	opts.Limit = cmp.Or(opts.Limit, Limit)
+	c := &Recording{opts: opts, spans: spans, asked: make(chan request), answers: make(chan error), ended: make(chan struct{})}
 	if opts.Run != "" {
 		c.run = newRunFiles(opts.Run)
-		c.asker = record.Run
-		wish.Labels = true // so that new goroutines inherit their place in the tree
-		wish.Observer = c.run.evidence
 	}
 	go c.serve()
 	<-c.answers
-	r.Ask(c.asker, wish)
-	r.Recorder().AtFirstSpan(func() { _ = c.ask(begin) })
 	return c
 }
 
+// Begin takes the tracer and the profiler now, unless that has been done.
+func (c *Recording) Begin() { _ = c.ask(begin) }
+
 // Sync brings the files up to now, for a program that may be done. It returns any fault of the schedule's since the last call.
 func (c *Recording) Sync() error {
-	_ = c.ask(begin) // it has no error
+	c.Begin()
 	marks.CPU(clock.ProcessCPU())
 	marks.Flush()
 	return c.ask(flush)
 }
 
-// SetSchedule changes Options.Schedule, of a recording that is for passtime run.
-func (c *Recording) SetSchedule(path string) { c.schedule.Store(&path) }
-
 // Stop ends the recording. What has not reached the files by now is left out.
 func (c *Recording) Stop() { _ = c.ask(stop) }
 
 func (c *Recording) ask(what request) error {
-	defer c.registry.Recorder().Pause().Resume()
+	defer c.spans.Pause()()
 	c.askMu.Lock()
 	defer c.askMu.Unlock()
 	select {
@@ -124,15 +123,23 @@ func (c *Recording) ask(what request) error {
 }
 
 func (c *Recording) serve() {
-	goroutine.SetLabels(nil)
+	pprof.SetGoroutineLabels(context.Background())
 	defer close(c.ended)
 	if c.run != nil {
 		c.run.watchHeap()
 	}
+	wait := firstInterval
+	reserved := time.Now().Add(interval) // for the program
+	due := time.NewTimer(interval)
+	if c.opts.Unused&FlightRecorder != 0 {
+		c.startTracing()
+		due.Reset(wait)
+	}
+	if c.opts.Unused == FlightRecorder|Profiler {
+		c.startSampling()
+	}
 	c.answers <- nil
 
-	wait := firstInterval
-	due := time.NewTimer(interval)
 	for {
 		select {
 		case what := <-c.asked:
@@ -141,7 +148,7 @@ func (c *Recording) serve() {
 				c.answers <- nil
 				return
 			}
-			if what == begin && c.begun {
+			if what == begin && c.sampling {
 				c.answers <- nil
 				continue
 			}
@@ -149,7 +156,8 @@ func (c *Recording) serve() {
 		case <-due.C:
 			if c.begun {
 				c.write(false)
-			} else {
+			}
+			if !time.Now().Before(reserved) {
 				c.begin()
 			}
 		}
@@ -161,6 +169,9 @@ func (c *Recording) serve() {
 			// Ending a generation visits every goroutine.
 			due.Reset(max(wait, min(time.Second, time.Duration(runtime.NumGoroutine())*20*time.Microsecond)))
 			wait = min(interval, 2*wait)
+			if !c.sampling {
+				due.Reset(min(wait, time.Until(reserved)))
+			}
 		}
 	}
 }
@@ -171,8 +182,8 @@ func (c *Recording) do(what request) error {
 		return nil
 	}
 	c.write(true)
-	if path := *c.schedule.Load(); c.run != nil && path != "" {
-		if err := c.copied.update(path, c.run.stem+TraceSuffix); err != nil {
+	if c.run != nil {
+		if err := c.spans.Synced(c.run.stem + TraceSuffix); err != nil {
 			c.err = scheduleError(err)
 		}
 	}
@@ -182,6 +193,15 @@ func (c *Recording) do(what request) error {
 }
 
 func (c *Recording) begin() {
+	if !c.begun {
+		c.startTracing()
+	}
+	if !c.sampling {
+		c.startSampling()
+	}
+}
+
+func (c *Recording) startTracing() {
 	c.begun = true
 	var err error
 	c.tracer, err = tracer.Start(c.create)
@@ -189,11 +209,15 @@ func (c *Recording) begin() {
 		c.fail(err)
 		return
 	}
-	marks.Process(c.registry.Recorder().ID(), runtime.NumCPU())
+	marks.Process(c.spans.ID(), runtime.NumCPU())
 	marks.CPU(clock.ProcessCPU())
-	c.journal.open()
-	if c.run != nil && !c.registry.Sampled() { // or that has the profiler, and its samples reach the trace too
-		startSampling()
+	c.spans.SetTraced(true)
+}
+
+func (c *Recording) startSampling() {
+	c.sampling = true
+	if c.run != nil && c.tracer != nil && !c.spans.Sampled() { // or that has the profiler, and its samples reach the trace too
+		startProfiler()
 	}
 }
 
@@ -201,7 +225,7 @@ func (c *Recording) create() (*os.File, error) {
 	if c.run != nil {
 		return os.Create(c.run.stem + TraceSuffix)
 	}
-	return output.CreateSchedule(*c.schedule.Load(), os.Stderr)
+	return c.opts.Create()
 }
 
 // write brings the files up to now. Only if they are to be complete may it force a collection.
@@ -209,9 +233,9 @@ func (c *Recording) write(complete bool) {
 	if !complete {
 		marks.CPU(clock.ProcessCPU()) // before the block, as a reader passes on nothing after the last
 	}
-	c.registry.Collect()
+	c.spans.Collect()
 	if c.run != nil {
-		c.run.write(c.registry, complete)
+		c.run.write(c.spans, complete)
 		if c.run.over {
 			return
 		}
@@ -226,7 +250,7 @@ func (c *Recording) write(complete bool) {
 		return
 	}
 	err := c.tracer.Write()
-	if err == nil && c.tracer.Size() >= c.limit {
+	if err == nil && c.tracer.Size() >= c.opts.Limit {
 		marks.Limit()
 		err = c.tracer.Write()
 		c.stopTracing()
@@ -260,7 +284,7 @@ func (c *Recording) tell(n Notice) {
 }
 
 func (c *Recording) stopTracing() {
-	c.journal.close()
+	c.spans.SetTraced(false)
 	if c.tracer != nil {
 		c.tracer.Stop()
 		c.tracer = nil
@@ -268,7 +292,7 @@ func (c *Recording) stopTracing() {
 }
 
 func (c *Recording) end() {
-	c.registry.Ask(c.asker, record.Wish{})
+	c.spans.End()
 	c.stopTracing()
 	if c.run != nil {
 		c.run.close()
@@ -276,33 +300,3 @@ func (c *Recording) end() {
 }
 
 func scheduleError(err error) error { return fmt.Errorf("passtime: writing the schedule: %w", err) }
-
-// A copier serves -time-schedule under passtime run, since a process can have only one trace of passtime's.
-type copier struct {
-	path string
-	to   *os.File
-	size int64
-}
-
-// update copies what is new in the trace at from.
-func (c *copier) update(path, from string) (err error) {
-	if path != c.path {
-		if c.to != nil {
-			_ = c.to.Close() // each write has been checked
-		}
-		*c = copier{}
-		c.to, err = output.CreateSchedule(path, os.Stderr)
-		if err != nil {
-			return err
-		}
-		c.path = path
-	}
-	trace, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer trace.Close() //nolint:errcheck // nothing was written
-	n, err := io.Copy(c.to, io.NewSectionReader(trace, c.size, math.MaxInt64-c.size))
-	c.size += n
-	return err
-}

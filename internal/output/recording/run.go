@@ -1,20 +1,15 @@
 package recording
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"github.com/passtime/passtime/internal/output"
-	"github.com/passtime/passtime/internal/record"
-	"github.com/passtime/passtime/internal/sampler/evidence"
 	"github.com/passtime/passtime/internal/sampler/heap"
-	"github.com/passtime/passtime/report"
 )
 
 // RunVariable names the environment variable in which passtime run gives its folder. It moves the folder
@@ -24,7 +19,7 @@ const RunVariable = "PASSTIME_RUN"
 // The endings of a process's files. They are of no use once the command has read them, but for the trace.
 const (
 	TraceSuffix = ".trace"
-	// TimesSuffix is that of the registry's lifetime as a snapshot, which is replaced at each write.
+	// TimesSuffix is that of the registry's lifetime as a snapshot, which is replaced at each write. A process may have none.
 	TimesSuffix = ".times"
 	// NotesSuffix is that of a line of JSON for each [Notes].
 	NotesSuffix = ".notes"
@@ -33,46 +28,37 @@ const (
 // runFiles are the files of one process under passtime run, other than its trace.
 type runFiles struct {
 	dir, stem string
-	evidence  *evidence.Gatherer
 	heap      *heap.Reader
 	notes     noteTaker
-	noted     int64     // the size of that file
-	rested    time.Time // when the next snapshot is affordable
+	noted     int64 // the size of that file
 	over      bool
 }
 
 func newRunFiles(dir string) *runFiles {
-	return &runFiles{dir: dir, stem: filepath.Join(dir, output.UniqueName("")), evidence: evidence.NewGatherer()}
+	return &runFiles{dir: dir, stem: filepath.Join(dir, output.UniqueName(""))}
 }
 
 func (f *runFiles) watchHeap() { f.heap = heap.NewReader(heap.OnePeak) }
 
-func (f *runFiles) write(r *record.Registry, complete bool) {
+func (f *runFiles) write(spans Spans, complete bool) {
 	_, err := os.Stat(f.dir)
-	if err == nil && (complete || time.Now().After(f.rested)) {
-		err = f.writeTimes(r.Lifetime())
+	if err == nil {
+		err = f.writeTimes(spans, complete)
 	}
 	if err == nil && (complete || f.noted < Limit) {
-		err = f.writeNotes(f.notes.take(f.evidence.Take(), f.heap.Take(complete)))
+		err = f.writeNotes(f.notes.take(spans.Evidence(), f.heap.Take(complete)))
 	}
 	if err != nil {
 		f.fail(err)
 	}
 }
 
-func (f *runFiles) writeTimes(s *report.Snapshot) error {
-	const restForEach = 100 * time.Microsecond // several times what a row, a node or an open span costs
-	entries := len(s.Rows) + len(s.Tree)
-	for _, p := range s.Processes {
-		entries += len(p.Open)
-	}
-	f.rested = time.Now().Add(time.Duration(entries) * restForEach)
-
-	var text bytes.Buffer
-	if err := report.WriteJSON(&text, s); err != nil {
+func (f *runFiles) writeTimes(spans Spans, complete bool) error {
+	text, err := spans.Times(complete)
+	if err != nil || text == nil {
 		return err
 	}
-	if err := os.WriteFile(f.stem+".new", text.Bytes(), 0o666); err != nil {
+	if err := os.WriteFile(f.stem+".new", text, 0o666); err != nil {
 		return err
 	}
 	return os.Rename(f.stem+".new", f.stem+TimesSuffix)
@@ -84,8 +70,12 @@ func (f *runFiles) writeNotes(notes *Notes) error {
 		return err
 	}
 	f.noted += int64(len(line))
-	_, err = output.File(f.stem + NotesSuffix).Write(append(line, '\n'))
-	return err
+	file, err := os.OpenFile(f.stem+NotesSuffix, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(append(line, '\n')) // a reader leaves out a last line that is cut short
+	return errors.Join(err, file.Close())
 }
 
 // fail ends the recording.

@@ -1,9 +1,14 @@
 package clock
 
-import "golang.org/x/sys/unix"
+import (
+	"syscall"
+	"unsafe"
+)
 
 // StopIntervalTimer stops the CPU profiler's timer that outlives an exec. Go's own threads each have another,
 // so only those that C code starts go unsampled.
 func StopIntervalTimer() {
-	_, _ = unix.Setitimer(unix.ItimerProf, unix.Itimerval{}) // it fails only on bad arguments
+	const profilingTimer = 2
+	var never [2]syscall.Timeval
+	_, _, _ = syscall.RawSyscall(syscall.SYS_SETITIMER, profilingTimer, uintptr(unsafe.Pointer(&never)), 0) // it fails only on bad arguments
 }

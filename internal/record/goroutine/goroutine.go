@@ -60,16 +60,6 @@ func parseID(traceback []byte) (id int64) {
 	return id
 }
 
-// Tracebacks returns one for each of the program's goroutines. It stops the world meanwhile.
-func Tracebacks() []byte {
-	for size := 2048 * runtime.NumGoroutine(); ; size *= 4 {
-		buf := make([]byte, size)
-		if n := runtime.Stack(buf, true); n < size {
-			return buf[:n]
-		}
-	}
-}
-
 // Alive returns the ids of the program's goroutines, from their tracebacks.
 func Alive() map[int64]bool {
 	ids := map[int64]bool{}

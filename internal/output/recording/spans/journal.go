@@ -1,4 +1,4 @@
-package recording
+package spans
 
 import (
 	"sync"
@@ -17,9 +17,6 @@ type journal struct {
 	nodes  int               // how many have been written
 	listed map[uint64]string // the open spans that have been written, with their details
 }
-
-func (j *journal) open()  { j.setOpen(true) }
-func (j *journal) close() { j.setOpen(false) }
 
 func (j *journal) setOpen(open bool) {
 	j.mu.Lock()

@@ -1,0 +1,26 @@
+package recording
+
+import "github.com/passtime/passtime/internal/sampler/evidence"
+
+// Spans is what times a process's spans. But for Pause, its methods are called by the recording's own goroutine.
+type Spans interface {
+	// ID returns that of the process.
+	ID() string
+	// Pause keeps the calling goroutine's time from its span, until resume is called.
+	Pause() (resume func())
+	// SetTraced says whether there is a trace to write the spans into.
+	SetTraced(traced bool)
+	// Sampled reports whether it has Go's CPU profiler.
+	Sampled() bool
+	// Collect writes a block of what is new into the trace.
+	Collect()
+	// Times returns all that it has timed as a snapshot in JSON. It returns nil if it keeps no sums
+	// or, unless the files are to be complete, if it is too soon for another.
+	Times(complete bool) ([]byte, error)
+	// Evidence returns what is new of that.
+	Evidence() evidence.Evidence
+	// Synced follows a Sync under passtime run, with the path of the trace.
+	Synced(trace string) error
+	// End says that nothing more will be asked.
+	End()
+}
