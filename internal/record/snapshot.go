@@ -23,7 +23,10 @@ func (r *Registry) snapshot(v *reading, b *stacks.Batch) *report.Snapshot {
 	}
 	// Merge puts everything in its documented order. It gets one row for each vector, since
 	// it would copy a million runs.
-	vectors := map[snapshot.Key]*timerVector{}
+	vectors := make(map[snapshot.Key]*timerVector, len(p.vectors))
+	s.Rows = make([]report.Row, 0, len(p.vectors))
+	s.Inputs = make([]report.Input, 0, len(p.vectors))
+	s.Distributions = make([]report.Distribution, 0, len(p.vectors))
 	rows := 0
 	for t, vector := range p.vectors {
 		info := t.Info()
@@ -119,7 +122,7 @@ func problem(key stacks.Problem, sum problemSums) report.Problem {
 func (r *Registry) tree(p *period, want func(string) bool) (out []report.Node) {
 	var root *stacks.Node
 	children := map[*stacks.Node][]*stacks.Node{}
-	listed := map[*stacks.Node]bool{}
+	listed := make(map[*stacks.Node]bool, len(p.nodes))
 	for n := range p.nodes {
 		for wanted := want(n.Group()); wanted && n != nil && !listed[n]; n = n.Parent {
 			listed[n] = true
@@ -132,6 +135,7 @@ func (r *Registry) tree(p *period, want func(string) bool) (out []report.Node) {
 	if root == nil {
 		return nil
 	}
+	out = make([]report.Node, 0, len(listed))
 	peaks := map[*stacks.Node]int64{}
 	for _, c := range p.peak {
 		peaks[c.inTree] += c.Peak

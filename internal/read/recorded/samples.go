@@ -76,6 +76,8 @@ func (p *process) addSamples(notes []recording.Notes) {
 	}
 }
 
+const smallHeap = 16 << 20
+
 // wholeHeap adds up the readings of the heap profile. The trace has every collection, and so knows the peak best.
 func wholeHeap(notes []recording.Notes, peak int64, folder *place.Folder) *heap.Reading {
 	var (
@@ -103,7 +105,10 @@ func wholeHeap(notes []recording.Notes, peak int64, folder *place.Folder) *heap.
 	for i, bytes := range allocated {
 		whole.Allocated = append(whole.Allocated, heap.Allocation{Stack: callStack[i], Bytes: bytes})
 	}
-	whole.PeakHeap = peak
+	// Without any parts there is no telling how much is passtime's, and of a small heap that may be nearly all.
+	if len(parts) > 0 || peak >= smallHeap {
+		whole.PeakHeap = peak
+	}
 	for _, bytes := range parts {
 		// The parts of a much lower peak say nothing of this one, but what passtime holds changes little.
 		if part := (heap.Allocation{Stack: callStack[bytes[0]], Bytes: bytes[1]}); heap.IsNear(partsOf, peak) || folder.IsOwn(part) {
