@@ -74,3 +74,18 @@ func TestLastSamplesAreChargedToNoTimer(t *testing.T) {
 		t.Errorf("main has %v", got)
 	}
 }
+
+func TestLatePartsOfAPeakLeaveOutPasstimesOwn(t *testing.T) {
+	r := registry.New(registry.Options{})
+	part := record.PlacedCost{Place: record.Place{Outside: snapshot.NoTimer}, Cost: snapshot.Cost{Peak: 90}}
+	readings := []*record.Samples{{PeakHeap: 100}, {PeakHeap: 100, OwnPeak: 10, Peak: []record.PlacedCost{part}}}
+	setSampler(r, samplerFunc(func() *record.Samples {
+		next := readings[0]
+		readings = readings[1:]
+		return next
+	}))
+	r.Snapshot()
+	if s := r.Snapshot(); s.PeakHeap != 90 || len(s.Rows) != 1 || s.Rows[0].Peak != 90 {
+		t.Errorf("got %+v", s)
+	}
+}

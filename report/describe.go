@@ -95,7 +95,7 @@ func appendOpen(all []snapshot.OpenSpan, open []OpenSpan) []snapshot.OpenSpan {
 		input = snapshot.OpenInput(input, o.Detail, o.Input, o.Depth == 0 || o.Attached)
 		all = append(all, snapshot.OpenSpan{
 			Goroutine: o.Goroutine, Group: o.Group, Name: o.Name, Label: o.Label,
-			Detail: cmp.Or(o.Detail, o.Input), Input: input, Age: o.Age, Self: o.Self,
+			Detail: cmp.Or(o.Detail, o.Input), Input: input, Age: o.Age, Self: o.Self, Waiting: o.Waiting,
 		})
 	}
 	return all

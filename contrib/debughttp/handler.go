@@ -91,6 +91,9 @@ func (h handler) serve(w http.ResponseWriter, r *http.Request, v *view) {
 		return
 	}
 	defer leave()
+	if v.metric.InBytes() || v.ContentType == format.HTMLType {
+		(*record.Registry)(h.registry).OrOff().CompleteSamples()
+	}
 	s := read()
 	if err := v.check(s); err != nil {
 		fail(w, http.StatusConflict, err)

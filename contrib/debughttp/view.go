@@ -82,6 +82,6 @@ func (v *view) summary(s *report.Snapshot, notes []string) *analyze.Summary {
 	summary := &analyze.Summary{Snapshot: s, Shown: cmp.Or(s.InputLimit, snapshot.DefaultCosts), Notes: notes}
 	summary.Metric = v.metric
 	summary.More = "the pages table and html"
-	summary.Scheduled = true // which a server has no use for
+	summary.Live = true
 	return summary
 }

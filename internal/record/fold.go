@@ -54,6 +54,7 @@ type period struct {
 	sampled    bool
 	sampledCPU time.Duration
 	peakHeap   int64
+	ownPeak    int64        // passtime's part of that
 	peak       []placedCost // the parts of peakHeap
 }
 

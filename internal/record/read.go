@@ -66,6 +66,14 @@ func (r *Registry) read(v *reading) *report.Snapshot {
 	return r.snapshot(v, r.collect(v.extent))
 }
 
+// CompleteSamples takes the samples as a [Complete] reading does. The heap profile lags a collection
+// behind, so without this the peak of a heap that is growing never has its parts.
+func (r *Registry) CompleteSamples() {
+	r.recorder.Lock(&r.readMu)
+	defer r.readMu.Unlock()
+	r.takeSamples(Complete)
+}
+
 // Collect takes what the stacks have recorded, for the journals.
 func (r *Registry) Collect() {
 	r.recorder.Lock(&r.readMu)

@@ -22,10 +22,11 @@ type Samples struct {
 	Costs []PlacedCost
 	// Inputs has the CPU time of each input, which is in Costs as well.
 	Inputs []PlacedCost
-	// PeakHeap is the largest live heap since the last reading, and Peak has its parts.
-	PeakHeap int64
-	Peak     []PlacedCost
-	Problems []SampledProblem
+	// PeakHeap is the largest live heap since the last reading, and Peak has its parts, but for
+	// OwnPeak, which is passtime's.
+	PeakHeap, OwnPeak int64
+	Peak              []PlacedCost
+	Problems          []SampledProblem
 }
 
 // A Place is a node of the call tree or, if that is nil, one of the rows that snapshot.IsOutside knows.
@@ -79,7 +80,7 @@ func (r *Registry) addSamples(samples *Samples) {
 		for _, c := range inputs {
 			p.vector(c.node.Timer).inputs.Add(c.Cost, keep)
 		}
-		p.addPeak(samples.PeakHeap, peak)
+		p.addPeak(samples.PeakHeap, samples.OwnPeak, peak)
 	}
 }
 
@@ -98,11 +99,12 @@ func (p *period) addCosts(costs []placedCost, keep int) {
 }
 
 // addPeak keeps the higher peak. One that is as high replaces it, since its parts may have come late.
-func (p *period) addPeak(heap int64, parts []placedCost) {
+func (p *period) addPeak(heap, own int64, parts []placedCost) {
 	if heap < max(1, p.peakHeap) {
 		return
 	}
 	p.peakHeap = heap
+	p.ownPeak = own
 	p.peak = parts
 	for _, c := range parts {
 		p.vector(c.node.Timer)

@@ -14,7 +14,8 @@ func (r *Registry) snapshot(v *reading, b *stacks.Batch) *report.Snapshot {
 	want := r.wanted(v)
 	limit := r.recorder.Limits().Inputs
 	s := &report.Snapshot{
-		Cores: min(runtime.GOMAXPROCS(0), runtime.NumCPU()), Concurrent: p.concurrent, Sampled: p.sampled, PeakHeap: p.peakHeap,
+		Cores: min(runtime.GOMAXPROCS(0), runtime.NumCPU()), Concurrent: p.concurrent, Sampled: p.sampled, PeakHeap: p.peakHeap - p.ownPeak,
+
 		Groups: r.readGroups(want), Tree: r.tree(p, want), InputLimit: limit,
 	}
 	peaks := map[*stacks.Timer][]snapshot.Cost{}

@@ -52,6 +52,7 @@ type OpenSpan struct {
 	// that of a span around it.
 	Detail, Input string
 	Age, Self     time.Duration
+	Waiting       bool
 }
 
 // A Problem is a misuse, a limit that was reached, or a remark on what the rows lack.

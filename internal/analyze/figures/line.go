@@ -46,7 +46,7 @@ func (f *Figures) Line(r snapshot.Row) Line {
 	self := r.Sums.Time(snapshot.Self)
 	if open := f.open[rowTitle{r.Group, r.Title()}]; open != nil {
 		self -= open.self
-		if open.age > max(longest, f.longest[r.Key]) {
+		if open.age > f.LongestRun(r) {
 			l.Running = open.age
 			l.RunningInput = open.input
 		}
@@ -59,6 +59,11 @@ func (f *Figures) Line(r snapshot.Row) Line {
 		l.Mean = min(l.Mean, longest)
 	}
 	return l
+}
+
+// LongestRun returns the length of a row's longest run that has ended, in the snapshot or before it.
+func (f *Figures) LongestRun(r snapshot.Row) time.Duration {
+	return max(r.Longest.Length, f.longest[r.Key])
 }
 
 // HasPercentiles reports whether the line of any of the rows has them.

@@ -17,6 +17,8 @@ type Evidence struct {
 	*figures.Figures
 	// Partial says that rows were left out.
 	Partial bool
+	// Live says that the process is still running.
+	Live bool
 	// These may be nil.
 	Schedule *schedule.Schedule
 	Command  *Command
@@ -38,7 +40,8 @@ type Command struct {
 
 // A Verdict is the findings on a run.
 type Verdict struct {
-	Totals *Totals
+	Totals  *Totals
+	Overdue *Overdue
 	// Fix comes from the schedule. Only without it is there a Leader.
 	Fix    *Fix
 	Leader *Leader
@@ -49,7 +52,7 @@ type Verdict struct {
 
 // Of returns the verdict.
 func Of(e Evidence) Verdict {
-	v := Verdict{Totals: e.totals(), Fix: e.fix(), Cores: e.cores(), Holder: e.holder()}
+	v := Verdict{Totals: e.totals(), Overdue: e.overdue(), Fix: e.fix(), Cores: e.cores(), Holder: e.holder()}
 	if v.Fix == nil {
 		v.Leader = e.leader()
 	}

@@ -93,6 +93,10 @@ func (v *View) summaryRows() (rows []summaryRow) {
 		}
 		rows = append(rows, summaryRow{Line: v.Line(r)})
 	}
+	if overdue := v.verdict().Overdue; overdue != nil {
+		at := index[snapshot.ByName(overdue.Pass.Key)]
+		rows = slices.Concat(rows[at:at+1], rows[:at], rows[at+1:])
+	}
 	if !v.bySaving() {
 		return rows
 	}
@@ -271,7 +275,7 @@ func (v *View) writeMore(b *bufio.Writer) {
 	case v.Rows.Len == 0 && v.opts.Schedule == nil:
 		b.WriteString("No pass was recorded.\n")
 		return
-	case v.opts.Schedule == nil && !v.opts.Scheduled && v.opts.Command == nil && v.Cores > 0:
+	case v.opts.Schedule == nil && !v.opts.Scheduled && !v.opts.Live && v.opts.Command == nil && v.Cores > 0:
 		b.WriteString("What a fix would save is not known: record with -time-schedule=F, or use passtime run.\n")
 	}
 	b.WriteString(layout.Shorten("More: "+cmp.Or(clean.Printable(v.opts.More), "-time-format=table"), summaryWidth) + "\n")

@@ -27,6 +27,7 @@ func (v *View) Verdict() []string {
 	found := v.verdict()
 	return nonEmpty(
 		sayTotals(found.Totals),
+		sayOverdue(found.Overdue),
 		sayFix(found.Fix),
 		sayLeader(found.Leader),
 		sayCores(found.Cores),
@@ -79,6 +80,18 @@ func sayTotals(t *verdict.Totals) string {
 		line += " " + t.Among
 	}
 	return strings.ToUpper(line[:1]) + line[1:]
+}
+
+func sayOverdue(o *verdict.Overdue) string {
+	if o == nil {
+		return ""
+	}
+	on := ""
+	if o.Input != "" {
+		on = " on " + layout.Shorten(clean.Printable(o.Input), inputWidth)
+	}
+	return fmt.Sprintf("%s may hang: it has been running%s for %s, longer than any run of it that ended.",
+		layout.Shorten(o.Pass.Qualified(), passWidth), on, units.Duration(o.Age))
 }
 
 func sayFix(fix *verdict.Fix) string {

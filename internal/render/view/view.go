@@ -24,6 +24,8 @@ type Options struct {
 	Scheduled bool
 	// Command is what the system measured of the command that the snapshot's processes ran in.
 	Command *verdict.Command
+	// Live says that the process is still running, and so has no use for a schedule.
+	Live bool
 	// Longest has the longest runs from before the snapshot, which an open one must outlast to be pointed out.
 	Longest map[snapshot.Key]time.Duration
 	// More is a command line that shows more than a summary does.
@@ -45,7 +47,7 @@ type View struct {
 // Of returns the view of a snapshot.
 func Of(d *snapshot.Description, opts Options) *View {
 	f := figures.New(d, opts.Metric, opts.Longest)
-	evidence := verdict.Evidence{Figures: f, Partial: opts.Partial, Schedule: opts.Schedule, Command: opts.Command}
+	evidence := verdict.Evidence{Figures: f, Partial: opts.Partial, Live: opts.Live, Schedule: opts.Schedule, Command: opts.Command}
 	return &View{
 		Figures: f,
 		opts:    opts,

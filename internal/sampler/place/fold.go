@@ -208,7 +208,7 @@ func (f *Folder) AddHeap(r *heap.Reading) {
 	rest := r.PeakHeap
 	for _, a := range r.Peak {
 		rest -= a.Bytes
-		t.PeakHeap -= f.share(a, func(at record.Place, in *function, bytes int64) { t.peak.of(at, in.name, in.source).Peak += bytes })
+		t.OwnPeak += f.share(a, func(at record.Place, in *function, bytes int64) { t.peak.of(at, in.name, in.source).Peak += bytes })
 	}
 	t.peak.of(unplaced, unsampled.name, "").Peak += max(0, rest)
 }
