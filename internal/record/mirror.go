@@ -36,13 +36,19 @@ func (m *Mirror) Node(parent *stacks.Node, timer stacks.Info) *stacks.Node {
 	return m.registry.recorder.Child(parent, m.timers[timer])
 }
 
-// Refund takes back time that a span at n was charged after its goroutine had exited.
-func (m *Mirror) Refund(n *stacks.Node, d time.Duration) {
+// Add adds runs at n that the other process did not add up itself.
+func (m *Mirror) Add(n *stacks.Node, count int64, self, elapsed time.Duration) {
 	if m.batch.Tallies[n] == nil {
 		m.batch.Tallies[n] = new(stacks.Tally)
 	}
-	m.batch.Tallies[n].Self -= int64(d)
+	tally := m.batch.Tallies[n]
+	tally.Count += count
+	tally.Self += int64(self)
+	tally.Elapsed += int64(elapsed)
 }
+
+// Refund takes back time that a span at n was charged after its goroutine had exited.
+func (m *Mirror) Refund(n *stacks.Node, d time.Duration) { m.Add(n, 0, -d, 0) }
 
 // Snapshot returns the other registry's, with the refunds and the samples.
 func (m *Mirror) Snapshot(samples *Samples) *report.Snapshot {

@@ -23,6 +23,7 @@ type merger struct {
 	now     trace.Time
 
 	goroutines map[trace.GoID]*openSpans
+	calls      markedCalls
 	recorded   Recorded
 	scratch    scratch
 }
@@ -97,7 +98,11 @@ func (m *merger) event(ev *trace.Event) {
 		return
 	}
 	log := ev.Log()
-	if mark, err := marks.Parse(log.Category, log.Message); err == nil && !mark.IsPiece() {
+	switch mark, err := marks.Parse(log.Category, log.Message); {
+	case err != nil, mark.IsPiece():
+	case mark.Kind == marks.KindCall, mark.Kind == marks.KindReturn:
+		m.takeCall(ev, &mark)
+	default:
 		m.builder.mark(ev.Time(), ev.Goroutine(), mark)
 	}
 }

@@ -1,6 +1,7 @@
 package gotrace
 
 import (
+	"slices"
 	"time"
 	"unique"
 
@@ -13,6 +14,8 @@ import (
 // Recorded is what a trace with blocks of spans says of its process, besides the schedule.
 type Recorded struct {
 	Nodes map[uint32]*marks.Node
+	// Calls takes the place of Nodes for a process with no registry. Parents come first.
+	Calls []*Called
 	// Samples has those up to the end of the program's work.
 	Samples []Sample
 	// The process had used this much CPU time when the trace began, and when it or the program's work ended.
@@ -35,6 +38,7 @@ func (m *merger) result() *Recorded {
 	if m.known == 0 {
 		return nil
 	}
+	m.chargeUnreturned()
 	r := m.recorded
 	if r.Flushed {
 		r.Samples = r.Samples[:r.beforeFlush]
@@ -165,13 +169,22 @@ func (m *merger) frames(stack trace.Stack) []place.Frame {
 	if known {
 		return frames
 	}
-	for f := range stack.Frames() {
+	for _, f := range framesOf(stack) {
 		frames = append(frames, place.Frame{Function: intern(f.Func), File: intern(f.File), Line: int(f.Line), StartLine: int(f.Line)})
 	}
 	if m.scratch.stacks == nil {
 		m.scratch.stacks = map[trace.Stack][]place.Frame{}
 	}
 	m.scratch.stacks[stack] = frames
+	return frames
+}
+
+// framesOf returns those of a call stack, with passtime's own functions under their usual names.
+func framesOf(stack trace.Stack) []trace.StackFrame {
+	frames := slices.Collect(stack.Frames())
+	for i := range frames {
+		frames[i].Func = marks.FunctionName(frames[i].Func)
+	}
 	return frames
 }
 

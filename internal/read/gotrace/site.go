@@ -87,7 +87,7 @@ func (b *builder) stackOf(id trace.Stack) stack {
 	}
 	s, ok := b.stacks[id]
 	if !ok {
-		frames := slices.Collect(id.Frames())
+		frames := framesOf(id)
 		s = stack{b.intern(describe(frames)), b.outermostCalls(frames)}
 		b.stacks[id] = s
 	}

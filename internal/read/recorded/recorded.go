@@ -163,7 +163,10 @@ func (f *Folder) readProcess(p *process, stem string, events bool) error {
 	if trace != nil {
 		p.Trace = trace
 		p.Path = path
-		if p.Snapshot != nil && trace.Recorded != nil {
+		if trace.Recorded != nil && timesErr == nil {
+			if p.Snapshot == nil {
+				p.Snapshot = snapshotOf(trace)
+			}
 			p.addSamples(notes)
 		}
 	}

@@ -43,6 +43,11 @@ func (p *process) addSamples(notes []recording.Notes) {
 	}
 	frames := map[uintptr]place.Frame{}
 	folder := place.NewFolder(func(pc uintptr) place.Frame { return frames[pc] }, true)
+	for _, c := range recorded.Calls {
+		nodes[c.ID] = mirror.Node(nodes[c.Parent], stacks.Info{Group: c.Group, Name: c.Name, Title: c.Title})
+		mirror.Add(nodes[c.ID], c.Count, c.Self, c.Elapsed)
+		folder.AddCalled(nodes[c.ID], folder.StackOf(c.Stack))
+	}
 	for i := range notes {
 		maps.Copy(frames, notes[i].Frames)
 		folder.AddEvidence(&notes[i].Evidence, func(id uint32) *stacks.Node { return nodes[id] })

@@ -9,8 +9,12 @@
 //	f               the program called Flush, and may be done
 //	g               passtime has done what that asked for
 //	x               the trace ends here, at its limit, and the process runs on
+//	)               the goroutine's innermost call has returned
 //
-// The spans are in a [Block] from time to time, cut into the messages [BYTES, +BYTES and so on, and a last ]BYTES.
+// A process with no registry marks a call of a function that is a pass with the category "passtime/2(" and the name, and the
+// input as the message.
+//
+// A registry's spans are in a [Block] from time to time, cut into the messages [BYTES, +BYTES and so on, and a last ]BYTES.
 // Version 1 had a mark for each start and end instead:
 //
 //	s DEPTH LEN GROUPNAME     the goroutine started a span; LEN is the length of the group
@@ -35,6 +39,9 @@ const (
 	category = prefix + "2"
 )
 
+// CallPrefix comes before the name that is given to [Call].
+const CallPrefix = category + string(KindCall)
+
 // Kind says what a mark records.
 type Kind byte
 
@@ -45,6 +52,9 @@ const (
 	KindFlush   Kind = 'f'
 	KindFlushed Kind = 'g'
 	KindLimit   Kind = 'x'
+
+	KindCall   Kind = '('
+	KindReturn Kind = ')'
 
 	KindFirstPiece Kind = '['
 	KindPiece      Kind = '+'
@@ -71,5 +81,11 @@ func Flushed() { log(KindFlushed, "") }
 
 // Limit marks that the trace is about to be stopped for its size, while the process runs on.
 func Limit() { log(KindLimit, "") }
+
+// Call marks that the calling goroutine has entered a function that is a pass. The name has [CallPrefix].
+func Call(name, input string) { trace.Log(context.Background(), name, input) }
+
+// Return marks the end of its innermost one.
+func Return() { trace.Log(context.Background(), category, string(KindReturn)) }
 
 func log(kind Kind, rest string) { trace.Log(context.Background(), category, string(kind)+rest) }

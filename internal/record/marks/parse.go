@@ -31,6 +31,9 @@ var ErrNotMark = errors.New("not a mark")
 
 // Parse reads the mark in a log event. Its texts may have been cut in the middle of a character.
 func Parse(cat, message string) (Mark, error) {
+	if name, isCall := strings.CutPrefix(cat, CallPrefix); isCall {
+		return Mark{Kind: KindCall, Name: name, Text: message, InBlocks: true}, nil
+	}
 	if cat != category && cat != prefix+"1" {
 		return Mark{}, otherCategory(cat)
 	}
@@ -60,7 +63,7 @@ func Parse(cat, message string) (Mark, error) {
 		m.CPU = time.Duration(f.number(1 << 62))
 	case KindFirstPiece, KindPiece, KindLastPiece:
 		m.Text = message[1:]
-	case KindFlush, KindFlushed, KindLimit:
+	case KindFlush, KindFlushed, KindLimit, KindReturn:
 	default:
 		f.bad = true
 	}
