@@ -123,7 +123,7 @@ func (s *side) addSchedule(own *schedule.Schedule) bool {
 	isOwn := func(p report.Process) bool { return p.ID == own.ID }
 	for _, e := range s.entries {
 		if e.sum != nil && slices.ContainsFunc(e.sum.Snapshot.Processes, isOwn) {
-			e.sum.Schedule = schedule.Longer(e.sum.Schedule, own)
+			e.sum.AddSchedules(own)
 			return true
 		}
 	}

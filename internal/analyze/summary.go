@@ -51,14 +51,14 @@ type Sum struct {
 	// keeps the whole cost linear.
 	merged, added int
 	// whole holds what Merge would only copy again and again.
-	whole    report.Snapshot
-	levels   []time.Duration
-	details  DetailSum
-	known    knownDetails
-	printed  map[string]int
-	measures measures
-	schedule *schedule.Schedule
-	command  *verdict.Command
+	whole     report.Snapshot
+	levels    []time.Duration
+	details   DetailSum
+	known     knownDetails
+	printed   map[string]int
+	measures  measures
+	schedules []*schedule.Schedule
+	command   *verdict.Command
 	// limit is the InputLimit of the sum, while its lists are kept longer.
 	limit int
 }
@@ -71,7 +71,9 @@ func (t *Sum) Add(s *Summary) {
 	for group, n := range s.Printed {
 		t.printed[group] += n
 	}
-	t.schedule = schedule.Longer(t.schedule, s.Schedule)
+	if s.Schedule != nil {
+		t.schedules = append(t.schedules, s.Schedule)
+	}
 	if c := s.Command; c != nil {
 		sum := cmp.Or(t.command, new(verdict.Command))
 		t.command = &verdict.Command{
@@ -144,11 +146,23 @@ func (t *Sum) Summary() *Summary {
 	t.measures.mark(snap)
 
 	s := &Summary{Snapshot: snap, Concurrency: timeline.Concurrency{Levels: t.levels}, Printed: t.printed}
-	s.Schedule = t.schedule
 	s.Command = t.command
+	s.AddSchedules(t.schedules...)
 	s.known = maps.Clone(t.known)
 	t.details.Fill(s, t.Needs)
 	return s
+}
+
+// AddSchedules makes one schedule of its own, if it has one, and of some others. That is as long as its run.
+func (s *Summary) AddSchedules(others ...*schedule.Schedule) {
+	if s.Schedule != nil {
+		others = append(slices.Clip(others), s.Schedule)
+	}
+	elapsed := s.Snapshot.Elapsed
+	if s.Command != nil {
+		elapsed = s.Command.Elapsed
+	}
+	s.Schedule = schedule.Compose(others, s.Snapshot.Start, elapsed)
 }
 
 // Check reports a sum that has overflowed.

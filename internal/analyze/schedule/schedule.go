@@ -8,12 +8,12 @@ import (
 	"time"
 )
 
-// A Schedule is the analysis of one process or build. docs/schedule.md describes its JSON.
+// A Schedule is the analysis of a process, a build, or a command of several. docs/snapshot.md describes its JSON.
 type Schedule struct {
 	// Process says whose it is, and ID is that of its snapshots, if it is known.
 	Process string `json:"process,omitempty"`
 	ID      string `json:"id,omitempty"`
-	// Others counts the shorter schedules that were read with it, and are left out.
+	// Others counts the shorter schedules that an older passtime left out of its report.
 	Others int `json:"others,omitempty"`
 	// Start is the zero Time if it is unknown.
 	Start   time.Time     `json:"start,omitzero"`
@@ -23,6 +23,8 @@ type Schedule struct {
 	Running time.Duration `json:"running_ns"`
 	// Rows has the largest [Row.Rank] first.
 	Rows []Row `json:"rows"`
+	// Functions has those that matter, with the largest saving first. It is empty without samples.
+	Functions []Function `json:"functions,omitempty"`
 	// Forecast is by the number of cores. It is empty if it is withheld.
 	Forecast []Forecast `json:"forecast,omitempty"`
 	// SameWorkers says that the forecast keeps the program's number of workers, as it may not on more cores.
@@ -37,6 +39,11 @@ type Schedule struct {
 	// Withheld says why a forecast is missing. Notes say what else a reader could misread.
 	Withheld string   `json:"withheld,omitempty"`
 	Notes    []string `json:"notes,omitempty"`
+
+	// Awaits has the waits that may be for another process, in order of their ends. They are only for [Compose].
+	Awaits []Await `json:"-"`
+	// parts has the schedules that it was composed of, if any.
+	parts []*Schedule
 }
 
 // A Name is that of a row. Group is empty for a pass, and for what is no timer.
@@ -90,6 +97,8 @@ type Wait struct {
 	Behind      string        `json:"behind"`
 	BehindGroup string        `json:"behind_group,omitempty"`
 	Blocked     time.Duration `json:"blocked_ns"`
+	// Cost is how long such waits held up the critical path while a core was free. Waits at one time count once.
+	Cost time.Duration `json:"cost_ns,omitempty"`
 	// At is the line of the program at which most of that time began.
 	At string `json:"at,omitempty"`
 }
@@ -109,6 +118,8 @@ const (
 	Queued = "(queued)"
 	// Brief stands for many short steps of a path that is too long to list.
 	Brief = "(brief steps)"
+	// Unrecorded is the time of a command that no recording covers.
+	Unrecorded = "(not recorded)"
 )
 
 // A Stretch is a time in which cores stood idle, with the row that the run was then waiting for.
@@ -138,7 +149,17 @@ func (s *Schedule) On(cores int) time.Duration {
 	return 0
 }
 
-// LongestSteps returns the indices of the n longest steps of the path that are some row's, in order.
+// Unseen returns the part of the elapsed time that no recording covers.
+func (s *Schedule) Unseen() (unseen time.Duration) {
+	for _, step := range s.Path {
+		if step.Name == (Name{Name: Unrecorded}) {
+			unseen += step.Duration
+		}
+	}
+	return unseen
+}
+
+// LongestSteps returns the indices of the n longest steps of the path that are some row's or unrecorded, in order.
 func (s *Schedule) LongestSteps(n int) []int {
 	var steps []int
 	for i, step := range s.Path {
@@ -188,7 +209,10 @@ func (s *Schedule) Check() error {
 		}
 	}
 	for _, w := range s.Waits {
-		least = min(least, w.Blocked)
+		least = min(least, w.Blocked, w.Cost)
+	}
+	for _, f := range s.Functions {
+		least = min(least, f.Time, f.Self, *cmp.Or(f.Saving, new(time.Duration)))
 	}
 	for _, step := range s.Path {
 		least = min(least, step.Duration)
@@ -208,16 +232,4 @@ func (s *Schedule) Check() error {
 		return errors.New("the schedule has a negative duration or count")
 	}
 	return nil
-}
-
-// Longer returns the longer of two schedules, which then counts the other. Either may be nil.
-func Longer(a, b *Schedule) *Schedule {
-	if a == nil || b == nil {
-		return cmp.Or(a, b)
-	}
-	if b.Elapsed > a.Elapsed {
-		a, b = b, a
-	}
-	a.Others += b.Others + 1
-	return a
 }

@@ -36,6 +36,9 @@ func (e Evidence) totals() *Totals {
 			t.Resident = c.Resident
 		}
 	}
+	if s := e.Schedule; s != nil && s.Others == 0 { // the shares and the forecasts start from it
+		t.Elapsed = s.Elapsed
+	}
 	if t.Elapsed <= 0 && t.CPU <= 0 && t.PeakHeap <= 0 && t.Resident <= 0 {
 		return nil
 	}
@@ -50,10 +53,34 @@ func (e Evidence) totals() *Totals {
 
 func (e Evidence) coresOfRun() int {
 	switch {
-	case e.Processes > 1: // they may have run on several machines
+	case e.Processes > 1 && e.Command == nil: // they may have run on several machines
 		return 0
 	case e.Schedule != nil && e.Schedule.Others == 0:
 		return e.Schedule.Cores
 	}
 	return e.Cores
+}
+
+// Unseen is the time of a command that the rest of the report says nothing of. A part too small to matter is 0.
+type Unseen struct {
+	// Unrecorded is the part of Elapsed that no recording covers.
+	Unrecorded, Elapsed time.Duration
+	// Own is passtime's, and comes on top of Elapsed.
+	Own time.Duration
+}
+
+func (e Evidence) unseen() *Unseen {
+	const least = 20 * time.Millisecond // about what it takes to start and end a process
+	var u Unseen
+	if c := e.Command; c != nil && c.Own >= max(5*least, c.Elapsed/10) {
+		u.Own = c.Own
+	}
+	if s := e.Schedule; s != nil && s.Unseen() >= max(least, s.Elapsed/20) {
+		u.Unrecorded = s.Unseen()
+		u.Elapsed = s.Elapsed
+	}
+	if u == (Unseen{}) {
+		return nil
+	}
+	return &u
 }

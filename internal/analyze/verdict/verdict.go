@@ -41,6 +41,7 @@ type Command struct {
 // A Verdict is the findings on a run.
 type Verdict struct {
 	Totals  *Totals
+	Unseen  *Unseen
 	Overdue *Overdue
 	// Fix comes from the schedule. Only without it is there a Leader.
 	Fix    *Fix
@@ -52,7 +53,7 @@ type Verdict struct {
 
 // Of returns the verdict.
 func Of(e Evidence) Verdict {
-	v := Verdict{Totals: e.totals(), Overdue: e.overdue(), Fix: e.fix(), Cores: e.cores(), Holder: e.holder()}
+	v := Verdict{Totals: e.totals(), Unseen: e.unseen(), Overdue: e.overdue(), Fix: e.fix(), Cores: e.cores(), Holder: e.holder()}
 	if v.Fix == nil {
 		v.Leader = e.leader()
 	}

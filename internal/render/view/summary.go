@@ -111,8 +111,7 @@ func (v *View) summaryRows() (rows []summaryRow) {
 	}
 	// A row matters for what a fix would save, or for the CPU time that it would free.
 	cores := time.Duration(max(1, s.Cores))
-	runs := time.Duration(s.Others + 1)
-	weight := func(r *summaryRow) time.Duration { return max(r.saving(), r.Sums.CPU()/runs/cores/8) }
+	weight := func(r *summaryRow) time.Duration { return max(r.saving(), r.Sums.CPU()/cores/8) }
 	slices.SortStableFunc(rows, func(a, b summaryRow) int { return cmp.Compare(weight(&b), weight(&a)) })
 	return rows
 }

@@ -27,6 +27,7 @@ func (v *View) Verdict() []string {
 	found := v.verdict()
 	return nonEmpty(
 		sayTotals(found.Totals),
+		sayUnseen(found.Unseen),
 		sayOverdue(found.Overdue),
 		sayFix(found.Fix),
 		sayLeader(found.Leader),
@@ -80,6 +81,21 @@ func sayTotals(t *verdict.Totals) string {
 		line += " " + t.Among
 	}
 	return strings.ToUpper(line[:1]) + line[1:]
+}
+
+func sayUnseen(u *verdict.Unseen) string {
+	if u == nil {
+		return ""
+	}
+	var sentences []string
+	if u.Unrecorded > 0 {
+		sentences = append(sentences, fmt.Sprintf("No recording covers %s (%s) of the elapsed time.",
+			units.Duration(u.Unrecorded), units.Share(u.Unrecorded, u.Elapsed)))
+	}
+	if u.Own > 0 {
+		sentences = append(sentences, fmt.Sprintf("At the end, passtime itself took %s more, which is left out.", units.Duration(u.Own)))
+	}
+	return strings.Join(sentences, " ")
 }
 
 func sayOverdue(o *verdict.Overdue) string {

@@ -113,7 +113,7 @@ func pathTable(s *schedule.Schedule, n int) *layout.Table {
 		visible := len(s.Path) <= n || 1000*step.Duration >= s.Elapsed
 		if isLongest && visible || 20*step.Duration >= s.Elapsed {
 			addSkipped()
-			t.Add(step.Label(), units.Duration(at), units.Duration(step.Duration),
+			t.Add(step.Label(), units.Duration(*cmp.Or(step.Start, &at)), units.Duration(step.Duration),
 				units.Share(step.Duration, s.Elapsed), clean.Printable(step.Detail))
 		} else {
 			skipped += step.Duration

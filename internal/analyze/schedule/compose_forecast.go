@@ -1,0 +1,173 @@
+package schedule
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// forecast works out the savings and the elapsed time on other numbers of cores, from those of the parts.
+func (c *composition) forecast() {
+	// What the parts with no forecast could add is lost in the others' error, unless they are this long together.
+	negligible := c.Elapsed / 50
+	var noSavings, noCores time.Duration
+	for _, p := range c.all {
+		p.index()
+		if !p.hasSavings() {
+			noSavings += p.Elapsed
+		}
+		if len(p.Forecast) == 0 || p.Cores != c.Cores {
+			noCores += p.Elapsed
+		}
+	}
+	alone := len(c.all) == 1
+	if noCores > negligible || alone {
+		for _, p := range c.all {
+			c.Withheld = cmp.Or(c.Withheld, p.Withheld)
+		}
+	}
+	if noSavings > negligible || alone && noSavings > 0 {
+		return
+	}
+	for i := range c.Rows {
+		c.saveRow(&c.Rows[i])
+	}
+	for i := range c.Functions {
+		c.saveFunction(&c.Functions[i])
+	}
+
+	switch together := overlap(c.roots); {
+	case together > negligible:
+		c.note("Some processes ran at the same time. The savings take each to have waited for all that ended before it began.")
+		c.Withheld = cmp.Or(c.Withheld, "No forecast for other numbers of cores: processes that ran at the same time shared them.")
+	case noCores > negligible || alone && noCores > 0:
+		c.Withheld = cmp.Or(c.Withheld, "No forecast for other numbers of cores: the processes did not all have the same number.")
+	default:
+		c.forecastCores()
+	}
+}
+
+// index readies a part for being asked about each name in the command.
+func (p *part) index() {
+	p.rows = map[Name]*Row{}
+	for i := range p.Rows {
+		p.rows[p.Rows[i].Name] = &p.Rows[i]
+	}
+	p.functions = map[string]*Function{}
+	for i := range p.Functions {
+		p.functions[p.Functions[i].Name] = &p.Functions[i]
+	}
+}
+
+func (p *part) hasSavings() bool {
+	if len(p.Rows) == 0 {
+		return true
+	}
+	_, ok := p.Rows[0].Rank()
+	return ok
+}
+
+// overlap returns for how long some siblings, or those beneath them, ran beside others.
+func overlap(siblings []*part) (together time.Duration) {
+	var reached time.Duration
+	for _, p := range siblings {
+		together += max(0, min(reached, p.end())-p.begin) + overlap(p.children)
+		reached = max(reached, p.end())
+	}
+	return together
+}
+
+// saving returns how much sooner some siblings would end, given what each would save if its children stayed as they are.
+func saving(siblings []*part, own func(*part) time.Duration) time.Duration {
+	return gain(siblings, func(p *part) time.Duration {
+		return own(p) + min(saving(p.children, own), p.slack())
+	})
+}
+
+// slack returns the most that a part can gain from shorter children. Its replay tells, in the savings of the rows that
+// await them: one that falls short of half the wait shows that something else would then hold the part up.
+func (p *part) slack() (most time.Duration) {
+	for name, led := range p.led {
+		if r := p.rows[name]; r != nil {
+			if rank, _ := r.Rank(); 20*rank < 9*led {
+				led = rank
+			}
+		}
+		most += led
+	}
+	return most
+}
+
+func (c *composition) saveRow(sum *Row) {
+	var why string
+	of := func(figure func(*Range) time.Duration) time.Duration {
+		return saving(c.roots, func(p *part) time.Duration {
+			r := p.rows[sum.Name]
+			if r == nil {
+				return 0
+			}
+			own, _ := r.Rank()
+			if r.Range != nil {
+				why = cmp.Or(why, r.Range.Why)
+				own = figure(r.Range)
+			}
+			return max(0, own-p.led[r.Name]/2) // a wait for a child is the child's to shorten
+		})
+	}
+	likely := of(func(r *Range) time.Duration { return r.Likely })
+	sum.Saving = &likely
+	sum.Range = nil
+	if why == "" {
+		return
+	}
+	least := of(func(r *Range) time.Duration { return r.Least })
+	most := of(func(r *Range) time.Duration { return r.Most })
+	if least < most {
+		sum.Saving = nil
+		sum.Range = &Range{Least: least, Most: most, Likely: likely, Why: why}
+	}
+}
+
+// saveFunction leaves the saving unknown if the parts in which it is so could add much to it.
+func (c *composition) saveFunction(sum *Function) {
+	var unknown time.Duration
+	known := saving(c.roots, func(p *part) time.Duration {
+		f := p.functions[sum.Name]
+		switch {
+		case f == nil:
+			return 0
+		case f.Saving == nil:
+			unknown += f.Time
+			return 0
+		}
+		var led time.Duration
+		for _, d := range p.led {
+			led += d
+		}
+		return max(0, *f.Saving-min(led, f.Awaiting)/2)
+	})
+	if 10*unknown <= sum.Time {
+		sum.Saving = &known
+	}
+}
+
+func (c *composition) forecastCores() {
+	model := slices.IndexFunc(c.all, func(p *part) bool { return p.Cores == c.Cores && len(p.Forecast) > 0 })
+	if model < 0 {
+		return
+	}
+	for _, f := range c.all[model].Forecast {
+		var shorten func(*part) time.Duration
+		shorten = func(p *part) (by time.Duration) {
+			if on := p.On(f.Cores); on > 0 && p.Cores == c.Cores {
+				by = p.Elapsed - on
+				c.SameWorkers = c.SameWorkers || p.SameWorkers
+			}
+			if len(p.led) > 0 {
+				by += gain(p.children, shorten)
+			}
+			return by
+		}
+		c.Forecast = append(c.Forecast, Forecast{Cores: f.Cores, Elapsed: max(0, c.Elapsed-gain(c.roots, shorten))})
+	}
+}
