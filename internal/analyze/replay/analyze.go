@@ -22,6 +22,8 @@ type analysis struct {
 	roots    []TaskID
 	isNeeded []uint64
 	mustEnd  int
+	// recorded is how long a replay of the run as it was takes, or 0 if the savings are withheld.
+	recorded float64
 }
 
 // Analyze returns the schedule of the run that ended with the task last. It uses the graph up.
@@ -33,6 +35,7 @@ func (g *Graph) Analyze(last TaskID) *schedule.Schedule {
 	a.usage = a.measureUsage()
 	queuedOnPath := a.findPath(last)
 	a.forecast(last, queuedOnPath)
+	a.addFunctions(last)
 	a.out.Idle = a.idleStretches()
 
 	order := a.rankRows()

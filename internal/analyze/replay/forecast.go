@@ -39,7 +39,7 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 		return
 	}
 	a.prepareReplays(last)
-	first := a.replay([]scenario{{asRecorded, None}, {mostCores, None}})
+	first := a.replay([]scenario{{cores: asRecorded, halved: None}, {cores: mostCores, halved: None}})
 	recorded := first[0].elapsed
 	onMost := first[1]
 	if math.Abs(recorded-float64(s.Elapsed)) > mostReplayError*float64(s.Elapsed) {
@@ -48,6 +48,7 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 			units.Duration(time.Duration(recorded)), units.Duration(s.Elapsed))
 		return
 	}
+	a.recorded = recorded
 	corrected := func(replayed float64) time.Duration {
 		return time.Duration(math.Round(replayed * float64(s.Elapsed) / recorded))
 	}
@@ -66,7 +67,7 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 	var scenarios []scenario
 	for i, row := range rows {
 		if i < replayBudget/a.Len() || i < leastReplays && 100*a.mostSaving(row) >= s.Elapsed {
-			scenarios = append(scenarios, scenario{asRecorded, row})
+			scenarios = append(scenarios, scenario{cores: asRecorded, halved: row})
 		}
 	}
 	// C code and the kernel use cores where the trace sees only a wait.
@@ -83,7 +84,7 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 			case cores >= min(onMost.widest, mostCores): // no task would wait for one
 				s.Forecast = append(s.Forecast, schedule.Forecast{Cores: cores, Elapsed: corrected(onMost.elapsed)})
 			default:
-				scenarios = append(scenarios, scenario{cores, None})
+				scenarios = append(scenarios, scenario{cores: cores, halved: None})
 			}
 		}
 	}

@@ -22,6 +22,8 @@ type Graph struct {
 	Details []string
 	Labels  []Label
 	Waits   []RowWait
+	// Calls is nil unless it is known which functions the tasks were in.
+	Calls *Calls
 	// Heap lists the live heap as it changed.
 	Heap []HeapSize
 	// CPU is what the process used while its tasks worked for CPUWork, or 0 if that is unknown.

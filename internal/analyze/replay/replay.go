@@ -9,6 +9,8 @@ import (
 type scenario struct {
 	cores  int   // or asRecorded
 	halved int32 // a row, or None
+	// shares has the part of each mix that is in a function which takes half as long, or is nil.
+	shares []float32
 }
 
 // asRecorded stands for the cores that the run had, as they changed.
@@ -81,7 +83,7 @@ func (r *replayer) run(s scenario) (o outcome) {
 		r.ready = r.ready[:0]
 		for len(r.waiting) > 0 && len(r.working) < r.cores {
 			id := r.waiting.pop()
-			r.working.push(r.progress+r.length(r.Task(id)), id)
+			r.working.push(r.progress+r.length(id), id)
 		}
 		o.widest = max(o.widest, len(r.working))
 		id, ok := r.advance()
@@ -107,21 +109,22 @@ func (r *replayer) run(s scenario) (o outcome) {
 	}
 }
 
-func (r *replayer) length(t *Task) float64 {
+func (r *replayer) length(id TaskID) float64 {
+	t := r.Task(id)
 	if t.Kind <= Pause && t.Label != None && r.Labels[t.Label].Row == r.halved {
 		return t.need() / 2
 	}
-	return t.need()
+	return t.need() * r.kept(id, t)
 }
 
 func (r *replayer) begin(id TaskID) {
 	switch t := r.Task(id); {
 	case t.Kind != Work:
-		r.sleeping.push(r.now+r.length(t), id)
+		r.sleeping.push(r.now+r.length(id), id)
 	case r.Exclusive:
 		r.waiting.push(float64(t.Begin), id)
 	default:
-		r.working.push(r.progress+r.length(t), id)
+		r.working.push(r.progress+r.length(id), id)
 	}
 }
 

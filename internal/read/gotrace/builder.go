@@ -48,8 +48,10 @@ type builder struct {
 	latest   replay.TaskID // of the program's, the one that ended last
 
 	spans
-	id    string
-	notes []string
+	profile profile
+	holdups []holdup
+	id      string
+	notes   []string
 	// flushed says that no span has started since the program called Flush. The run then ended with the
 	// task last, and waitsThen are its waits.
 	flushed, limited, startedByUs bool
@@ -83,6 +85,7 @@ func newBuilder(opts Options) *builder {
 		sleeps:     map[*site][]sleep{},
 		latest:     replay.None,
 		spans:      newSpans(),
+		profile:    newProfile(),
 	}
 	b.graph.Details = []string{""}
 	return b
@@ -114,6 +117,7 @@ func (b *builder) event(ev *trace.Event) {
 	switch ev.Kind() {
 	case trace.EventSync:
 		clear(b.stacks)
+		clear(b.profile.known)
 		if clock := ev.Sync().ClockSnapshot; clock != nil && b.start.IsZero() {
 			b.start = clock.Wall.Add(-clock.Trace.Sub(b.origin)).UTC()
 		}
@@ -121,6 +125,8 @@ func (b *builder) event(ev *trace.Event) {
 		if change := ev.StateTransition(); change.Resource.Kind == trace.ResourceGoroutine {
 			b.transition(ev, &change)
 		}
+	case trace.EventStackSample:
+		b.noteSample(ev)
 	case trace.EventMetric:
 		b.metric(ev.Metric(), ev.Goroutine())
 	case trace.EventLabel: // only the collector's workers get one

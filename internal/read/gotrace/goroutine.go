@@ -1,6 +1,7 @@
 package gotrace
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -36,6 +37,7 @@ type goroutine struct {
 	task, previous replay.TaskID
 	// history has its tasks of work, sleep and I/O, for saying what others waited behind.
 	history []replay.TaskID
+	trail   trail
 	// These are the builder's, as they were when task became ready or began.
 	spare  time.Duration
 	served float64
@@ -116,6 +118,7 @@ func (b *builder) transition(ev *trace.Event, change *trace.StateTransition) {
 	}
 	g := b.goroutine(id)
 	at := b.see(g, stack)
+	g.trail.latest = cmp.Or(change.Stack, g.trail.latest)
 	if from == to || g.state == to {
 		return
 	}
@@ -281,6 +284,7 @@ func (b *builder) forgetExited(now time.Duration) {
 		g := b.leaving[0]
 		b.leaving = b.leaving[1:]
 		b.endSpans(g, 0)
+		b.placeSamples(g)
 		g.history = nil
 		if b.goroutines[g.id] == g { // a thread that calls back from C keeps its number
 			delete(b.goroutines, g.id)

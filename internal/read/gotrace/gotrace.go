@@ -73,7 +73,7 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 		}
 		return nil, errors.New("nothing ran in the execution trace")
 	}
-	s := b.graph.Analyze(b.last)
+	s := b.analyze()
 	s.Process = opts.Name
 	s.ID = b.id
 	s.Start = b.start

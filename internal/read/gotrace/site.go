@@ -166,7 +166,4 @@ func reasonOf(word string, at *site) schedule.Reason {
 }
 
 // shortName drops the folders of a function's package.
-func shortName(function string) string {
-	head, _, _ := strings.Cut(function, "[")
-	return function[strings.LastIndexByte(head, '/')+1:]
-}
+func shortName(function string) string { return schedule.ShortName(function) }

@@ -19,6 +19,7 @@ func (b *builder) pause(g *goroutine, kind replay.Kind) {
 	g.previous = b.follow(g, replay.Task{Begin: g.block.since, Length: b.now - g.block.since, Label: g.block.label, Kind: kind})
 	if kind == replay.Pause {
 		g.history = append(g.history, g.previous)
+		b.notePause(g)
 	}
 }
 
@@ -54,6 +55,7 @@ func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
 	}
 	if !g.system && !g.coroutine && w.word != "preempted" && !w.isOwn() && (g.previous != replay.None || len(g.open) > 0) {
 		b.waits[key] += b.now - w.since
+		b.noteHoldup(g, key)
 	}
 }
 
