@@ -22,7 +22,7 @@ func TestGateSeesElapsedTime(t *testing.T) {
 	readtest.Populate(t, map[string]string{"parallel.json": tasks(16, 100, 8), "serial.json": tasks(16, 100, 1)})
 	o := invoke("", "diff", "-fail-over=10%", "parallel.json", "serial.json")
 	if o.status != exitRegression || !strings.Contains(o.stderr, "Elapsed") ||
-		!strings.Contains(o.stdout, "parallelism went from 8.0 to 1.0, and compile has") {
+		!strings.Contains(o.stdout, "less parallel, as its parallelism went from 8.0 to 1.0") {
 		t.Errorf("got %+v", o)
 	}
 	succeed(t, "diff", "-fail-over=10%", "serial.json", "parallel.json")
@@ -31,7 +31,7 @@ func TestGateSeesElapsedTime(t *testing.T) {
 func TestGateOnDifferentAmountsOfWork(t *testing.T) {
 	readtest.Populate(t, map[string]string{"old.json": tasks(20, 10, 1), "faster.json": tasks(60, 5, 1), "slower.json": tasks(10, 15, 1)})
 	for args, want := range map[string]outcome{
-		"faster.json":              {stderr: "Compare with -per=PASS"},
+		"faster.json":              {stdout: "compile runs 60 times instead of 20", status: exitRegression},
 		"faster.json -per=compile": {stdout: "-50.0%"},
 		"slower.json -per=compile": {stdout: "+50.0%", stderr: "over 10% slower", status: exitRegression},
 		"slower.json -per=missing": {stderr: "missing", status: exitFailure},

@@ -4,6 +4,7 @@
 //
 //	passtime run [flags] [--] COMMAND...
 //	passtime report [flags] FILE|DIR|-...
+//	passtime compare [flags] 'OLD' 'NEW'
 //	passtime diff [flags] OLD NEW
 //	passtime vet [flags] [packages]
 //
@@ -29,7 +30,8 @@ import (
 const (
 	exitFailure    = 1 // an input was broken, or the output could not be written
 	exitUsage      = 2
-	exitRegression = 3 // diff's gate closed
+	exitRegression = 3 // the gate closed
+	exitUnjudged   = 4 // the runs cannot be compared, or the gate could not judge
 )
 
 const usage = `Passtime merges, explains and compares the timings of a whole build.
@@ -37,7 +39,8 @@ const usage = `Passtime merges, explains and compares the timings of a whole bui
 Usage:
   passtime run [flags] [--] COMMAND...    what should I fix in this command?
   passtime report [flags] FILE|DIR|-...   what is slow, and on which input?
-  passtime diff [flags] OLD NEW           what got slower?
+  passtime compare [flags] 'OLD' 'NEW'    did this make it slower, and where?
+  passtime diff [flags] OLD NEW           the same, from files
   passtime vet [flags] [packages]         which of go vet's analyzers is slow?
 
 Examples:
@@ -45,6 +48,7 @@ Examples:
   passtime run -- go build ./...
   passtime report build/
   passtime report -format=html -o build.html build/
+  passtime compare -base=main -fail-over=5% 'go run ./cmd/tool ./...'
   passtime diff -fail-over=10% yesterday/ today/
 
 Run "passtime COMMAND -h" for a command's flags.
@@ -72,6 +76,8 @@ func run(args []string, c console) int {
 		return runCommand(args[1:], c)
 	case "report":
 		return runReport(args[1:], c)
+	case "compare":
+		return runCompare(args[1:], c)
 	case "diff":
 		return runDiff(args[1:], c)
 	case "vet":
@@ -82,7 +88,7 @@ func run(args []string, c console) int {
 		}
 		return c.help(usage)
 	}
-	c.logf("unknown command %q: use run, report, diff or vet", args[0])
+	c.logf("unknown command %q: use run, report, compare, diff or vet", args[0])
 	return exitUsage
 }
 

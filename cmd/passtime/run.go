@@ -12,8 +12,10 @@ import (
 	"syscall"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/analyze/verdict"
 	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/read"
+	"github.com/passtime/passtime/internal/render/diffview"
 	"github.com/passtime/passtime/internal/render/format"
 	"github.com/passtime/passtime/internal/render/units"
 	"github.com/passtime/passtime/internal/render/write"
@@ -39,8 +41,10 @@ const runExamples = `  passtime run -- mytool ./...
 
 func runCommand(args []string, c console) int {
 	var r reportCommand
+	var j job
 	flags := flag.NewFlagSet("run", flag.ContinueOnError)
 	r.registerAll(flags, "summary")
+	j.register(flags)
 	flags.StringVar(&r.output, "o", "", "write the report to `file`; - is standard output (default standard error)")
 	keep := flags.String("keep", "", "keep the files in `folder`, for passtime report and passtime diff")
 	times := flags.Int("n", 1, "run the command this many `times`, and report the median run")
@@ -72,7 +76,10 @@ func runCommand(args []string, c console) int {
 		c.logf("%v", err)
 		return exitFailure
 	}
-	runs, status, err := recordRuns(supervisor, command, *times, dir, r.format.Needs.Events, c)
+	j.command = command
+	j.events = r.format.Needs.Events
+	j.repeated = *times > 1
+	runs, status, err := j.recordRuns(supervisor, *times, dir, c)
 	supervisor.ExitOnSignal()
 	var keepErr error
 	for i := 0; i < len(runs) && *keep != ""; i++ {
@@ -137,6 +144,13 @@ func (r *reportCommand) reportMedian(runs []finished, keep string, standard io.W
 	if len(runs) > 1 {
 		median.Among = fmt.Sprintf("That is the median of %d runs, which took %s to %s.",
 			len(runs), units.Duration(runs[0].Elapsed), units.Duration(runs[len(runs)-1].Elapsed))
+	}
+	var endings []verdict.Ending
+	for _, run := range runs {
+		endings = verdict.MergeEndings(endings, run.Endings)
+	}
+	if len(endings) > 1 {
+		c.logf("warning: the runs cannot be compared, since they ended with %s", diffview.Endings(endings))
 	}
 	s, _ := r.read(median.files, c) // it has named any broken file
 	if s == nil {

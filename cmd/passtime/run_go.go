@@ -6,7 +6,7 @@ import (
 )
 
 // goHooks change the go commands beneath a run, in this order.
-var goHooks []gocmd.Hook
+var goHooks = []gocmd.Hook{reallyTest}
 
 func newShim(supervisor *child.Supervisor, settings gocmd.Settings) (*gocmd.Shim, error) {
 	dir, err := supervisor.TempDir("passtime-go-")

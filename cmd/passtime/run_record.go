@@ -3,9 +3,9 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -15,7 +15,6 @@ import (
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/verdict"
 	"github.com/passtime/passtime/internal/child"
-	"github.com/passtime/passtime/internal/child/gocmd"
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/internal/read/recorded"
 	"github.com/passtime/passtime/internal/render/write"
@@ -30,11 +29,9 @@ type finished struct {
 	verdict.Command
 }
 
-// recordRuns runs the command the given number of times, or until it is interrupted. Each run has
+// recordRuns runs the job the given number of times, or until it is interrupted. Each run has
 // a folder in dir. The status is the first that was not 0.
-func recordRuns(supervisor *child.Supervisor, command []string, times int, dir string, events bool, c console) (
-	runs []finished, status int, err error,
-) {
+func (j *job) recordRuns(supervisor *child.Supervisor, times int, dir string, c console) (runs []finished, status int, err error) {
 	input, err := supervisor.Input(c.stdin, times)
 	if err != nil {
 		return nil, 0, err
@@ -45,8 +42,11 @@ func recordRuns(supervisor *child.Supervisor, command []string, times int, dir s
 			return nil, status, err
 		}
 		own := filepath.Join(dir, fmt.Sprintf("run-%0*d", len(strconv.Itoa(times)), n))
-		run, result, err := recordRun(supervisor, command, own, events, c)
+		run, result, err := j.record(supervisor, own, c)
 		status = cmp.Or(status, result.Status)
+		if _, interrupted := errors.AsType[interruption](err); interrupted && len(runs) > 0 {
+			break
+		}
 		if err != nil {
 			return nil, status, err
 		}
@@ -61,8 +61,13 @@ func recordRuns(supervisor *child.Supervisor, command []string, times int, dir s
 	return runs, status, nil
 }
 
-// recordRun runs the command once, with its files in dir, which it makes. With events, its traces have timelines.
-func recordRun(supervisor *child.Supervisor, command []string, dir string, events bool, c console) (finished, child.Result, error) {
+// record runs the job once, with its files in dir, which it makes.
+func (j *job) record(supervisor *child.Supervisor, dir string, c console) (finished, child.Result, error) {
+	if len(j.prepare) > 0 {
+		if result, err := runUntimed(supervisor, "-prepare", j.cmd(j.prepare, c)); err != nil {
+			return finished{}, result, err
+		}
+	}
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return finished{}, child.Result{}, err
 	}
@@ -70,15 +75,13 @@ func recordRun(supervisor *child.Supervisor, command []string, dir string, event
 	if err != nil {
 		return finished{}, child.Result{}, err
 	}
-	shim, err := newShim(supervisor, gocmd.Settings{})
+	shim, err := newShim(supervisor, j.settings())
 	if err != nil {
 		return finished{}, child.Result{}, err
 	}
-	cmd := exec.Command(command[0], command[1:]...)
+	cmd := j.cmd(j.command, c)
 	cmd.Stdin = c.stdin
-	cmd.Stdout = c.stdout
-	cmd.Stderr = c.stderr
-	cmd.Env = append(os.Environ(), folder.Env())
+	cmd.Env = append(cmd.Environ(), folder.Env())
 	shim.Reach(cmd)
 	stopTelling := c.tellNotices(folder)
 	result, err := supervisor.Run(cmd)
@@ -95,7 +98,7 @@ func recordRun(supervisor *child.Supervisor, command []string, dir string, event
 	}
 	others := read.List([]string{dir}, nil)
 	others = slices.DeleteFunc(others, func(f read.File) bool { return filepath.Dir(f.Path) != dir })
-	processes, err := folder.Read(events)
+	processes, err := folder.Read(j.events)
 	if err != nil {
 		c.logf("%v", err)
 	}
@@ -104,6 +107,7 @@ func recordRun(supervisor *child.Supervisor, command []string, dir string, event
 	run.Command = verdict.Command{
 		Elapsed: result.Elapsed - processes.Own, Own: processes.Own,
 		CPU: max(0, result.CPU-processes.OwnCPU), Resident: result.Resident, Runs: 1,
+		Endings: []verdict.Ending{{Status: result.Status, Signal: result.Signal}},
 	}
 	// With this, the run's elapsed time is the command's, and diff knows the folder for one run.
 	own := &analyze.Summary{Snapshot: &report.Snapshot{Start: result.Start.Round(0).UTC(), Elapsed: run.Elapsed}}

@@ -78,7 +78,7 @@ func (t *Sum) Add(s *Summary) {
 		sum := cmp.Or(t.command, new(verdict.Command))
 		t.command = &verdict.Command{
 			Elapsed: sum.Elapsed + c.Elapsed, CPU: sum.CPU + c.CPU, Own: sum.Own + c.Own,
-			Resident: max(sum.Resident, c.Resident), Runs: sum.Runs + c.Runs,
+			Resident: max(sum.Resident, c.Resident), Runs: sum.Runs + c.Runs, Endings: verdict.MergeEndings(sum.Endings, c.Endings),
 		}
 	}
 	if snap := s.Snapshot; snap != nil {

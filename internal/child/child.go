@@ -34,6 +34,8 @@ const (
 type Result struct {
 	// Status is the exit status, as a shell would give it.
 	Status int
+	// Signal names the one that ended the command, or else the one that asked it to stop, if any.
+	Signal string
 	// Interrupted says that a signal asked the command to stop, whatever it then did.
 	Interrupted bool
 
@@ -46,7 +48,11 @@ type Result struct {
 }
 
 func (r *Result) finish(state *os.ProcessState, end time.Time, inherited int64) {
-	r.Status = exitStatus(state)
+	r.Status = state.ExitCode()
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		r.Status = statusSignal + int(status.Signal())
+		r.Signal = status.Signal().String()
+	}
 	r.Elapsed = end.Sub(r.Start)
 	r.CPU = state.UserTime() + state.SystemTime()
 	if peak := resident(state); peak > inherited {
@@ -120,7 +126,10 @@ func (s *Supervisor) Run(cmd *exec.Cmd) (Result, error) {
 	for {
 		select {
 		case sig := <-s.signals:
-			result.Interrupted = result.Interrupted || asksToStop(sig)
+			if asksToStop(sig) {
+				result.Interrupted = true
+				result.Signal = sig.String()
+			}
 			relay(sig, cmd.Process, group.received(sig))
 		case end := <-ended:
 			state := cmd.ProcessState
@@ -169,13 +178,6 @@ func startFailure(cmd *exec.Cmd, err error) (Result, error) {
 		err = errors.Unwrap(err) // the rest repeats the name
 	}
 	return Result{Status: StatusCannotRun}, fmt.Errorf("cannot run %s: %w", name, err)
-}
-
-func exitStatus(state *os.ProcessState) int {
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return statusSignal + int(status.Signal())
-	}
-	return state.ExitCode()
 }
 
 // ExitOnSignal is for when the last command has ended. From then on, a signal to stop removes

@@ -1,13 +1,13 @@
 package diff
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 
 	"github.com/passtime/passtime/internal/analyze"
-	"github.com/passtime/passtime/internal/render/clean"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
@@ -23,7 +23,10 @@ type Options struct {
 	// Functions compares those in place of inputs.
 	Functions bool
 	// Per, unless it is empty, names the timer by whose count each run's figures are divided.
+	// It makes no sense for the peak.
 	Per string
+	// Design other than Unpaired needs as many runs on each side.
+	Design Design
 }
 
 var sideNames = [2]string{"old", "new"}
@@ -31,20 +34,55 @@ var sideNames = [2]string{"old", "new"}
 // Builds compares two builds, given a summary of each of their runs. Each has at least one.
 func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error) {
 	sides := [2][]*analyze.Summary{before, after}
-	if opts.Metric == snapshot.PeakMemory && opts.Per != "" {
-		return nil, errors.New("-per does not apply to -metric=peak, which is no sum")
+	c := &Comparison{
+		Design: opts.Design, OldRuns: len(before), NewRuns: len(after), Tested: opts.Design.testable(len(before), len(after)),
+		Validity: validityOf(sides), Caveats: caveatsOf(sides), per: 1,
 	}
-	metric, notes, err := choose(sides, opts.Metric)
-	if err != nil {
+	if err := c.chooseMetric(sides, opts.Metric); err != nil {
 		return nil, err
 	}
 	per, err := divisorsOf(sides, opts.Per)
-	if err != nil {
+	if err != nil && c.Validity.Comparable() { // a run that crashed may lack any pass
 		return nil, err
 	}
-	if opts.Per != "" {
-		notes = append(notes, "Each figure is for one run of "+clean.Printable(opts.Per)+".")
+	if per[0] != nil {
+		c.Caveats.Per = opts.Per
+		c.per = median(per[0])
 	}
+	rows := c.rowsOf(sides, opts)
+	c.compareRows(rows, per)
+	c.Spanless = !slices.ContainsFunc(c.Changes, func(change Change) bool { return !change.isOutside() })
+	if opts.Filter == nil {
+		c.compareWhole(sides, opts.Metric, per)
+	}
+	if len(c.Whole) == 0 {
+		if len(c.Changes) == 0 && c.Validity.Comparable() {
+			return nil, errors.New("there is no pass to compare")
+		}
+		c.compareSum(rows, per)
+	}
+	c.explain(sides, per)
+	c.sortChanges()
+
+	if c.Spanless && opts.Inputs == 0 {
+		opts.Inputs = snapshot.DefaultCosts
+	}
+	if opts.Inputs > 0 {
+		figure := figureOf(slices.Concat(before, after), c.Metric)
+		if opts.Functions || c.Spanless {
+			figure = functionFigure(c.Metric)
+		}
+		matches := func(timer snapshot.Key) bool { return opts.matches(timer.Name) }
+		c.Inputs = c.compareInputs(sides, query{figure, opts.Functions || c.Spanless, matches, opts.Inputs}, per)
+		if len(c.Inputs.Changes) == 0 {
+			c.Inputs = nil
+		}
+	}
+	return c, nil
+}
+
+// rowsOf returns the rows to compare, of each run of each side.
+func (c *Comparison) rowsOf(sides [2][]*analyze.Summary, opts Options) [2][][]report.Row {
 	var builds [2]build
 	for i, runs := range sides {
 		for _, s := range runs {
@@ -53,11 +91,9 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 		}
 	}
 	// Pairing comes first, since it may give the rows of text their names.
-	if pairBuilds(&builds[0], &builds[1]) {
-		notes = append(notes, "One side is text, so both are compared as text shows them: by label, to 100µs a row, and without counts.")
-	}
+	c.Caveats.OneIsText = pairBuilds(&builds[0], &builds[1])
 	// What fell in no timer has no wall time, and is not new for having been sampled.
-	withRuntime := metric != snapshot.Wall && builds[0].hasRuntime() && builds[1].hasRuntime()
+	withRuntime := c.Metric != snapshot.Wall && builds[0].hasRuntime() && builds[1].hasRuntime()
 	for _, b := range builds {
 		for i := range b.runs {
 			b.runs[i] = slices.DeleteFunc(b.runs[i], func(r report.Row) bool {
@@ -65,22 +101,10 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 			})
 		}
 	}
-	c := compareRows(builds[0].runs, builds[1].runs, metric, per)
-	if opts.Filter == nil && !metric.InBytes() {
-		c.compareElapsed(sides, per)
-	}
-	if len(c.Changes) == 0 && c.Elapsed == nil {
-		return nil, errors.New("there is no pass to compare")
-	}
-	c.Notes = append(notes, cautions(sides, metric)...)
-	if opts.Inputs > 0 {
-		c.Inputs = compareInputs(sides, c, opts, per)
-		if len(c.Inputs.Changes) == 0 {
-			c.Inputs = nil
-		}
-	}
-	return c, nil
+	return [2][][]report.Row{builds[0].runs, builds[1].runs}
 }
+
+func (c *Change) isOutside() bool { return c.Builtin && snapshot.IsOutside(c.Group, c.Name) }
 
 func (o *Options) matches(name string) bool { return o.Filter == nil || o.Filter.MatchString(name) }
 
@@ -97,7 +121,7 @@ func divisorsOf(sides [2][]*analyze.Summary, name string) (per divisors, err err
 				}
 			}
 			if name != "" && count == 0 {
-				return per, fmt.Errorf("-per=%s: on the %s side, a run has no count for a pass of that name", name, sideNames[side])
+				return divisors{}, fmt.Errorf("-per=%s: on the %s side, a run has no count for a pass of that name", name, sideNames[side])
 			}
 			if name != "" {
 				per[side] = append(per[side], float64(count))
@@ -111,58 +135,35 @@ func (b *build) hasRuntime() bool {
 	return slices.ContainsFunc(b.runs, func(rows []report.Row) bool { return slices.ContainsFunc(rows, isRuntime) })
 }
 
-// choose resolves the metric. Part of a build without CPU time would hide from the
+// chooseMetric resolves the metric. Part of a build without CPU time would hide from the
 // gate, so that is the default only if all of both builds has it.
-func choose(sides [2][]*analyze.Summary, wanted snapshot.Metric) (_ snapshot.Metric, notes []string, _ error) {
+func (c *Comparison) chooseMetric(sides [2][]*analyze.Summary, wanted snapshot.Metric) error {
 	some := false
 	all := true
 	for i, runs := range sides {
 		for _, s := range runs {
-			if err := analyze.CheckMetric(s.Snapshot, wanted); err != nil {
-				return "", nil, fmt.Errorf("on the %s side, %w", sideNames[i], err)
+			if len(s.Snapshot.Rows) == 0 && s.Command != nil { // it has only the figures of the whole
+				continue
+			}
+			if err := analyze.CheckMetric(s.Snapshot, wanted); err != nil && c.Validity.Comparable() {
+				return fmt.Errorf("on the %s side, %w", sideNames[i], err)
 			}
 			has := analyze.CheckMetric(s.Snapshot, snapshot.CPU) == nil
 			some = some || has
 			all = all && has && !s.PartlyTimed()
 		}
 	}
-	switch {
-	case wanted != "":
-		return wanted, nil, nil
-	case all:
-		return snapshot.CPU, nil, nil
-	case some:
-		notes = []string{"Only some of the inputs have CPU time, so this compares wall time."}
-	}
-	return snapshot.Wall, notes, nil
+	c.Metric = wanted.Or(all)
+	c.Caveats.SomeLackCPU = wanted == "" && some && !all
+	return nil
 }
 
-// cautions says why a side's numbers may mislead.
-func cautions(sides [2][]*analyze.Summary, metric snapshot.Metric) (notes []string) {
-	var sampled [2]bool
+func caveatsOf(sides [2][]*analyze.Summary) (c Caveats) {
 	for i, runs := range sides {
-		caution := ""
 		for _, s := range runs {
-			sampled[i] = sampled[i] || s.Snapshot.Sampled
-			if caution == "" {
-				caution = s.Caution()
-			}
-		}
-		if caution != "" {
-			notes = append(notes, sideNames[i]+": "+caution)
+			c.Sampled[i] = c.Sampled[i] || s.Snapshot.Sampled
+			c.Cautions[i] = cmp.Or(c.Cautions[i], s.Caution())
 		}
 	}
-	switch {
-	case metric == snapshot.Memory:
-		notes = append(notes, "Allocation is an estimate, and rough in a row under 2% of it.")
-	case metric == snapshot.PeakMemory:
-		notes = append(notes, "The peak is the largest live heap that a collection found, so it moves with when they came.")
-	case metric == snapshot.Wall:
-	case sampled[0] != sampled[1]:
-		notes = append(notes, "Only one side's CPU time is sampled. "+
-			"Samples also count the goroutines that a pass starts, so that side may look slower.")
-	case sampled[0]:
-		notes = append(notes, "CPU time is sampled, so a row under 100ms is rough.")
-	}
-	return notes
+	return c
 }

@@ -1,4 +1,5 @@
-// Package diff compares the timings of two builds, each run once or more.
+// Package diff compares the timings of two builds, each run once or more. Its findings are data,
+// which package diffview puts into words.
 package diff
 
 import (
@@ -7,58 +8,75 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/perf/benchmath"
-
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
-// A median's confidence interval is finite from spreadRuns on.
-const (
-	confidence = 0.95
-	spreadRuns = 6
-)
-
-// The gate can be trusted with EnoughRuns on each side, and no more than
-// maxScatter, which is about twice what noise of 10% gives.
-const (
-	EnoughRuns = 5
-	maxScatter = 0.25
-)
+// EnoughRuns is how many runs on each side tell change from noise well.
+const EnoughRuns = 5
 
 // A Comparison is the difference between two sets of runs.
 type Comparison struct {
-	Metric           snapshot.Metric
+	Metric snapshot.Metric
+	Design
 	OldRuns, NewRuns int
 	// Tested says that there were enough runs to allow for noise at all.
 	Tested bool
-	// Scatter is how much the runs of one side typically differ in a large row,
-	// as a fraction.
-	Scatter float64
-	// Changes has the real changes first, and the largest first among those.
+	// Validity says whether the runs can be compared. The rest is filled in even if they cannot.
+	Validity Validity
+	// Whole has what a user feels: the elapsed time and the CPU time, or the bytes of the whole run.
+	// Where none of those is known it has the sum of the rows, so it is never empty.
+	Whole []Change
+	// Cause explains the change in [Comparison.Lead]. It is nil if that is noise, or if nothing explains it.
+	Cause *Cause
+	// Changes is in order of effect on the elapsed time and then of size, with noise last.
 	Changes []Change
-	// Totals has one change for each group, named "Total".
+	// Totals has one change for each group.
 	Totals []Change
-	// Elapsed is nil unless every run has an elapsed time, and the metric is a time. Why then says
-	// what explains its change, if it has changed.
-	Elapsed *Change
-	Why     string
-	// Per is how many times the costs were divided, in the old side's median run.
-	Per float64
-	// Inputs is nil unless they were asked for, and each side has some.
+	// Inputs is nil unless they were asked for, and each side has some. Runs with no spans have their functions here.
 	Inputs *InputChanges
-	// Notes are sentences on how the sides were compared, and on what may mislead.
-	Notes []string
+	// Spanless says that no row is a timer of the program's.
+	Spanless bool
+	Caveats  Caveats
+	// per is how many times the costs were divided, in the old side's median run.
+	per float64
+}
+
+// Caveats says how the sides were compared, and what may mislead.
+type Caveats struct {
+	// Per is that of the [Options].
+	Per string
+	// SomeLackCPU says that wall time was compared for that reason.
+	SomeLackCPU bool
+	// OneIsText says that both sides were compared as LLVM's text shows them.
+	OneIsText bool
+	// Sampled and Cautions are those of each side's runs.
+	Sampled  [2]bool
+	Cautions [2]string
 }
 
 // TooFewRuns reports whether noise may well have been taken for change.
-func (c *Comparison) TooFewRuns() bool { return min(c.OldRuns, c.NewRuns) < EnoughRuns }
+func (c *Comparison) TooFewRuns() bool {
+	return !c.Tested || c.Design == Unpaired && min(c.OldRuns, c.NewRuns) < EnoughRuns
+}
 
-// TooNoisy reports whether that may have happened in spite of enough runs.
-func (c *Comparison) TooNoisy() bool { return !c.TooFewRuns() && c.Scatter > maxScatter }
+// Lead returns the first figure of the whole that changed, or the very first if none did.
+func (c *Comparison) Lead() *Change {
+	return &c.Whole[max(0, slices.IndexFunc(c.Whole, func(whole Change) bool { return whole.Sure() != 0 }))]
+}
 
-// A Change compares one timer, over all of its per-run rows, or one of its inputs.
+// The names of the changes that are of no one timer.
+const (
+	ElapsedTime = "Elapsed time"
+	CPUTime     = "CPU time"
+	PeakHeap    = "Peak heap"
+	PeakMemory  = "Peak memory"
+	Allocation  = "Allocation"
+	Total       = "Total"
+)
+
+// A Change compares a figure of the whole, one timer over all of its per-run rows, or one of its inputs.
 type Change struct {
 	Group, Name string
 	// Builtin is that of the timer's rows.
@@ -67,14 +85,21 @@ type Change struct {
 	// Metric says whether its costs are bytes or nanoseconds.
 	Metric   snapshot.Metric
 	Old, New Side
-	// Least is the part of Delta that noise cannot explain, or all of it if the
-	// comparison is not Tested. The table and the gate both go by it.
-	Least int64
+	// Low and High are the ends of the interval in which the true change lies. Both are
+	// Delta if the comparison is not Tested.
+	Low, High int64
 	// Noise says that the runs could not be told apart.
 	Noise bool
+	// Waiting is the change in how long a timer waits, and Effect is how much of the change in elapsed
+	// time is due to the timer. Each is 0 if it is noise.
+	Waiting, Effect time.Duration
+
+	timer snapshot.Key
+	// firm is Low for a gate, to which every row is another chance of a false alarm.
+	firm int64
 }
 
-// A Side is a timer's median over the runs of one build.
+// A Side is a timer's typical figures over the runs of one build.
 type Side struct {
 	Present bool
 	// Unknown marks an input that is not among those which the side kept. Cost is then
@@ -86,20 +111,36 @@ type Side struct {
 	Cost  int64
 	Wall  time.Duration
 	Count float64
-	// Spread is the confidence interval of Cost, such as "3%", or empty if the
-	// runs are too few to give one.
-	Spread string
 }
 
 // Delta returns the change in cost.
 func (c *Change) Delta() int64 { return c.New.Cost - c.Old.Cost }
+
+// Least returns the part of Delta that noise cannot explain.
+func (c *Change) Least() int64 { return max(c.Low, min(c.High, 0)) }
+
+// Unknown reports whether either side is.
+func (c *Change) Unknown() bool { return c.Old.Unknown || c.New.Unknown }
+
+// AtLeast reports whether one side is unknown, and yet the change is surely no smaller than Delta.
+func (c *Change) AtLeast() bool {
+	return c.Old.Bounded && c.Delta() > 0 || c.New.Bounded && c.Delta() < 0
+}
+
+// Sure returns the delta, or 0 if that is noise or unknown.
+func (c *Change) Sure() int64 {
+	if c.Noise || c.Unknown() && !c.AtLeast() {
+		return 0
+	}
+	return c.Delta()
+}
 
 type key struct {
 	snapshot.Key
 	total bool
 }
 
-// A series holds a timer's figures for each run of each side. A timer that is
+// A series holds a timer's figures for each run of each side, in the order of the runs. A timer that is
 // missing from a run took no time in it.
 type series struct {
 	key
@@ -107,30 +148,18 @@ type series struct {
 	builtin           bool
 	present           [2]bool
 	cost, wall, count [2][]float64
+	// size counts both sides alike, so that choosing the large rows does not favour those that grew by chance.
+	size float64
 }
 
-func newSeries(k key, label string, oldRuns, newRuns int) *series {
+func (c *Comparison) newSeries(k key, label string) *series {
 	s := &series{key: k, label: label}
-	for side, n := range [2]int{oldRuns, newRuns} {
+	for side, n := range [2]int{c.OldRuns, c.NewRuns} {
 		s.cost[side] = make([]float64, n)
 		s.wall[side] = make([]float64, n)
 		s.count[side] = make([]float64, n)
 	}
 	return s
-}
-
-func (s *series) sort() {
-	for side := range s.cost {
-		slices.Sort(s.cost[side])
-		slices.Sort(s.wall[side])
-		slices.Sort(s.count[side])
-	}
-}
-
-// Compare compares two builds, given the rows of each of their runs. Each has at
-// least one run.
-func Compare(before, after [][]report.Row, metric snapshot.Metric) *Comparison {
-	return compareRows(before, after, metric, divisors{})
 }
 
 // divisors holds what the figures of each run of each side are divided by, or nil.
@@ -149,26 +178,26 @@ func numberedFromOne(k snapshot.Key) snapshot.Key {
 	return k
 }
 
-func compareRows(before, after [][]report.Row, metric snapshot.Metric, per divisors) *Comparison {
+func (c *Comparison) compareRows(sides [2][][]report.Row, per divisors) {
 	var all []*series
 	index := map[key]*series{}
 	find := func(k key, label string) *series {
 		if index[k] == nil {
-			s := newSeries(k, label, len(before), len(after))
+			s := c.newSeries(k, label)
 			index[k] = s
 			all = append(all, s)
 		}
 		return index[k]
 	}
-	for side, runs := range [2][][]report.Row{before, after} {
+	for side, runs := range sides {
 		for run, rows := range runs {
 			by := per.of(side, run)
 			for _, r := range analyze.Describe(rows).SumRuns(numberedFromOne) {
 				own := find(key{Key: r.Key}, snapshot.Label(r.Name, r.Instance, 0))
 				own.builtin = own.builtin || r.Builtin
-				for _, s := range [...]*series{own, find(key{snapshot.Key{Group: r.Group}, true}, "Total")} {
+				for _, s := range [...]*series{own, find(key{snapshot.Key{Group: r.Group}, true}, Total)} {
 					s.present[side] = true
-					s.cost[side][run] += float64(r.Sums.Cost(metric)) / by
+					s.cost[side][run] += float64(r.Sums.Cost(c.Metric)) / by
 					s.wall[side][run] += float64(r.Sums[snapshot.Self]) / by
 					s.count[side][run] += float64(r.Sums[snapshot.Count]) / by
 				}
@@ -176,89 +205,66 @@ func compareRows(before, after [][]report.Row, metric snapshot.Metric, per divis
 		}
 	}
 
-	c := &Comparison{Metric: metric, OldRuns: len(before), NewRuns: len(after), Tested: testable(len(before), len(after)), Per: 1}
-	if per[0] != nil {
-		c.Per = median(slices.Sorted(slices.Values(per[0])))
-	}
 	var timers []*series
 	for _, s := range all {
-		s.sort()
 		if s.total {
-			c.Totals = append(c.Totals, s.compare(metric, c.Tested, true))
+			c.Totals = append(c.Totals, c.compare(s, c.Metric, largeRow))
 		} else {
+			s.size = median(s.cost[0]) + median(s.cost[1])
 			timers = append(timers, s)
 		}
 	}
-	slices.SortFunc(timers, func(a, b *series) int { return cmp.Compare(b.size(), a.size()) })
-	c.Changes = make([]Change, len(timers))
-	var large [][]float64
+	slices.SortStableFunc(timers, func(a, b *series) int { return cmp.Compare(b.size, a.size) })
 	for i, s := range timers {
-		c.Changes[i] = s.compare(metric, c.Tested, i < largeRows)
+		role := smallRow
 		if i < largeRows {
-			large = append(large, s.cost[:]...)
+			role = largeRow
 		}
+		change := c.compare(s, c.Metric, role)
+		if c.Tested && c.Design != Unpaired {
+			// The shares of the rows add up to the chance that one figure of the whole has.
+			share := 1 / float64((i+1)*(i+2))
+			change.firm = round64(pairedInterval(s.cost, share*c.risk(wholeRun)).low)
+		}
+		c.Changes = append(c.Changes, change)
 	}
-	c.Scatter = scatter(large)
+}
+
+func (c *Comparison) sortChanges() {
+	isQuiet := func(change *Change) bool { return change.Noise && change.Waiting == 0 }
 	slices.SortStableFunc(c.Changes, func(a, b Change) int {
-		if a.Noise != b.Noise {
-			if a.Noise {
+		if isQuiet(&a) != isQuiet(&b) {
+			if isQuiet(&a) {
 				return 1
 			}
 			return -1
 		}
-		return cmp.Or(cmp.Compare(abs(b.Delta()), abs(a.Delta())), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(b.Effect.Abs(), a.Effect.Abs()), cmp.Compare(abs(b.Delta()), abs(a.Delta())),
+			cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name))
 	})
-	return c
 }
 
 func abs(n int64) int64 { return max(n, -n) }
 
-// testable reports whether any outcome of the runs could be significant. If none
-// could, a test would call every change noise, and a gate would never close.
-// A single run says nothing about its side's noise, however many the other has.
-func testable(n, m int) bool {
-	orders := 1.0 // the ways to interleave the runs, of which two keep the sides apart
-	for i := 1; i <= n; i++ {
-		orders *= float64(m+i) / float64(i)
-	}
-	return min(n, m) > 1 && 2/orders < benchmath.DefaultThresholds.CompareAlpha
-}
+func round64(x float64) int64 { return int64(math.Round(x)) }
 
-// size counts both sides alike, so that choosing the large rows does not favour
-// those that grew by chance.
-func (s *series) size() float64 { return median(s.cost[0]) + median(s.cost[1]) }
-
-// compare needs each side's figures in rising order.
-func (s *series) compare(metric snapshot.Metric, tested, large bool) Change {
-	c := Change{Group: s.Group, Name: s.label, Builtin: s.builtin, Metric: metric, Old: s.side(0), New: s.side(1)}
-	c.Least = c.Delta()
-	if !tested {
-		return c
+func (c *Comparison) compare(s *series, metric snapshot.Metric, role role) Change {
+	e := c.estimate(s.cost, role)
+	side := func(i int) Side {
+		wall := time.Duration(round64(median(s.wall[i])))
+		return Side{Present: s.present[i], Cost: round64(e.typical[i]), Wall: wall, Count: median(s.count[i])}
 	}
-	sure := sureSmall
-	if large {
-		sure = sureLarge
+	change := Change{
+		Group: s.Group, Name: s.label, Builtin: s.builtin, Metric: metric, Old: side(0), New: side(1),
+		timer: snapshot.Key{Group: s.Group, Name: s.Name},
 	}
-	least := leastRatio(s.cost[0], s.cost[1], sure)
-	if least == 1 {
-		c.Least = 0
-	} else if old := float64(c.Old.Cost); old > 0 {
-		// The ranks may claim more than the medians do, and the table shows those.
-		delta := float64(c.Delta())
-		c.Least = int64(math.Round(min(max((least-1)*old, min(delta, 0)), max(delta, 0))))
+	change.Low = change.Delta()
+	change.High = change.Delta()
+	if c.Tested {
+		change.Low = min(change.Low, round64(e.low))
+		change.High = max(change.High, round64(e.high))
+		change.Noise = change.Least() == 0
 	}
-	c.Noise = c.Least == 0
-	return c
-}
-
-func (s *series) side(i int) Side {
-	side := Side{
-		Present: s.present[i], Cost: int64(math.Round(median(s.cost[i]))),
-		Wall: time.Duration(math.Round(median(s.wall[i]))), Count: median(s.count[i]),
-	}
-	if len(s.cost[i]) >= spreadRuns && side.Cost > 0 {
-		sample := benchmath.NewSample(s.cost[i], &benchmath.DefaultThresholds)
-		side.Spread = benchmath.AssumeNothing.Summary(sample, confidence).PctRangeString()
-	}
-	return side
+	change.firm = change.Low
+	return change
 }

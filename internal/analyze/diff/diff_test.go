@@ -2,13 +2,12 @@ package diff
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
+	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
@@ -17,30 +16,23 @@ func row(name string, count int64, self time.Duration) report.Row {
 	return report.Row{Group: "pass", Name: name, Count: count, Self: self * time.Millisecond}
 }
 
-func compareWall(before, after [][]report.Row) *Comparison {
-	return Compare(before, after, snapshot.Wall)
+func summaries(runs [][]report.Row) (all []*analyze.Summary) {
+	for _, rows := range runs {
+		all = append(all, &analyze.Summary{Snapshot: &report.Snapshot{Rows: rows}})
+	}
+	return all
 }
 
-func TestWrite(t *testing.T) {
-	c := compareWall(
-		[][]report.Row{{row("same", 1, 100), row("slower", 2, 50), row("old\n", 1, 20)}},
-		[][]report.Row{{row("same", 1, 100), row("slower", 2, 50), row("slower", 1, 30), row("added", 1, 5)}})
-	var b strings.Builder
-	if err := c.Write(&b, 3); err != nil {
-		t.Fatal(err)
+func mustCompare(before, after []*analyze.Summary, opts Options) *Comparison {
+	c, err := Builds(before, after, opts)
+	if err != nil {
+		panic(err)
 	}
-	want := `  name      old self  new self    delta  change   count
-  slower      50.0ms    80.0ms  +30.0ms  +60.0%  2 -> 3
-  old\n       20.0ms         -  -20.0ms    gone  1 -> 0
-  added            -    5.00ms  +5.00ms     new  0 -> 1
-  (1 more)
-  Total        170ms     185ms  +15.0ms   +8.8%  4 -> 5
+	return c
+}
 
-Any of this may be noise: telling it from change takes 5 runs on each side.
-`
-	if b.String() != want {
-		t.Errorf("got\n%swant\n%s", &b, want)
-	}
+func compareWall(before, after [][]report.Row) *Comparison {
+	return mustCompare(summaries(before), summaries(after), Options{Metric: snapshot.Wall})
 }
 
 // runs gives timer "a" the times listed, next to a steady second of "b".
@@ -72,7 +64,7 @@ func TestGate(t *testing.T) {
 		{"over it", runs(100), runs(111), "[a]"},
 		{"faster", runs(100), runs(10), "[]"},
 		{"beside one much larger", runs(1), runs(5), "[a]"},
-		{"new", runs(0), runs(200), "[a Total]"},
+		{"new", runs(0), runs(200), "[Total a]"},
 		{"noise", runs(100, 180, 90, 170, 95), runs(175, 92, 185, 160, 99), "[]"},
 		{"change", runs(100, 104, 98, 101), runs(120, 125, 119, 122), "[a]"},
 		{"one outlier", runs(100, 104, 98, 101, 99), runs(100, 900, 98, 102, 99), "[]"},
@@ -82,12 +74,12 @@ func TestGate(t *testing.T) {
 		{"in some runs of each side", runs(0, 0, 0, 20, 20), runs(0, 0, 20, 20, 20), "[]"},
 		{"too few runs to test", runs(100, 101, 102), runs(200, 201, 202), "[a]"},
 	} {
-		failed, _ := compareWall(c.before, c.after).Regressions(gate)
+		failed := compareWall(c.before, c.after).Judge(gate).Over
 		if got := fmt.Sprint(names(failed)); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}
-	if got, _ := compareWall(runs(100), runs(140)).Regressions(Gate{MinTime: 50 * time.Millisecond}); len(got) > 0 {
+	if got := compareWall(runs(100), runs(140)).Judge(Gate{MinTime: 50 * time.Millisecond}).Over; len(got) > 0 {
 		t.Errorf("growth below MinTime failed the gate: %v", got)
 	}
 }
@@ -97,37 +89,62 @@ func TestMinShareLeavesOutTheLargestRow(t *testing.T) {
 		return [][]report.Row{{row("inflated", 1, inflated), row("steady", 1, 900), row("middle", 1, middle), row("small", 1, small)}}
 	}
 	for _, inflated := range []time.Duration{1000, 1000000} {
-		failed, _ := compareWall(build(inflated, 100, 1), build(inflated, 150, 5)).Regressions(Gate{Percent: 10, MinShare: 0.5})
+		failed := compareWall(build(inflated, 100, 1), build(inflated, 150, 5)).Judge(Gate{Percent: 10, MinShare: 0.5}).Over
 		if got := fmt.Sprint(names(failed)); got != "[middle]" {
 			t.Errorf("beside %d ms: got %s, want [middle]", inflated, got)
 		}
 	}
-	if failed, _ := compareWall(build(9000, 100, 1), build(9400, 100, 1)).Regressions(Gate{MinShare: 5}); len(failed) > 0 {
+	if failed := compareWall(build(9000, 100, 1), build(9400, 100, 1)).Judge(Gate{MinShare: 5}).Over; len(failed) > 0 {
 		t.Errorf("growth of 4%% of the total failed the gate: %v", failed)
 	}
 }
 
-func TestWriteWithRepeatedRuns(t *testing.T) {
-	c := compareWall(runs(100, 104, 96, 102, 98), runs(108, 112, 116, 110, 114))
-	var b strings.Builder
-	if err := c.Write(&b, 0); err != nil {
-		t.Fatal(err)
+func TestGateNeedsTheIntervalOnOneSide(t *testing.T) {
+	alone := func(times ...time.Duration) (all [][]report.Row) {
+		for _, d := range times {
+			all = append(all, []report.Row{row("a", 1, d)})
+		}
+		return all
 	}
-	// The third smallest of the 25 ratios is 108/102.
-	want := `  name   old self  new self    delta  change  at least  count
-  a         100ms     112ms  +12.0ms  +12.0%     +5.9%      1
-  b         1.00s     1.00s        0       ~         -      1
-  Total     1.10s     1.11s  +12.0ms   +1.1%     +0.5%      2
+	before := alone(100, 104, 96, 102, 98)
+	// The third smallest of the 25 ratios is 108/102, and the third largest is 116/98.
+	slower := compareWall(before, alone(108, 112, 116, 110, 114))
+	for percent, want := range map[float64]Outcome{5.8: Failed, 5.9: Unjudged, 11.9: Unjudged, 12: Passed} {
+		if got := slower.Judge(Gate{Percent: percent}).Outcome; got != want {
+			t.Errorf("over %v%%: %s, want %s", percent, got, want)
+		}
+	}
+	if got := compareWall(before, alone(70, 130, 100, 80, 125)).Judge(Gate{Percent: 10}).Outcome; got != Unjudged {
+		t.Errorf("noise that could hide twice the limit: %s", got)
+	}
+}
 
-Times are medians. "at least" is the change that noise cannot explain, and ~ means that it could explain all.
-`
-	if b.String() != want {
-		t.Errorf("got\n%swant\n%s", &b, want)
+func TestMovedTimePasses(t *testing.T) {
+	build := func(times ...time.Duration) (all [][]report.Row) {
+		for run := range time.Duration(5) {
+			rows := []report.Row{row("steady", 1, 10000+40*run)}
+			for i, d := range times {
+				rows = append(rows, row(fmt.Sprint("part", i), 1, d+run))
+			}
+			all = append(all, rows)
+		}
+		return all
 	}
-	for percent, want := range map[float64]string{5.8: "[a] []", 5.9: "[] [a]", 12: "[] []"} {
-		failed, unsure := c.Regressions(Gate{Percent: percent})
-		if got := fmt.Sprint(names(failed), names(unsure)); got != want {
-			t.Errorf("over %v%%: failed and unsure are %s, want %s", percent, got, want)
+	for _, c := range []struct {
+		name  string
+		after [][]report.Row
+		want  string
+	}{
+		{"into a new span", build(400, 100, 600), "[]"},
+		{"into another pass", build(400, 700), "[]"},
+		{"out of a row that is too noisy to show it", build(1000, 100, 60), "[]"},
+		{"new work", build(1000, 100, 600), "[part2]"},
+		{"more work", build(1000, 300), "[part1]"},
+		{"more work than was moved", build(600, 1100), "[part1]"},
+	} {
+		j := compareWall(build(1000, 100), c.after).Judge(Gate{Percent: 10, MinShare: 0.5})
+		if got := fmt.Sprint(names(j.Over)); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}
 }
@@ -143,10 +160,10 @@ func TestTableAndGateAgree(t *testing.T) {
 	for range 2000 {
 		before, after := draw(r.IntN(4)), draw(r.IntN(4))
 		c := compareWall(runs(before...), runs(after...))
-		failed, _ := c.Regressions(Gate{})
+		failed := c.Judge(Gate{}).Over
 		for _, change := range c.Changes {
-			if slices.Contains(failed, change) != (change.Delta() > 0 && !change.Noise) || abs(change.Least) > abs(change.Delta()) ||
-				change.Least < 0 && change.Delta() > 0 {
+			if slices.Contains(failed, change) != (change.Delta() > 0 && !change.Noise) || abs(change.Least()) > abs(change.Delta()) ||
+				change.Least() < 0 && change.Delta() > 0 {
 				t.Fatalf("%d to %d: the gate names %v, and the table has %+v", before, after, names(failed), change)
 			}
 		}
@@ -165,20 +182,6 @@ func TestNthRatio(t *testing.T) {
 	for n, want := range all {
 		if got := nthRatio(before, after, n); got != want {
 			t.Errorf("ratio %d is %v, want %v", n, got, want)
-		}
-	}
-}
-
-func TestTooNoisy(t *testing.T) {
-	for _, n := range []int{5, 10, 50} {
-		for deviation, want := range map[float64]bool{0.1: false, 0.5: true} {
-			r := rand.New(rand.NewPCG(1, 2))
-			size := func(float64) float64 { return 1 }
-			noise := func(r *rand.Rand, _ float64) float64 { return math.Exp(deviation * r.NormFloat64()) }
-			c := compareWall(simulate(r, n, size, noise), simulate(r, n, size, noise))
-			if c.TooNoisy() != want {
-				t.Errorf("%d runs with a deviation of %v have a scatter of %v", n, deviation, c.Scatter)
-			}
 		}
 	}
 }

@@ -31,6 +31,8 @@ const (
 	Longest   Figure = "max"  // its longest run
 	Allocated Figure = "alloc"
 	Peak      Figure = "peak"
+
+	cumulative Figure = "cum" // a function's CPU time, with that of all that it calls
 )
 
 func (f Figure) of(in *analyze.Input) time.Duration {
@@ -53,6 +55,10 @@ func figureOf(runs []*analyze.Summary, metric snapshot.Metric) Figure {
 		return Self
 	}
 	return Longest
+}
+
+func functionFigure(metric snapshot.Metric) Figure {
+	return cmp.Or(map[snapshot.Metric]Figure{snapshot.Memory: Allocated, snapshot.PeakMemory: Peak}[metric], CPU)
 }
 
 // A listing is what one run says of one timer's inputs.
@@ -125,7 +131,8 @@ func functionListings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
 	return func(timer snapshot.Key) listing {
 		l := listing{inputs: map[string]listed{}}
 		for _, c := range lists.First(timer, snapshot.Unbounded, "") {
-			if cost := map[Figure]int64{CPU: int64(c.CPU), Allocated: c.Allocated, Peak: c.Peak}[f]; cost > 0 {
+			costs := map[Figure]int64{CPU: int64(c.CPU), cumulative: int64(c.Cumulative), Allocated: c.Allocated, Peak: c.Peak}
+			if cost := costs[f]; cost > 0 {
 				l.inputs[c.Name] = listed{cost: cost}
 			}
 		}
@@ -135,15 +142,21 @@ func functionListings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
 	}
 }
 
+// A query asks for the first few changes, by one figure, among the inputs or functions of some timers.
+type query struct {
+	figure    Figure
+	functions bool
+	matches   func(timer snapshot.Key) bool
+	limit     int
+}
+
 // compareInputs goes timer by timer, as a build may have millions of pairs.
-func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options, per divisors) *InputChanges {
-	out := &InputChanges{Figure: figureOf(slices.Concat(sides[:]...), c.Metric)}
+func (c *Comparison) compareInputs(sides [2][]*analyze.Summary, q query, per divisors) *InputChanges {
+	out := &InputChanges{Figure: q.figure, Functions: q.functions}
 	listingsOf := listings
 	metric := snapshot.Wall
-	if opts.Functions {
+	if q.functions {
 		listingsOf = functionListings
-		out.Functions = true
-		out.Figure = cmp.Or(map[snapshot.Metric]Figure{snapshot.Memory: Allocated, snapshot.PeakMemory: Peak}[c.Metric], CPU)
 		if c.Metric.InBytes() {
 			metric = c.Metric
 		}
@@ -157,7 +170,7 @@ func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options, per
 		for _, s := range runs {
 			list[side] = append(list[side], listingsOf(s, out.Figure))
 			for i := range s.Snapshot.Rows {
-				if r := &s.Snapshot.Rows[i]; opts.matches(r.Name) {
+				if r := &s.Snapshot.Rows[i]; q.matches(analyze.TimerOf(r)) {
 					timers[analyze.TimerOf(r)] = r.Builtin
 				}
 			}
@@ -174,15 +187,15 @@ func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options, per
 				maps.Copy(details, l.inputs)
 			}
 		}
-		s := newSeries(key{Key: timer}, timer.Name, c.OldRuns, c.NewRuns)
+		s := c.newSeries(key{Key: timer}, timer.Name)
 		s.builtin = builtin
 		for detail := range details {
-			if change := s.compareListed(runs, detail, metric, c.Tested, per); !change.Old.Unknown || !change.New.Unknown {
+			if change := c.compareListed(s, runs, detail, metric, per); !change.Old.Unknown || !change.New.Unknown {
 				out.Changes = append(out.Changes, change)
 			}
 		}
 		slices.SortFunc(out.Changes, slowerFirst)
-		kept := min(len(out.Changes), opts.Inputs)
+		kept := min(len(out.Changes), q.limit)
 		out.More += len(out.Changes) - kept
 		out.Changes = out.Changes[:kept]
 	}
@@ -194,7 +207,7 @@ func compareInputs(sides [2][]*analyze.Summary, c *Comparison, opts Options, per
 
 // compareListed compares one input, with s for room. It is unknown on a side unless most of
 // the runs there know it: one that leads a list now and then was merely preempted.
-func (s *series) compareListed(runs [2][]listing, detail string, metric snapshot.Metric, tested bool, per divisors) Change {
+func (c *Comparison) compareListed(s *series, runs [2][]listing, detail string, metric snapshot.Metric, per divisors) Change {
 	var unknown, unbounded [2]bool
 	for side := range runs {
 		s.present[side] = false
@@ -216,8 +229,11 @@ func (s *series) compareListed(runs [2][]listing, detail string, metric snapshot
 		}
 		unknown[side] = 2*known <= len(runs[side])
 	}
-	s.sort()
-	change := s.compare(metric, tested, false)
+	role := smallRow
+	if c.Design != Unpaired { // which is for a handful of pairs, too few to be surer with
+		role = largeRow
+	}
+	change := c.compare(s, metric, role)
 	change.Detail = detail
 	change.Old.Unknown = unknown[0]
 	change.New.Unknown = unknown[1]

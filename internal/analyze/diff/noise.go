@@ -1,53 +1,163 @@
 package diff
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"sync"
+
+	"github.com/aclements/go-moremath/stats"
 )
 
-// How sure a change must be, in standard deviations of the Mann-Whitney statistic.
-//
-// Every row is another chance of a false alarm, but five runs a side are too few
-// to divide one error rate among a hundred rows. So the largest rows, where a
-// change matters most, get most of it.
+// A Design is how the runs were made, which decides how noise is told from change.
+type Design int
+
 const (
-	largeRows = 10
-	sureLarge = 2.05 // 98%
-	sureSmall = 2.58 // 99.5%
+	// Unpaired runs have nothing to do with one another.
+	Unpaired Design = iota
+	// Paired runs were made in turn, so that each old run met the same noise as the new run of its number.
+	Paired
+	// Sequential runs are Paired, and were made until the comparison was [Comparison.Settled].
+	Sequential
 )
 
-// leastRatio returns the ratio of after to before that is nearest to 1 among those
-// that the runs allow: an end of the Hodges-Lehmann interval, or 1 if that is
-// inside. Each side has one number for each run, in rising order.
-//
-// It goes by ranks, so it assumes nothing about the shape of the noise, or that
-// one row's noise is like another's.
-func leastRatio(before, after []float64, sure float64) float64 {
+// A role says how much of the chance of a false alarm a figure may have. Every row is another such
+// chance, but a few runs are too few to divide one error rate among a hundred rows. So the largest
+// rows, where a change matters most, get most of it.
+type role int
+
+const (
+	wholeRun role = iota
+	largeRow
+	smallRow
+
+	largeRows = 10
+)
+
+// The sequential design looks at its result after every second pair, from firstLook on.
+const firstLook = 6
+
+// risk returns the chance that the truth lies beyond one end of an interval.
+func (c *Comparison) risk(r role) float64 {
+	switch {
+	case r == smallRow:
+		return 0.005
+	case r == wholeRun && c.Design == Sequential && c.OldRuns >= firstLook:
+		// Each look is another chance to be wrong. As looks share most of their runs, these add
+		// up to about the risk of a single look, which TestSequentialRates checks.
+		return 0.036 / float64(c.OldRuns)
+	}
+	return 0.02
+}
+
+// testable reports whether any outcome of the runs could be significant. If none
+// could, a test would call every change noise, and a gate would never close.
+// A single run says nothing about its side's noise, however many the other has.
+func (d Design) testable(n, m int) bool {
+	if d != Unpaired {
+		return n > 2
+	}
+	orders := 1.0 // the ways to interleave the runs, of which two keep the sides apart
+	for i := 1; i <= n; i++ {
+		orders *= float64(m+i) / float64(i)
+	}
+	return min(n, m) > 1 && 2/orders < 0.05
+}
+
+// An estimate is a typical figure of each side, and an interval for their difference.
+type estimate struct {
+	typical   [2]float64
+	low, high float64
+}
+
+func (e estimate) delta() float64 { return e.typical[1] - e.typical[0] }
+
+// sure returns the difference, or 0 if the interval has that in it.
+func (e estimate) sure() float64 {
+	if e.low <= 0 && e.high >= 0 {
+		return 0
+	}
+	return e.delta()
+}
+
+func (c *Comparison) estimate(runs [2][]float64, r role) estimate {
+	switch {
+	case !c.Tested:
+		typical := [2]float64{median(runs[0]), median(runs[1])}
+		return estimate{typical, typical[1] - typical[0], typical[1] - typical[0]}
+	case c.Design == Unpaired:
+		return rankInterval(runs, c.risk(r))
+	}
+	return pairedInterval(runs, c.risk(r))
+}
+
+// pairedInterval is Tukey and McLaughlin's, for the trimmed mean of the pairs' differences. Trimming keeps one
+// disturbed run from hiding a change. The typical figures are means over the same pairs, so they differ by just that.
+func pairedInterval(runs [2][]float64, risk float64) (e estimate) {
+	type pair struct{ before, after float64 }
+	n := len(runs[0])
+	pairs := make([]pair, n)
+	for i := range pairs {
+		pairs[i] = pair{runs[0][i], runs[1][i]}
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(a.after-a.before, b.after-b.before) })
+	trimmed := (n + 2) / 10
+	kept := float64(n - 2*trimmed)
+	for _, p := range pairs[trimmed : n-trimmed] {
+		e.typical[0] += p.before / kept
+		e.typical[1] += p.after / kept
+	}
+	winsorized := make([]float64, n)
+	for i := range winsorized {
+		p := pairs[min(max(i, trimmed), n-1-trimmed)]
+		winsorized[i] = p.after - p.before
+	}
+	standardError := math.Sqrt(stats.Variance(winsorized) * float64(n-1) / (kept * (kept - 1)))
+	margin := studentQuantile(kept-1, risk) * standardError
+	e.low = e.delta() - margin
+	e.high = e.delta() + margin
+	return e
+}
+
+// quantiles remembers the results of studentQuantile, each of which takes a search.
+var quantiles sync.Map
+
+// studentQuantile returns the value that Student's t exceeds with the given chance.
+func studentQuantile(freedom, risk float64) float64 {
+	key := [2]float64{freedom, risk}
+	q, ok := quantiles.Load(key)
+	if !ok {
+		q = stats.InvCDF(stats.TDist{V: freedom})(1 - risk)
+		quantiles.Store(key, q)
+	}
+	return q.(float64)
+}
+
+// rankInterval has the medians, and Hodges and Lehmann's interval for their ratio. It goes by
+// ranks, so it assumes nothing about the shape of the noise, or that one row's noise is like another's.
+func rankInterval(runs [2][]float64, risk float64) estimate {
+	before := slices.Sorted(slices.Values(runs[0]))
+	after := slices.Sorted(slices.Values(runs[1]))
+	e := estimate{typical: [2]float64{median(before), median(after)}}
 	before, after = withoutOutliers(before, after)
 	n := float64(len(before))
 	m := float64(len(after))
-	rank := max(0, int(n*m/2-sure*math.Sqrt(n*m*(n+m+1)/12)-0.5))
-	if ratio(median(before), median(after)) > 1 {
-		return max(1, nthRatio(before, after, rank))
-	}
-	return min(1, nthRatio(before, after, len(before)*len(after)-1-rank))
-}
+	rank := max(0, int(n*m/2-stats.StdNormal.InvCDF(1-risk)*math.Sqrt(n*m*(n+m+1)/12)-0.5))
+	lowest := nthRatio(before, after, rank)
+	highest := nthRatio(before, after, len(before)*len(after)-1-rank)
 
-// scatter returns how much the runs of one side typically differ, as a fraction:
-// the median, over the given lists of runs, of the step from the lower quartile
-// to the upper.
-func scatter(lists [][]float64) float64 {
-	var steps []float64
-	for _, runs := range lists {
-		if quarter := len(runs) / 4; runs[quarter] > 0 {
-			steps = append(steps, ratio(runs[quarter], runs[len(runs)-1-quarter])-1)
+	// A ratio says nothing about the size of what grew from nothing, and then the extremes have to do.
+	e.low = after[0] - before[len(before)-1]
+	e.high = after[len(after)-1] - before[0]
+	if old := e.typical[0]; old > 0 {
+		e.low = min((lowest-1)*old, e.delta())
+		if !math.IsInf(highest, 1) {
+			e.high = (highest - 1) * old
 		}
+	} else if lowest > 1 {
+		e.low = max(e.low, 1)
 	}
-	if len(steps) == 0 {
-		return 0
-	}
-	slices.Sort(steps)
-	return median(steps)
+	return e
 }
 
 // withoutOutliers leaves out those of the slowest fifth of each side's runs that
@@ -101,6 +211,9 @@ func ratio(before, after float64) float64 {
 	return after / before
 }
 
-func median(sorted []float64) float64 {
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+func median(values []float64) float64 {
+	if !slices.IsSorted(values) {
+		values = slices.Sorted(slices.Values(values))
+	}
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }

@@ -10,10 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/report"
 )
 
-var trials = flag.Int("trials", 0, "make TestGateRates try this many comparisons for every case and number of runs")
+var trials = flag.Int("trials", 0, "make the tests of rates try this many comparisons for every case")
 
 // shapes give the seconds that row i takes.
 var shapes = []struct {
@@ -76,16 +77,16 @@ func measure(n int, flat bool, build func() [][]report.Row) rates {
 	for range n {
 		before, after := build(), build()
 		same := compareWall(before, after)
-		if failed, _ := same.Regressions(standard); len(failed) > 0 {
+		if failed := same.Judge(standard).Over; len(failed) > 0 {
 			sum.alarms++
 		}
-		if failed, _ := same.Regressions(noMinimum); len(failed) > 0 {
+		if failed := same.Judge(noMinimum).Over; len(failed) > 0 {
 			sum.alarmsNoMinimum++
 		}
 		for _, rows := range after {
 			rows[third].Self += rows[third].Self / 2
 		}
-		if failed, _ := compareWall(before, after).Regressions(catcher); slices.Contains(names(failed), after[0][third].Name) {
+		if failed := compareWall(before, after).Judge(catcher).Over; slices.Contains(names(failed), after[0][third].Name) {
 			sum.caught++
 		}
 	}
@@ -125,4 +126,37 @@ func TestGateRates(t *testing.T) {
 		}
 		check(fmt.Sprint(runs, " runs, all cases"), mean)
 	}
+}
+
+// The elapsed time is one more chance of a false alarm, and here it has noise of its own.
+func TestGateRatesWithElapsedTime(t *testing.T) {
+	n := max(2, *trials)
+	gate := Gate{Percent: 10, MinTime: time.Millisecond, MinShare: 0.5}
+	var alarms, caught, all float64
+	for i, shape := range shapes {
+		for j, noise := range noises {
+			r := rand.New(rand.NewPCG(uint64(i), uint64(j)))
+			build := func(seconds float64) (runs []*analyze.Summary) {
+				for _, rows := range simulate(r, 6, shape.size, noise.factor) {
+					elapsed := time.Duration(1e9 * seconds * noise.factor(r, r.NormFloat64()))
+					runs = append(runs, &analyze.Summary{Snapshot: &report.Snapshot{Elapsed: elapsed, Rows: rows}})
+				}
+				return runs
+			}
+			fails := func(seconds float64) float64 {
+				failed := mustCompare(build(2), build(seconds), Options{}).Judge(gate).Over
+				return float64(min(1, len(failed)))
+			}
+			for range n {
+				alarms += fails(2)
+				caught += fails(3)
+				all++
+			}
+		}
+	}
+	log := t.Logf
+	if 100*alarms >= all || 10*caught < 9*all {
+		log = t.Errorf
+	}
+	log("of %.0f: %.2f%% false alarms, and %.1f%% of runs that take half as long again caught", all, 100*alarms/all, 100*caught/all)
 }

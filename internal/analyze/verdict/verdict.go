@@ -34,6 +34,8 @@ type Command struct {
 	Own time.Duration `json:"own_ns,omitempty"`
 	// Runs is how many the times are the sum of.
 	Runs int `json:"runs"`
+	// Endings has the different ways in which those ended. It is empty in an older file.
+	Endings []Ending `json:"endings,omitempty"`
 	// Among says which of several runs this is.
 	Among string `json:"-"`
 }

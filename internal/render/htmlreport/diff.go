@@ -9,13 +9,15 @@ import (
 
 // A Diff is the content of a page that compares two builds.
 type Diff struct {
+	// Answer is the sentences that the page starts with.
+	Answer []string
 	// Old and New describe the builds.
 	Old, New string
 	Notes    []string
 	// Tested says that there were enough runs to tell change from noise, and Functions that Inputs lists those.
 	Tested, Functions bool
 	// Inputs may have no rows.
-	Totals, Passes, Inputs Changes
+	Whole, Passes, Inputs Changes
 }
 
 // Changes is a table, which has the headings "delta" and "change" among others.
@@ -44,9 +46,10 @@ type Cell struct {
 // Write writes the page.
 func (c *Diff) Write(w io.Writer) error {
 	d := newData("diff", c.Notes)
+	d.Verdict = c.Answer
 	d.Diff = &comparison{
 		clean.Printable(c.Old), clean.Printable(c.New), c.Tested, c.Functions,
-		d.changes(&c.Totals), d.changes(&c.Passes), d.changes(&c.Inputs),
+		d.changes(&c.Whole), d.changes(&c.Passes), d.changes(&c.Inputs),
 	}
 	return d.write(w)
 }

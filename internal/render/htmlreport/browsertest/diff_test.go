@@ -11,6 +11,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/diff"
+	"github.com/passtime/passtime/internal/render/diffview"
 	"github.com/passtime/passtime/internal/render/htmlreport/diffpage"
 	"github.com/passtime/passtime/report"
 )
@@ -20,7 +21,7 @@ func openDiff(t *testing.T, before, after []*analyze.Summary, top int) *tab {
 	c, err := diff.Builds(before, after, diff.Options{Inputs: 100})
 	check(t, err)
 	var page bytes.Buffer
-	check(t, diffpage.Write(&page, c, "main", "<b>branch", top))
+	check(t, diffpage.Write(&page, &diffview.Report{Comparison: c, Old: "main", New: "<b>branch", Top: top}))
 	return openPage(t, page.Bytes(), "")
 }
 
@@ -35,10 +36,10 @@ func oneRun(t *testing.T, f, g, b time.Duration) []*analyze.Summary {
 
 func TestDiff(t *testing.T) {
 	b := openDiff(t, oneRun(t, 100*ms, 50*ms, 10*ms), oneRun(t, 140*ms, 45*ms, 19*ms), 0)
-	b.want("h2", "By group|By pass|By input")
+	b.want("h2", "The whole run|By pass|By input")
 	b.want("#summary dd", "main|<b>branch")
 	b.has("#notes", "Any of this may be noise")
-	b.want("#totals td", "pass|+44.0ms|+27.5%|160ms|204ms|3")
+	b.want("#totals td", "Total|+44.0ms|+27.5%|160ms|204ms")
 	b.want("#passes th", "Name|Delta|Change|Old self|New self|Count")
 	b.want("#passes td", "A|+35.0ms|+23.3%|150ms|185ms|2|B|+9.00ms|+90.0%|10.0ms|19.0ms|1")
 	b.want("#details td:first-child", "<f>|h|g")
@@ -70,11 +71,11 @@ func TestDiffDoesNotColorNoise(t *testing.T) {
 	b := openDiff(t, before, after, 0)
 	b.want("#passes td:nth-child(3)", "+100.0%|~")
 	b.want("#passes td > .slower", "+100.0%")
-	b.has("#passes th", "At least")
+	b.has("#passes th", "Interval")
 	b.want("#legend span", "Red|green")
 
 	b = openDiff(t, before, after, 1)
-	b.want("#passes .heading .note", "The largest change first. 1 more left out.")
+	b.want("#passes .heading .note", "The largest effect first. 1 more left out.")
 }
 
 func TestDiffWithoutInputs(t *testing.T) {
@@ -82,7 +83,7 @@ func TestDiffWithoutInputs(t *testing.T) {
 		return []*analyze.Summary{{Snapshot: &report.Snapshot{Rows: []report.Row{{Group: "pass", Name: "A", Self: self}}}}}
 	}
 	b := openDiff(t, side(ms), side(2*ms), 0)
-	b.want("h2", "By group|By pass")
+	b.want("h2", "The whole run|By pass")
 	b.want("#passes td:nth-child(-n+2)", "A|+1.00ms")
 }
 

@@ -4,78 +4,37 @@
 package diffpage
 
 import (
-	"cmp"
 	"io"
 	"slices"
-	"strings"
 
-	"github.com/passtime/passtime/internal/analyze/diff"
+	"github.com/passtime/passtime/internal/render/diffview"
 	"github.com/passtime/passtime/internal/render/htmlreport"
 )
 
-// Write writes the page for c, with its first top passes, or all if top is 0. Before and
-// after say how each side was understood.
-func Write(w io.Writer, c *diff.Comparison, before, after string, top int) error {
-	byPass := *c
-	shown := min(len(c.Changes), cmp.Or(top, len(c.Changes)))
-	byPass.Inputs = nil
-	totals := c.Totals
-	if c.Elapsed != nil {
-		elapsed := *c.Elapsed
-		elapsed.Group = elapsed.Name
-		totals = append([]diff.Change{elapsed}, totals...)
-	}
+// Write writes the page for a report.
+func Write(w io.Writer, r *diffview.Report) error {
 	page := htmlreport.Diff{
-		Old: before, New: after, Notes: c.AllNotes(), Tested: c.Tested,
-		Passes: table(&byPass, c.Changes[:shown], len(c.Changes)-shown), Totals: table(&byPass, totals, 0),
-	}
-	if c.Inputs != nil {
-		page.Functions = c.Inputs.Functions
-		page.Inputs = table(c, c.Inputs.Changes, c.Inputs.More)
+		Answer: r.Answer(), Old: r.Old, New: r.New, Notes: r.Notes(), Tested: r.Tested,
+		Functions: r.Inputs != nil && r.Inputs.Functions,
+		Whole:     table(r.WholeTable()), Passes: table(r.PassTable()), Inputs: table(r.InputTable()),
 	}
 	return page.Write(w)
 }
 
 // table has the figures that the text has.
-func table(c *diff.Comparison, changes []diff.Change, more int) htmlreport.Changes {
-	t := htmlreport.Changes{More: more}
-	columns := slices.DeleteFunc(c.Columns(), func(col diff.Column) bool { return col.Text })
+func table(t diffview.Table) htmlreport.Changes {
+	out := htmlreport.Changes{More: t.More}
+	columns := slices.DeleteFunc(t.Columns, func(col diffview.Column) bool { return col.Value == nil })
 	for _, col := range columns {
-		t.Headings = append(t.Headings, col.Heading)
+		out.Headings = append(out.Headings, col.Heading)
 	}
-	for i := range changes {
-		change := &changes[i]
+	for i := range t.Rows {
+		change := &t.Rows[i]
 		row := htmlreport.Change{Group: change.Group, Name: change.Name, Detail: change.Detail, Sure: change.Sure()}
 		for _, col := range columns {
-			row.Cells = append(row.Cells, htmlreport.Cell{Text: col.Cell(change), Value: sortValue(col.Heading, change)})
+			row.Cells = append(row.Cells, htmlreport.Cell{Text: col.Cell(change), Value: col.Value(change)})
 		}
-		t.Rows = append(t.Rows, row)
+		out.Rows = append(out.Rows, row)
 	}
-	return t
-}
-
-func sortValue(heading string, c *diff.Change) float64 {
-	side := &c.New
-	old := float64(max(1, c.Old.Cost))
-	if strings.HasPrefix(heading, "old ") {
-		side = &c.Old
-	}
-	switch {
-	case heading == "count":
-		return c.New.Count - c.Old.Count
-	case strings.HasSuffix(heading, " wall"):
-		return float64(side.Wall)
-	case strings.HasPrefix(heading, "old "), strings.HasPrefix(heading, "new "):
-		if side.Unknown && !side.Bounded {
-			return 0
-		}
-		return float64(side.Cost)
-	case (c.Old.Unknown || c.New.Unknown) && !c.AtLeast():
-		return 0
-	case heading == "change":
-		return float64(c.Sure()) / old
-	case heading == "at least":
-		return float64(c.Least) / old
-	}
-	return float64(c.Delta())
+	return out
 }

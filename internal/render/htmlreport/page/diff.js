@@ -13,7 +13,8 @@ function changeColumns({ columns, sure }, rows) {
   const [delta, change] = ["Delta", "Change"].map((name) => all.find(({ title }) => title === name));
   change.cell = (i) => el("span", { className: tone(i) }, cellText(change, i));
   Object.assign(delta, { width: 150, bar: true, cell: (i) => barCell(cellText(delta, i), Math.abs(sure[i]) / most, 0, `change ${tone(i)}`) });
-  return [delta, change, ...all.filter((column) => column !== delta && column !== change)];
+  const first = [delta, change, ...all.filter(({ title }) => title === "Waiting")];
+  return [...first, ...all.filter((column) => !first.includes(column))];
 }
 
 function groupColumn({ group }) {
@@ -29,7 +30,7 @@ function passesTable(section, passes) {
   const { details } = data.diff;
   const rows = indices(passes.name.length);
   const isOf = (at, i) => details.group[at] === passes.group[i] && (details.name[at] === passes.name[i] || details.name[at] === passes.timer[i]);
-  section.querySelector(".note").textContent = `The largest change first.${leftOut(passes)}`;
+  section.querySelector(".note").textContent = `The largest effect first.${leftOut(passes)}`;
   return new Table(section, {
     prefix: "", rows,
     columns: () => [{ title: "Name", ref: (i) => passes.name[i] }, ...changeColumns(passes, rows), groupColumn(passes)],
@@ -61,11 +62,12 @@ function detailsTable(section, details) {
   });
 }
 
+// totalsTable has what a user feels, which belongs to no group and is never searched away.
 function totalsTable(section, totals) {
   const rows = indices(totals.name.length);
+  section.querySelector("h2").textContent = "The whole run";
   return new Table(section, {
-    rows,
-    columns: () => [{ title: "Group", text: (i) => strings[totals.group[i]] }, ...changeColumns(totals, rows)],
-    group: (i) => totals.group[i],
+    rows, whole: () => true,
+    columns: () => [{ title: "Figure", text: (i) => strings[totals.name[i]] }, ...changeColumns(totals, rows)],
   });
 }

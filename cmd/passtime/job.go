@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"github.com/passtime/passtime/internal/child"
+	"github.com/passtime/passtime/internal/child/gocmd"
+	"github.com/passtime/passtime/internal/config"
+)
+
+// A job is a command to record, and how. Run has one, and compare one for each side.
+type job struct {
+	command []string
+	// prepare, unless it is empty, is a command that runs before each run.
+	prepare []string
+	// dir is the folder to run in, or "" for this process's.
+	dir string
+	// output, unless it is nil, takes the place of standard output and standard error.
+	output *os.File
+	// events gives the traces timelines.
+	events bool
+	// repeated says that the command runs more than once.
+	repeated bool
+}
+
+// register defines the flags that run and compare share.
+func (j *job) register(flags *flag.FlagSet) {
+	flags.Func("prepare", "run this `command` before each run, untimed", func(text string) (err error) {
+		j.prepare, err = splitCommand(text)
+		return err
+	})
+}
+
+func splitCommand(text string) ([]string, error) {
+	words, err := config.SplitEnv(text)
+	if err != nil {
+		return nil, fmt.Errorf("in the command %s: %w", text, err)
+	}
+	if len(words) == 0 {
+		return nil, errors.New("a command is empty")
+	}
+	return words, nil
+}
+
+// cmd returns a command with the job's folder and output, and no input.
+func (j *job) cmd(words []string, c console) *exec.Cmd {
+	cmd := exec.Command(words[0], words[1:]...)
+	cmd.Dir = j.dir
+	cmd.Stdout = c.stdout
+	cmd.Stderr = c.stderr
+	if j.output != nil {
+		cmd.Stdout = j.output
+		cmd.Stderr = j.output
+	}
+	return cmd
+}
+
+// statusInterrupted is what a shell gives for Ctrl-C.
+const statusInterrupted = 130
+
+// An interruption is the error of a command that a signal asked to stop.
+type interruption struct{ status int }
+
+func (interruption) Error() string { return "interrupted" }
+
+// runUntimed runs a command that is not the one to be measured, and must succeed.
+func runUntimed(supervisor *child.Supervisor, what string, cmd *exec.Cmd) (child.Result, error) {
+	result, err := supervisor.Run(cmd)
+	switch {
+	case err != nil:
+		return result, fmt.Errorf("%s: %w", what, err)
+	case result.Interrupted:
+		result.Status = max(result.Status, statusInterrupted)
+		return result, interruption{result.Status}
+	case result.Status != 0:
+		return result, fmt.Errorf("%s ended with status %d", what, result.Status)
+	}
+	return result, nil
+}
+
+// repeatedKey is among the settings of go commands that run more than once.
+const repeatedKey = "repeated"
+
+// settings returns what the go commands beneath the job are told.
+func (j *job) settings() gocmd.Settings {
+	s := gocmd.Settings{Values: map[string][]string{}}
+	if j.repeated {
+		s.Values[repeatedKey] = []string{"true"}
+	}
+	return s
+}
+
+// reallyTest keeps repeated tests from the test cache, which any -count does.
+var reallyTest = gocmd.Hook{Command: func(c *gocmd.Command) error {
+	if c.Verb() != "test" || c.Settings.Values[repeatedKey] == nil {
+		return nil
+	}
+	if _, given := c.Flag("count"); !given {
+		c.SetFlag("count", "1")
+	}
+	return nil
+}}
