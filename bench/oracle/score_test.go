@@ -68,14 +68,20 @@ func judge(r *recording, got *schedule.Schedule) (s score) {
 		real := r.saving(pass)
 		best = max(best, real)
 		// A pass with no row never began, so the schedule says that it saves nothing.
-		saving := new(time.Duration)
+		row := schedule.Row{Saving: new(time.Duration)}
 		if i := slices.IndexFunc(got.Rows, func(row schedule.Row) bool { return row.Name.Name == pass }); i >= 0 {
-			saving = got.Rows[i].Saving
+			row = got.Rows[i]
 		}
+		saving := row.Saving
 		outcome := tally{all: 1}
 		if saving == nil {
 			outcome.withheld = 1
-			miss("%s saves %.1f, withheld", pass, real)
+			if within := row.Range; within != nil {
+				miss("%s saves %.1f, withheld: %.1f to %.1f, likely %.1f",
+					pass, real, r.points(within.Least), r.points(within.Most), r.points(within.Likely))
+			} else {
+				miss("%s saves %.1f, withheld", pass, real)
+			}
 		} else {
 			off := math.Abs(r.points(*saving) - real)
 			s.worst = max(s.worst, off)
@@ -91,7 +97,7 @@ func judge(r *recording, got *schedule.Schedule) (s score) {
 	}
 	s.verdicts.all = 1
 	switch first := got.Rows[0]; {
-	case first.Saving == nil:
+	case first.Saving == nil && first.Range == nil:
 		s.verdicts.withheld = 1
 	case r.saving(first.Name.Name) >= best-tolerance:
 		s.verdicts.right = 1

@@ -86,7 +86,7 @@ func (a *analysis) sumTasks() {
 			if t.Cause != None {
 				a.out.Rows[row].Queued += max(0, t.Begin-a.Task(t.Cause).End())
 			}
-		case Pause:
+		case Pause, Standby:
 			a.paused[row] += t.Length
 		}
 	}

@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"runtime"
 	"slices"
@@ -17,6 +18,8 @@ const (
 	mostCores = 64
 	// A replay of the run as it was may be this far off, and the rest is corrected in proportion.
 	mostReplayError = 0.15
+	// A saving is a range if it differs by more than this part of the run without what is guessed.
+	mostDoubt = 0.02
 	// The tasks' work may exceed the process's CPU time by this factor.
 	mostStolen = 1.2
 	// A graph is replayed for as many rows as replayBudget tasks allow. A larger one is still replayed
@@ -88,14 +91,49 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 			}
 		}
 	}
-	for i, replayed := range a.replay(scenarios) {
+	outcomes := a.replay(scenarios)
+	for i, replayed := range outcomes {
 		if row := scenarios[i].halved; row == None {
 			s.Forecast = append(s.Forecast, schedule.Forecast{Cores: scenarios[i].cores, Elapsed: corrected(replayed.elapsed)})
 		} else {
-			estimates[row] = max(0, min(s.Elapsed-corrected(replayed.elapsed), a.mostSaving(row)))
+			estimates[row] = a.saving(row, replayed.elapsed, recorded)
 		}
 	}
 	slices.SortFunc(s.Forecast, func(x, y schedule.Forecast) int { return cmp.Compare(x.Cores, y.Cores) })
+	a.doubt(scenarios, outcomes)
+}
+
+// doubt replays the savings without what is guessed, and makes a range of each that then differs.
+func (a *analysis) doubt(likely []scenario, outcomes []outcome) {
+	if len(a.guesses) == 0 {
+		return
+	}
+	scenarios := []scenario{{cores: asRecorded, halved: None, bare: true}}
+	var decisive []TaskID
+	for i, s := range likely {
+		if s.halved != None {
+			scenarios = append(scenarios, scenario{cores: asRecorded, halved: s.halved, bare: true})
+			decisive = append(decisive, outcomes[i].decisive)
+		}
+	}
+	firstGuess := slices.Min(slices.Collect(maps.Keys(a.guesses)))
+	bare := a.replay(scenarios)
+	for i, replayed := range bare[1:] {
+		row := scenarios[i+1].halved
+		r := &a.out.Rows[row]
+		saving := a.saving(row, replayed.elapsed, bare[0].elapsed)
+		if float64((saving - *r.Saving).Abs()) > mostDoubt*float64(a.out.Elapsed) {
+			why := cmp.Or(a.guesses[decisive[i]], a.guesses[firstGuess])
+			r.Range = &schedule.Range{Least: min(saving, *r.Saving), Most: max(saving, *r.Saving), Likely: *r.Saving, Why: why}
+			r.Saving = nil
+		}
+	}
+}
+
+// saving returns that of a row, given how long the replays take with it halved and as it is.
+func (a *analysis) saving(row int32, halved, whole float64) time.Duration {
+	saved := time.Duration(math.Round((1 - halved/whole) * float64(a.out.Elapsed)))
+	return max(0, min(saved, a.mostSaving(row)))
 }
 
 // mostSaving returns half of a row's time.

@@ -3,8 +3,11 @@
 package replay
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"time"
+	"unique"
 
 	"github.com/passtime/passtime/internal/analyze/schedule"
 )
@@ -34,6 +37,8 @@ type Graph struct {
 	gates [][]TaskID
 	// needed has the tasks that must be done for the run to end, besides the last.
 	needed []TaskID
+	// guesses has the tasks of that kind, and what is not known of each.
+	guesses map[TaskID]string
 	// resizes has the number of cores after each task of that kind.
 	resizes    map[TaskID]int
 	lastResize TaskID
@@ -61,6 +66,10 @@ const (
 	Delay
 	// Tick is a wait for a periodic timer. It takes no time in a replay, or a run could not get shorter.
 	Tick
+	// Standby is a Pause, unless it was only a wait for what is guessed. Then it takes no time, as a Tick does not.
+	Standby
+	// guess stands for a dependency that the recording does not show. It is a Delay, unless there is no such dependency.
+	guess
 	// resize changes the number of cores, and takes no time.
 	resize
 )
@@ -84,6 +93,9 @@ type Task struct {
 
 // End returns when the task ended.
 func (t *Task) End() time.Duration { return t.Begin + t.Length }
+
+// shrinks reports whether the task may take less time when its row does.
+func (t *Task) shrinks() bool { return t.Label != None && (t.Kind <= Pause || t.Kind == Standby) }
 
 // need returns how long the task takes if nothing holds it up.
 func (t *Task) need() float64 {
@@ -142,6 +154,35 @@ func (g *Graph) Depend(to, on TaskID) EdgeID {
 // Need says that the run cannot end before a task has.
 func (g *Graph) Need(id TaskID) { g.needed = append(g.needed, id) }
 
+// All returns a task that ends when all of some have.
+func (g *Graph) All(ids []TaskID) TaskID {
+	if len(ids) == 1 {
+		return ids[0]
+	}
+	all := g.Add(Task{Label: None, Cause: None, Kind: Delay})
+	for _, id := range ids {
+		g.Depend(all, id)
+		g.Task(all).Begin = max(g.Task(all).Begin, g.Task(id).End())
+	}
+	return all
+}
+
+// Guess says that a task may have to wait until some time after the end of another, or after the start if that is None.
+// It returns a task for that time. A saving that hangs on guesses is a range, and why is the sentence that explains it.
+func (g *Graph) Guess(to, on TaskID, after time.Duration, label int32, why string) TaskID {
+	id := g.Add(Task{Length: after, Label: label, Cause: on, Kind: guess})
+	if on != None {
+		g.Task(id).Begin = g.Task(on).End()
+		g.Depend(id, on)
+	}
+	g.Task(id).Next = to
+	if g.guesses == nil {
+		g.guesses = map[TaskID]string{}
+	}
+	g.guesses[id] = unique.Make(why).Value()
+	return id
+}
+
 // Resize says that there were so many cores from the end of a task on, or from the start if that is None.
 // Calls must be in order of time.
 func (g *Graph) Resize(after TaskID, cores int) {
@@ -158,13 +199,26 @@ func (g *Graph) Resize(after TaskID, cores int) {
 	g.lastResize = id
 }
 
-// Pool makes some dependencies interchangeable, as the slots of a semaphore and the workers of a pool
-// are. They must be in the order in which their tasks became ready. The nth of those then waits for any n.
-func (g *Graph) Pool(edges []EdgeID) {
+// A Handoff is a dependency on a task, or None if nothing was waiting for that.
+type Handoff struct {
+	From TaskID
+	Edge EdgeID
+}
+
+// Pool makes some dependencies interchangeable, as the slots of a semaphore and the workers of a pool are.
+// The task that was the nth to become ready then waits for any n.
+func (g *Graph) Pool(handoffs []Handoff) {
+	if len(handoffs) < 2 {
+		return
+	}
+	slices.SortStableFunc(handoffs, func(x, y Handoff) int { return cmp.Compare(g.Task(x.From).End(), g.Task(y.From).End()) })
 	gate := ^TaskID(len(g.gates))
-	waiters := make([]TaskID, len(edges))
-	for i, id := range edges {
-		e := g.edges.at(int(id))
+	waiters := make([]TaskID, len(handoffs))
+	for i, h := range handoffs {
+		if h.Edge == None {
+			h.Edge = g.Depend(None, h.From)
+		}
+		e := g.edges.at(int(h.Edge))
 		waiters[i] = e.to
 		e.to = gate
 	}

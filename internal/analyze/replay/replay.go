@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"math"
+	"slices"
 )
 
 // A scenario is a run that might have been.
@@ -11,6 +12,8 @@ type scenario struct {
 	halved int32 // a row, or None
 	// shares has the part of each mix that is in a function which takes half as long, or is nil.
 	shares []float32
+	// bare leaves out what is guessed.
+	bare bool
 }
 
 // asRecorded stands for the cores that the run had, as they changed.
@@ -20,6 +23,8 @@ const asRecorded = 0
 type outcome struct {
 	elapsed float64
 	widest  int
+	// decisive is the last guess that held a task up, or None.
+	decisive TaskID
 }
 
 // A replayer runs a graph's tasks again, each as soon as all that it depends on is done.
@@ -55,7 +60,9 @@ func (a *analysis) dependencies() []int32 {
 	}
 	for _, waiters := range a.gates {
 		for _, id := range waiters {
-			counts[id]++
+			if id != None {
+				counts[id]++
+			}
 		}
 	}
 	return counts
@@ -72,6 +79,10 @@ func (r *replayer) run(s scenario) (o outcome) {
 	r.sleeping = r.sleeping[:0]
 	r.waiting = r.waiting[:0]
 	r.ready = append(r.ready[:0], r.roots...)
+	o.decisive = None
+	if s.bare {
+		r.dropGuesses()
+	}
 	for left := r.mustEnd; ; {
 		for _, id := range r.ready {
 			if latency := r.Task(id).Latency; latency > 0 {
@@ -105,13 +116,28 @@ func (r *replayer) run(s scenario) (o outcome) {
 		if t.Kind == resize && s.cores == asRecorded {
 			r.cores = r.resizes[id]
 		}
-		r.finish(t)
+		if t.Kind == guess && r.waitsFor[t.Next] == 1 {
+			o.decisive = id
+		}
+		if t.Kind != guess || !s.bare {
+			r.finish(t)
+		}
 	}
+}
+
+func (r *replayer) dropGuesses() {
+	for id := range r.guesses {
+		r.satisfy(r.Task(id).Next)
+	}
+	slices.Sort(r.ready)
 }
 
 func (r *replayer) length(id TaskID) float64 {
 	t := r.Task(id)
-	if t.Kind <= Pause && t.Label != None && r.Labels[t.Label].Row == r.halved {
+	switch {
+	case t.Kind == Standby && !r.bare:
+		return 0
+	case t.shrinks() && r.Labels[t.Label].Row == r.halved:
 		return t.need() / 2
 	}
 	return t.need() * r.kept(id, t)
@@ -162,7 +188,9 @@ func (r *replayer) finish(t *Task) {
 			to = r.gates[gate][r.signals[gate]]
 			r.signals[gate]++
 		}
-		r.satisfy(to)
+		if to != None {
+			r.satisfy(to)
+		}
 		at = e.next
 	}
 }

@@ -42,10 +42,16 @@ type builder struct {
 	objects        int64 // the bytes on the heap
 
 	waits    map[waitKey]time.Duration
-	handoffs map[*site]*handoffs
+	elders   map[string]*cohort
+	cohorts  []*cohort
+	handoffs map[semaphore]*handoffs
 	pools    []*pool
 	sleeps   map[*site][]sleep
-	latest   replay.TaskID // of the program's, the one that ended last
+	turn     turn
+	paces    []*pace
+	writes   []write
+	// Of the program's tasks, latest ended last, and lastDone is the last that ended a goroutine or an outermost span.
+	latest, lastDone replay.TaskID
 
 	spans
 	profile profile
@@ -81,9 +87,11 @@ func newBuilder(opts Options) *builder {
 		disowned:   map[int32]bool{},
 		sites:      map[site]*site{},
 		waits:      map[waitKey]time.Duration{},
-		handoffs:   map[*site]*handoffs{},
+		elders:     map[string]*cohort{},
+		handoffs:   map[semaphore]*handoffs{},
 		sleeps:     map[*site][]sleep{},
 		latest:     replay.None,
+		lastDone:   replay.None,
 		spans:      newSpans(),
 		profile:    newProfile(),
 	}
@@ -198,14 +206,14 @@ func (b *builder) waitsSoFar() map[waitKey]time.Duration {
 // finish completes the graph, and reports whether anything ran.
 func (b *builder) finish() bool {
 	b.forgetExited(math.MaxInt64)
-	if !b.flushed && b.marked {
+	if !b.flushed {
 		b.last = b.cutShort(nil)
 	}
 	for _, g := range b.running {
 		b.closeTask(g, b.now)
 	}
 	if !b.flushed {
-		if !b.marked || b.last == replay.None {
+		if b.last == replay.None {
 			b.last = b.latest
 		}
 		b.waitsThen = b.waitsSoFar()
@@ -224,6 +232,11 @@ func (b *builder) finish() bool {
 		b.graph.Waits = append(b.graph.Waits, w)
 	}
 	b.nameRoles()
+	for _, g := range b.goroutines {
+		b.endLoop(g)
+	}
+	b.guessTickers()
+	b.joinRest()
 	b.poolHandoffs()
 	b.poolJobs()
 	b.discountLateTimers()

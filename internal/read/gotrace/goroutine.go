@@ -29,8 +29,6 @@ type goroutine struct {
 	system bool
 	// signalled says that a signal has woken it. The run may end with what it does then, so it is the program's from there on.
 	signalled bool
-	// slept says that it has slept outside any span of its own.
-	slept     bool
 	coroutine bool
 
 	// task is the one that it is running or ready to run, and previous the one before.
@@ -42,9 +40,14 @@ type goroutine struct {
 	spare  time.Duration
 	served float64
 	block  block
+	// turnSince is when it last got a processor.
+	turnSince time.Duration
 	// timer is the wait before a timer started it, until it is known whose that was, or else None.
 	timer replay.TaskID
-	ticks []replay.TaskID // its waits that a timer ended, at block.at
+	loop  loop
+	paces map[uint64]*pace // by call stack
+	// childDone is the last task of the child that exited last, or None.
+	childDone replay.TaskID
 
 	open        []*span
 	inherited   *span // in which it was started
@@ -63,6 +66,7 @@ type block struct {
 	reason schedule.Reason
 	at     *site
 	label  int32
+	stack  uint64 // its whole path
 }
 
 func (b *builder) goroutine(id trace.GoID) *goroutine {
@@ -74,7 +78,7 @@ func (b *builder) goroutine(id trace.GoID) *goroutine {
 }
 
 func (b *builder) add(id trace.GoID, c *class) *goroutine {
-	g := &goroutine{id: id, class: c, role: c.unseen, task: replay.None, previous: replay.None, timer: replay.None}
+	g := &goroutine{id: id, class: c, role: c.unseen, task: replay.None, previous: replay.None, timer: replay.None, childDone: replay.None}
 	g.block.label = g.role.label
 	b.goroutines[id] = g
 	return g
@@ -101,33 +105,38 @@ func (g *goroutine) label() int32 {
 func (b *builder) transition(ev *trace.Event, change *trace.StateTransition) {
 	from, to := change.Goroutine()
 	id := change.Resource.Goroutine()
-	stack := b.stackOf(change.Stack)
+	calls := b.stackOf(change.Stack)
 	// The actor is the program's goroutine that brought this about, if any.
 	var actor *goroutine
-	var actorAt *site
+	var actorAt stack
 	if other := ev.Goroutine(); other != id && other != trace.NoGoroutine && from != to && from != trace.GoUndetermined {
 		actor = b.goroutine(other)
-		actorAt = b.see(actor, b.stackOf(ev.Stack()))
+		actorAt = b.stackOf(ev.Stack())
+		b.see(actor, actorAt)
 		if actor.system || actor.state != trace.GoRunning {
 			actor = nil
 		}
 	}
 	if from == trace.GoNotExist {
-		b.create(id, to, stack, actor, actorAt)
+		b.create(id, to, calls, actor, actorAt)
 		return
 	}
 	g := b.goroutine(id)
-	at := b.see(g, stack)
+	at := b.see(g, calls)
 	g.trail.latest = cmp.Or(change.Stack, g.trail.latest)
 	if from == to || g.state == to {
 		return
 	}
 	switch g.state {
 	case trace.GoRunning:
+		b.turn = turn{b.now, b.now - g.turnSince}
+		if to == trace.GoNotExist {
+			b.leaveAll(g)
+		}
 		b.running = slices.DeleteFunc(b.running, func(other *goroutine) bool { return other == g })
-		b.stop(g, to, change.Reason, at)
+		b.stop(g, to, change.Reason, calls)
 	case trace.GoWaiting:
-		b.wake(g, actor, actorAt)
+		b.wake(g, actor, actorAt.site)
 	case trace.GoSyscall:
 		if to == trace.GoRunning && g.task != replay.None && b.now-g.block.since < briefCall {
 			b.worked += float64(b.now - g.block.since)
@@ -151,15 +160,16 @@ func (b *builder) transition(ev *trace.Event, change *trace.StateTransition) {
 	switch to {
 	case trace.GoRunning:
 		b.running = append(b.running, g)
+		g.turnSince = b.now
 		b.begin(g)
 	case trace.GoNotExist:
 		b.exit(g)
 	}
 }
 
-func (b *builder) create(id trace.GoID, state trace.GoState, start stack, creator *goroutine, creatorAt *site) {
+func (b *builder) create(id trace.GoID, state trace.GoState, start stack, creator *goroutine, creatorAt stack) {
 	early := b.goroutines[id]
-	g := b.add(id, b.classOf(classKey{start: start.site, creator: creatorAt}))
+	g := b.add(id, b.classOf(classKey{start: start.site, creator: creatorAt.site}))
 	if early != nil && early.state == trace.GoUndetermined { // only a mark has told of it
 		g.open = early.open
 		g.lane = early.lane
@@ -172,33 +182,39 @@ func (b *builder) create(id trace.GoID, state trace.GoState, start stack, creato
 	case state != trace.GoRunnable:
 	case creator == nil: // a timer's or a callback's
 		g.block.since = 0
-		g.slept = true
 		b.pause(g, replay.Delay)
 		g.timer = g.previous
+		b.adoptOrphan(g)
 		b.ready(g, replay.None)
 	default:
 		g.inherited = creator.innermost()
 		b.split(creator)
 		b.ready(g, creator.previous)
-		b.adopt(g, creator)
+		b.adopt(g, creator, creatorAt.path)
 	}
 }
 
 // stop ends a goroutine's turn on a processor.
-func (b *builder) stop(g *goroutine, to trace.GoState, word string, at *site) {
+func (b *builder) stop(g *goroutine, to trace.GoState, word string, at stack) {
 	if to == trace.GoWaiting || to == trace.GoSyscall {
-		if at != g.block.at && to == trace.GoWaiting {
-			g.ticks = g.ticks[:0]
-		}
-		g.block = block{b.now, b.spare, word, reasonOf(word, at), at, g.label()}
+		g.block = block{b.now, b.spare, word, reasonOf(word, at.site), at.site, g.label(), at.path.whole()}
 	}
 	if to == trace.GoSyscall { // its task may go on
 		g.block.reason = schedule.IO
+		if at.site != nil && at.site.writes && !g.system {
+			b.noteWrite(g)
+		}
 		return
 	}
 	b.closeTask(g, b.now)
-	if to == trace.GoRunnable {
+	switch {
+	case to == trace.GoRunnable:
 		b.ready(g, replay.None)
+	case to == trace.GoWaiting && !g.block.isRuntimes():
+		g.signal = signal{}
+		if g.block.stack != g.loop.stack || at.site != g.loop.at {
+			b.endLoop(g)
+		}
 	}
 }
 
@@ -254,6 +270,7 @@ func (b *builder) closeTask(g *goroutine, at time.Duration) {
 		t.Label = g.label()
 		b.latest = g.task
 		g.history = append(g.history, g.task)
+		b.notePlace(g, g.task)
 	}
 	g.previous = g.task
 	g.task = replay.None
@@ -273,8 +290,10 @@ func (b *builder) split(g *goroutine) {
 func (b *builder) exit(g *goroutine) {
 	g.block.since = b.now
 	b.leaving = append(b.leaving, g)
-	if !g.system && g.previous != replay.None {
-		b.noteExit(g)
+	b.endLoop(g)
+	b.noteExit(g)
+	if !g.system {
+		b.lastDone = g.previous
 	}
 }
 

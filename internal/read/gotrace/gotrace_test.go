@@ -188,6 +188,7 @@ func TestLateTimersAreNoSleep(t *testing.T) {
 		g := &goroutine{previous: replay.None, block: block{since: b.now, spare: b.spare, reason: schedule.Sleep, at: at}}
 		b.now = b.now + s[0]*ms
 		b.spare = b.spare + s[1]*ms
+		b.turn = turn{b.now, s[0] * ms}
 		b.pause(g, replay.Pause)
 		b.noteSleep(g)
 	}

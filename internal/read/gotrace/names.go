@@ -18,6 +18,21 @@ type class struct {
 	// unseen is the role of those whose stacks have shown none of the program's functions.
 	unseen *role
 	roles  map[calls]*role
+	// awaited says that a parent has been seen to wait for one, and outlives that one has outlived the call that started it.
+	awaited, outlives bool
+	// orphans has those that timers start.
+	orphans *cohort
+}
+
+// isAwaited reports whether such goroutines are known to be waited for.
+func (c *class) isAwaited() bool {
+	groups := []string{"sync.(*WaitGroup).Go", "golang.org/x/sync/errgroup."}
+	return c.awaited || c.start != nil && hasPrefix(c.start.operation, groups)
+}
+
+// isLike reports whether two classes come from one go statement.
+func (c *class) isLike(other *class) bool {
+	return c.start == other.start && c.creator != nil && other.creator != nil && c.creator.line == other.creator.line
 }
 
 type classKey struct {
@@ -93,6 +108,9 @@ func (b *builder) noteCall(function string, line uint64, callee string) {
 
 // see takes what a call stack of a goroutine's tells about it, and returns the site.
 func (b *builder) see(g *goroutine, s stack) *site {
+	if len(g.started) > 0 && s.path != nil && g.state == trace.GoRunning {
+		b.seeParent(g, s.path)
+	}
 	switch {
 	case s.site == nil, g.system:
 	case g.id == mainGoroutine: // whose stack starts in the runtime while packages are initialized
@@ -116,6 +134,9 @@ func (b *builder) recast(g *goroutine, c *calls) {
 			}
 			b.relabel(g, g.class.roles[*c].label)
 			g.role = g.class.roles[*c]
+			if g.class.id != 0 && g.cohort == nil && g.state != trace.GoNotExist {
+				b.adoptElder(g, c[0])
+			}
 			return
 		case known != function:
 			if i > 0 {

@@ -28,8 +28,8 @@ func (b *builder) region(g *goroutine, name string, begins bool) {
 	t := b.timers[schedule.NameOf(snapshot.PassGroup, name)]
 	matches := func(s *span) bool { return s.isRegion && s.timer == t }
 	// Otherwise it began before the trace, or on another goroutine. That is most likely the one that started this.
-	if !b.endLast(g, matches) && g.founder != nil {
-		b.endLast(g.founder, matches)
+	if !b.endLast(g, matches) && g.parent() != nil {
+		b.endLast(g.parent(), matches)
 	}
 }
 

@@ -28,6 +28,16 @@ type site struct {
 	// reason is what a goroutine waits for there, if the functions tell.
 	reason    schedule.Reason
 	semaphore bool
+	// writes says that it is of a write to a file or connection, or of its closing.
+	writes bool
+}
+
+// where returns the words that follow what happened there, with a space before them. The site may be nil.
+func (s *site) where() string {
+	if s == nil || s.line == "" {
+		return ""
+	}
+	return " at " + s.line
 }
 
 // deepest is the depth at which the runtime cuts a stack short, by default.
@@ -75,10 +85,11 @@ func isPlumbing(function string) bool {
 	})
 }
 
-// A stack is a site, and the way there. Both are nil for an empty one.
+// A stack is a site, and the way there. All are nil for an empty one.
 type stack struct {
 	site  *site
 	calls *calls
+	path  callPath
 }
 
 func (b *builder) stackOf(id trace.Stack) stack {
@@ -88,7 +99,7 @@ func (b *builder) stackOf(id trace.Stack) stack {
 	s, ok := b.stacks[id]
 	if !ok {
 		frames := framesOf(id)
-		s = stack{b.intern(describe(frames)), b.outermostCalls(frames)}
+		s = stack{b.intern(describe(frames)), b.outermostCalls(frames), pathOf(frames)}
 		b.stacks[id] = s
 	}
 	return s
@@ -121,6 +132,7 @@ func describe(frames []trace.StackFrame) (s site) {
 			}
 		}
 		s.semaphore = s.semaphore || strings.HasPrefix(f.Func, "golang.org/x/sync/semaphore.")
+		s.writes = s.writes || f.Func == "internal/poll.(*FD).Write" || f.Func == "internal/poll.(*FD).Close"
 		s.system = s.system || f.Func == "net/http/pprof.Trace" // which only sleeps while the trace is taken
 		if isPlumbing(f.Func) {
 			continue

@@ -17,6 +17,7 @@ type span struct {
 	label, depth    int32
 	attached, ended bool
 	outermost       bool // of its goroutine's that are not attached
+	mayBeginJob     bool
 	nested          bool // in another of its timer
 	isRegion        bool
 	timer           *timer
@@ -123,6 +124,8 @@ func (b *builder) beginSpan(g *goroutine, name schedule.Name, depth int, attache
 	b.split(g)
 	s := &span{depth: int32(depth), attached: attached, timer: t, start: b.now, before: g.previous}
 	s.outermost = !attached && (len(g.open) == 0 || len(g.open) == 1 && g.open[0].attached)
+	s.mayBeginJob = s.outermost && g.mayBeginJob()
+	g.signal = signal{}
 	label := replay.Label{Row: t.row, Parent: replay.None}
 	parent := g.innermost()
 	if parent != nil && !attached {
@@ -177,7 +180,8 @@ func (b *builder) endSpan(g *goroutine, index int) {
 	g.lastEndedAt = b.now
 	b.noteRun(g, s)
 	if s.outermost {
-		b.noteJob(g, s.before, b.inputOf(s))
+		b.noteJob(g, s)
+		b.lastDone = g.previous
 	}
 	if len(g.open) == 0 {
 		b.freeLanes = append(b.freeLanes, g.lane)

@@ -31,25 +31,27 @@ func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
 		b.interrupt(g)
 		return
 	}
-	if waker == nil || w.reason == schedule.GC || w.word == "preempted" {
+	if waker == nil || w.isRuntimes() {
 		kind := replay.Delay
 		if w.reason == schedule.Channel { // of a timer
 			key.reason = schedule.Sleep
 		}
-		if key.reason == schedule.Sleep || key.reason == schedule.IO {
+		// One that began before the trace has no reason, but only a timer or I/O has the runtime end it.
+		if key.reason == schedule.Sleep || key.reason == schedule.IO || w.word == "" && len(g.open) > 0 {
 			kind = replay.Pause
 		}
 		b.pause(g, kind)
-		if key.reason == schedule.Sleep && !g.system {
-			g.slept = g.slept || len(g.open) == 0
-			b.noteSleep(g)
-		}
 		b.ready(g, replay.None)
-		if w.word == "select" && !g.system {
-			g.ticks = append(g.ticks, g.previous)
+		switch {
+		case g.system:
+		case key.reason == schedule.Sleep:
+			b.noteSleep(g)
+			b.noteTimer(g)
+		case w.word == "network":
+			b.guessWriter(g)
 		}
 	} else {
-		b.claimTimer(g, waker)
+		b.wakeByTimer(g, waker)
 		b.wakeBy(g, waker, wakerAt)
 		key.behind = b.mostlyRan(waker, w.since)
 	}
@@ -60,6 +62,9 @@ func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
 }
 
 func (w *block) isOwn() bool { return w.at != nil && w.at.own }
+
+// isRuntimes reports whether the runtime made the goroutine wait, wherever it happened to be.
+func (w *block) isRuntimes() bool { return w.reason == schedule.GC || w.word == "preempted" }
 
 // interrupt ends a goroutine's wait for a signal. It then follows what the signal cut short.
 func (b *builder) interrupt(handler *goroutine) {
@@ -72,16 +77,44 @@ func (b *builder) interrupt(handler *goroutine) {
 	b.ready(handler, cause)
 }
 
-// cutShort returns the task that a run which is stopped now was waiting for, or None. That is in the span
-// that has been open longest of those that are making progress, on any goroutine but one.
-func (b *builder) cutShort(except *goroutine) replay.TaskID {
-	var busy *goroutine
+// awaited returns the goroutine that a run which is stopped now was waiting for, leaving out one. It is nil if that is not known.
+func (b *builder) awaited(except *goroutine) *goroutine {
+	var busy, hung *goroutine
+	runs := false
 	for _, g := range b.goroutines {
-		progresses := g.state != trace.GoWaiting || g.block.reason == schedule.Sleep || g.block.reason == schedule.IO
-		if g != except && len(g.open) > 0 && progresses && (busy == nil || g.innermost().start < busy.innermost().start) {
-			busy = g
+		if g == except || g.system || g.state == trace.GoNotExist || g.state == trace.GoUndetermined {
+			continue
+		}
+		runs = runs || g.state == trace.GoRunning || g.state == trace.GoRunnable
+		switch {
+		case len(g.open) == 0:
+		case !g.isBlocked():
+			if busy == nil || g.innermost().start < busy.innermost().start {
+				busy = g
+			}
+		case hung == nil || g.block.since > hung.block.since: // those that blocked before it may well be waiting for it
+			hung = g
 		}
 	}
+	main := b.goroutines[mainGoroutine]
+	switch {
+	case busy != nil || runs:
+		return busy
+	case main == nil || main == except || main.state == trace.GoNotExist || main.state == trace.GoUndetermined:
+		return hung
+	case hung == nil || !main.isBlocked() && main.block.since > hung.block.since:
+		return main
+	}
+	return hung
+}
+
+// cutShort returns the task that a run which is stopped now was waiting for, or None. That is in the span that has been open
+// longest of those that are making progress. If nothing is, the run hangs, and the wait that it hangs in is a task.
+func (b *builder) cutShort(except *goroutine) replay.TaskID {
+	if !b.marked && b.id == "" { // the trace may be of any stretch of a server's life
+		return replay.None
+	}
+	busy := b.awaited(except)
 	switch {
 	case busy == nil:
 		return replay.None
@@ -108,11 +141,7 @@ func (b *builder) wakeBy(g, waker *goroutine, wakerAt *site) {
 	if g.coroutine { // it works for whoever resumes it
 		g.inherited = waker.innermost()
 	}
-	// A loop that waits for a ticker or for the word to stop would have ticked less in a shorter run.
-	for _, id := range g.ticks {
-		b.graph.Task(id).Kind = replay.Tick
-	}
-	g.ticks = g.ticks[:0]
+	b.stopLoop(g)
 	b.imply(g, waker, wakerAt, blocked, edge)
 }
 
