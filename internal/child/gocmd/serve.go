@@ -12,12 +12,15 @@ import (
 
 // First arguments that give this program a role.
 const (
-	asGo   = "-passtime-go"   // the real go command follows, and then its arguments
-	asTool = "-passtime-tool" // the folder of a Command follows, and then a tool and its arguments
+	asGo     = "-passtime-go"   // the real go command follows, and then its arguments
+	asTool   = "-passtime-tool" // the folder of a Command follows, and then a tool and its arguments
+	asKeeper = "-passtime-keep" // a folder follows, and then the program of a go run and its arguments
 )
 
-// A Hook changes go commands. Either function may be nil.
+// A Hook changes go commands. Any function may be nil.
 type Hook struct {
+	// Instead is called before any Command function, and may do the command's work itself. Then it returns the exit status.
+	Instead func(*Command) (status int, done bool)
 	// Command is called before each go build, install, run, test, tool and vet. If it returns an
 	// error, that is printed as one line, its changes are dropped, and the command still runs.
 	Command func(*Command) error
@@ -36,6 +39,8 @@ func Serve(hooks ...Hook) {
 	switch args := os.Args[1:]; {
 	case len(args) > 2 && args[0] == asTool:
 		os.Exit(serveTool(args[1], args[2:], hooks))
+	case len(args) > 2 && args[0] == asKeeper:
+		os.Exit(serveKeeper(args[1], args[2:]))
 	case len(args) > 1 && args[0] == asGo:
 		os.Exit(serveGo(args[1], args[2:], hooks))
 	case isGo(os.Args[0]):
@@ -57,6 +62,17 @@ func serveGo(name string, args []string, hooks []Hook) int {
 	}
 	c := &Command{Settings: shim.settings, Go: path, Args: args, start: start}
 	if c.Verb() != "" {
+		c.Folder, _ = os.MkdirTemp(c.Settings.Records, "") // if it fails, the run is over, and this command was left behind
+	}
+	if c.Folder != "" {
+		for _, hook := range hooks {
+			if hook.Instead == nil {
+				continue
+			}
+			if status, done := hook.Instead(c); done {
+				return status
+			}
+		}
 		c.prepare(hooks)
 	}
 	return become(path, slices.Concat([]string{name}, c.Args), append(os.Environ(), c.Env...))
@@ -64,10 +80,6 @@ func serveGo(name string, args []string, hooks []Hook) int {
 
 // prepare applies the hooks. Whatever goes wrong, it leaves a command that can run.
 func (c *Command) prepare(hooks []Hook) {
-	var err error
-	if c.Folder, err = os.MkdirTemp(c.Settings.Records, ""); err != nil {
-		return // the run is over, and this command was left behind
-	}
 	c.given = slices.Clone(c.Args)
 	for _, hook := range hooks {
 		if hook.Command == nil {

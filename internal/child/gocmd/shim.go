@@ -56,6 +56,9 @@ func NewShim(dir string, settings Settings) (*Shim, error) {
 	return s, writeJSON(filepath.Join(s.dir, settingsFile), settings)
 }
 
+// Records returns the folder in which each go command has one of its own.
+func (s *Shim) Records() string { return s.settings.Records }
+
 func (s *Shim) program() string {
 	if runtime.GOOS == "windows" {
 		return filepath.Join(s.dir, "go.exe")

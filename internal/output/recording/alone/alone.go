@@ -36,6 +36,9 @@ func Record(unused int) (atExit func()) {
 	return func() { _ = current.Sync() } // under passtime run, a fault is told by a notice
 }
 
+// Text is string, under a name that the program cannot hide.
+type Text = string
+
 // Prefix comes before a name that is given to Start. The compiler joins the two, so that a call allocates nothing.
 const Prefix = marks.CallPrefix
 

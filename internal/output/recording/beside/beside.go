@@ -15,6 +15,9 @@ func syncRun()
 // Record returns what to call as the process exits.
 func Record(int) (atExit func()) { return syncRun }
 
+// Text is string, under a name that the program cannot hide.
+type Text = string
+
 // Prefix comes before a name that is given to Start.
 const Prefix = ""
 
