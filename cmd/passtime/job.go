@@ -9,6 +9,7 @@ import (
 
 	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/child/gocmd"
+	"github.com/passtime/passtime/internal/child/inject"
 	"github.com/passtime/passtime/internal/config"
 )
 
@@ -25,6 +26,10 @@ type job struct {
 	events bool
 	// repeated says that the command runs more than once.
 	repeated bool
+	// study says what to add to the programs that go commands build.
+	study inject.Options
+	// advised says that a run has recorded nothing, and the user has had any advice on that.
+	advised bool
 }
 
 // register defines the flags that run and compare share.
@@ -33,6 +38,8 @@ func (j *job) register(flags *flag.FlagSet) {
 		j.prepare, err = splitCommand(text)
 		return err
 	})
+	flags.BoolVar(&j.study.Functions, "functions", false, "study the functions of go test's binaries, as those of go run always are")
+	registerPass(flags, &j.study.Passes)
 }
 
 func splitCommand(text string) ([]string, error) {
@@ -91,6 +98,8 @@ func (j *job) settings() gocmd.Settings {
 	if j.repeated {
 		s.Values[repeatedKey] = []string{"true"}
 	}
+	j.study.Direct = gocmd.IsGo(j.command[0])
+	j.study.AddTo(&s)
 	return s
 }
 

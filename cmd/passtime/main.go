@@ -3,6 +3,7 @@
 // Usage:
 //
 //	passtime run [flags] [--] COMMAND...
+//	passtime build [-pass=FUNC] [go build's arguments]
 //	passtime report [flags] FILE|DIR|-...
 //	passtime compare [flags] 'OLD' 'NEW'
 //	passtime diff [flags] OLD NEW
@@ -38,12 +39,14 @@ const usage = `Passtime merges, explains and compares the timings of a whole bui
 
 Usage:
   passtime run [flags] [--] COMMAND...    what should I fix in this command?
+  passtime build [-pass=FUNC] [packages]  build a program for run to study
   passtime report [flags] FILE|DIR|-...   what is slow, and on which input?
   passtime compare [flags] 'OLD' 'NEW'    did this make it slower, and where?
   passtime diff [flags] OLD NEW           the same, from files
   passtime vet [flags] [packages]         which of go vet's analyzers is slow?
 
 Examples:
+  passtime run -- go run ./cmd/tool ./...
   passtime run -- mytool ./...
   passtime run -- go build ./...
   passtime report build/
@@ -74,6 +77,8 @@ func run(args []string, c console) int {
 	switch args[0] {
 	case "run":
 		return runCommand(args[1:], c)
+	case "build":
+		return runBuild(args[1:], c)
 	case "report":
 		return runReport(args[1:], c)
 	case "compare":
@@ -88,7 +93,7 @@ func run(args []string, c console) int {
 		}
 		return c.help(usage)
 	}
-	c.logf("unknown command %q: use run, report, compare, diff or vet", args[0])
+	c.logf("unknown command %q: use run, build, report, compare, diff or vet", args[0])
 	return exitUsage
 }
 

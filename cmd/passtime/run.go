@@ -26,13 +26,18 @@ const runIntro = `Usage: passtime run [flags] [--] COMMAND [ARGUMENTS]
 
 Run runs a command, and then says on standard error what to fix in it. Every
 process beneath it that uses passtime is sampled, and records its schedule.
+So is the program of any go run, with no change to its source. Building that is
+not part of the elapsed time.
 For go build, install, test and vet, it also records the build's critical path.
 
 The exit status is the command's. If that is 0 and the report cannot be
 written, it is 1. If the command cannot be started, it is 126 or 127.
 `
 
-const runExamples = `  passtime run -- mytool ./...
+const runExamples = `  passtime run -- go run ./cmd/mytool ./...
+  passtime run -pass='lint.(*File).lint' -- go run ./cmd/mytool ./...
+  passtime run -functions -- go test ./lint
+  passtime run -- mytool ./...
   passtime run -- go build -a ./...
   passtime run -metric=peak -by=function -- mytool ./...
   passtime run -format=html -o mytool.html -- mytool ./...
@@ -90,6 +95,8 @@ func runCommand(args []string, c console) int {
 		err = cmp.Or(r.reportMedian(runs, *keep, standard, c), keepErr)
 	}
 	switch {
+	case errors.Is(err, errNotBuilt):
+		return status
 	case errors.Is(err, syscall.EPIPE): // the reader has seen enough
 		return cmp.Or(status, child.StatusBrokenPipe)
 	case err != nil:

@@ -29,6 +29,9 @@ type finished struct {
 	verdict.Command
 }
 
+// errNotBuilt is that of a go run whose program does not compile. The go command has said why.
+var errNotBuilt = errors.New("the program does not build")
+
 // recordRuns runs the job the given number of times, or until it is interrupted. Each run has
 // a folder in dir. The status is the first that was not 0.
 func (j *job) recordRuns(supervisor *child.Supervisor, times int, dir string, c console) (runs []finished, status int, err error) {
@@ -93,6 +96,15 @@ func (j *job) record(supervisor *child.Supervisor, dir string, c console) (finis
 	if err := folder.Close(); err != nil {
 		return finished{}, result, err
 	}
+	account := j.study.Account(shim)
+	unmatched := account.Unmatched()
+	if account.NothingRan() {
+		_ = os.RemoveAll(dir) // it would be taken for a run
+		return finished{}, result, cmp.Or(unmatched, errNotBuilt)
+	}
+	if unmatched != nil {
+		c.logf("%v", unmatched)
+	}
 	if err := shim.Collect(dir); err != nil {
 		c.logf("%v", err)
 	}
@@ -102,19 +114,27 @@ func (j *job) record(supervisor *child.Supervisor, dir string, c console) (finis
 	if err != nil {
 		c.logf("%v", err)
 	}
+	if len(processes.Files) == 0 && !j.study.Direct && !j.advised {
+		j.advised = true
+		adviseOnBinary(cmd, c)
+	}
 
+	measured := account.WithoutBuilding(result, processes.Costs)
 	run := finished{dir: dir, files: append(processes.Files, others...)}
 	run.Command = verdict.Command{
-		Elapsed: result.Elapsed - processes.Own, Own: processes.Own,
-		CPU: max(0, result.CPU-processes.OwnCPU), Resident: result.Resident, Runs: 1,
+		Elapsed: measured.Elapsed - processes.Own, Own: processes.Own,
+		CPU: max(0, measured.CPU-processes.OwnCPU), Resident: measured.Resident, Runs: 1,
 		Endings: []verdict.Ending{{Status: result.Status, Signal: result.Signal}},
 	}
 	// With this, the run's elapsed time is the command's, and diff knows the folder for one run.
-	own := &analyze.Summary{Snapshot: &report.Snapshot{Start: result.Start.Round(0).UTC(), Elapsed: run.Elapsed}}
+	own := &analyze.Summary{Snapshot: &report.Snapshot{Start: measured.Start.Round(0).UTC(), Elapsed: run.Elapsed}}
 	own.Command = &run.Command
 	var text bytes.Buffer
 	err = write.Named("json").Write(&text, own)
 	run.files = append(run.files, read.File{Path: filepath.Join(dir, "command.json"), Content: text.Bytes()})
+	if unmatched != nil {
+		result.Status = cmp.Or(result.Status, exitUsage)
+	}
 	return run, result, err
 }
 

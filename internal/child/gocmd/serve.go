@@ -43,7 +43,7 @@ func Serve(hooks ...Hook) {
 		os.Exit(serveKeeper(args[1], args[2:]))
 	case len(args) > 1 && args[0] == asGo:
 		os.Exit(serveGo(args[1], args[2:], hooks))
-	case isGo(os.Args[0]):
+	case IsGo(os.Args[0]):
 		os.Exit(serveGo("go", args, hooks))
 	}
 }

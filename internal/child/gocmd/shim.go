@@ -69,7 +69,7 @@ func (s *Shim) program() string {
 // Reach changes cmd, which has not started, so that it and all beneath it use the shim for go.
 // If cmd is itself a go command, it may be called by any path.
 func (s *Shim) Reach(cmd *exec.Cmd) {
-	if cmd.Err == nil && isGo(cmd.Path) {
+	if cmd.Err == nil && IsGo(cmd.Path) {
 		path := cmd.Path
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(cmd.Dir, path)
@@ -86,8 +86,8 @@ func (s *Shim) Reach(cmd *exec.Cmd) {
 	}
 }
 
-// isGo reports whether a program is named go, or as golang.org/dl names one, such as go1.27.3.
-func isGo(path string) bool {
+// IsGo reports whether a program is named go, or as golang.org/dl names one, such as go1.27.3.
+func IsGo(path string) bool {
 	name := strings.TrimSuffix(filepath.Base(path), ".exe")
 	return name == "go" || name == "gotip" || strings.HasPrefix(name, "go1.")
 }

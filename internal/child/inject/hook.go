@@ -30,6 +30,9 @@ type Options struct {
 
 const optionsKey = "inject"
 
+// statusUsage is that for a pass that matches nothing.
+const statusUsage = 2
+
 // AddTo puts the options where the hook finds them.
 func (o Options) AddTo(settings *gocmd.Settings) {
 	text, _ := json.Marshal(o) // it has only strings and booleans
@@ -86,6 +89,9 @@ type study struct {
 func (s *study) goRun() (status int) {
 	p, status, err := s.Program(s.command)
 	s.noteBuilt(err)
+	if errors.Is(err, ErrNoMatch) {
+		return statusUsage
+	}
 	if p == nil {
 		return max(status, 1)
 	}
@@ -107,7 +113,7 @@ func (s *study) goTest() (status int, done bool) {
 	switch {
 	case errors.Is(err, ErrNoMatch):
 		s.noteBuilt(err)
-		return 1, true
+		return statusUsage, true
 	case err != nil:
 		if !errors.Is(err, errBroken) {
 			warn(err)

@@ -17,10 +17,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/output/recording"
 	"github.com/passtime/passtime/internal/output/tracer"
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/internal/read/gotrace"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -81,6 +83,8 @@ type Run struct {
 	Files []read.File
 	// Own is how much of the command's elapsed time is known to be passtime's, and OwnCPU of its CPU time.
 	Own, OwnCPU time.Duration
+	// Costs has the start and the times of each process, with passtime's own and those of its children.
+	Costs []child.Result
 }
 
 // Read reads a folder that has been closed, and leaves only the traces, in the folder of the run. With
@@ -95,6 +99,7 @@ func (f *Folder) Read(events bool) (Run, error) {
 		p := &processes[i]
 		if p.Snapshot != nil {
 			err = errors.Join(err, report.WriteJSON(&times, p.Snapshot))
+			run.Costs = append(run.Costs, p.cost())
 		}
 		if p.Trace != nil {
 			p.Trace.Recorded = nil
@@ -109,6 +114,16 @@ func (f *Folder) Read(events bool) (Run, error) {
 		run.Files = slices.Insert(run.Files, 0, read.File{Path: filepath.Join(f.run, timesFile), Content: times.Bytes()})
 	}
 	return run, err
+}
+
+func (p *process) cost() child.Result {
+	cost := child.Result{Start: p.Snapshot.Start, Elapsed: p.Snapshot.Elapsed + p.Own, CPU: p.Snapshot.ProcessCPU + p.OwnCPU}
+	for _, problem := range p.Snapshot.Problems {
+		if problem.Kind == snapshot.Children {
+			cost.CPU += problem.Duration
+		}
+	}
+	return cost
 }
 
 // endsDuring reports whether another process was at work when p's work ended. Then the command may
