@@ -20,11 +20,13 @@ import (
 var (
 	folder   = flag.String("folder", "", "the `folder` of recorded programs")
 	seedList = flag.String("seeds", "", "the `seeds`, such as 1-150 or 3,17; for scoring, all in the folder by default")
+	hog      = flag.Bool("hog", false, "record or score the schedules of recorded programs that compute, beside a process that hogs a core")
 )
 
 const (
 	caseFile    = "case.json"
 	spansFile   = "spans.trace"
+	busyFile    = "busy.trace"
 	noSpansFile = "nospans.trace"
 )
 

@@ -14,6 +14,9 @@
 //	spans.trace    the schedule of one run
 //	nospans.trace  that of a run without spans, in which a pass is only the function main.PASS
 //
+// With -hog, Record traces the programs of the folder that compute once more, into busy.trace, while another process keeps
+// a core busy. Score then sets the forecasts from those beside the same real savings, both as parts of their runs.
+//
 // Shrinking runs ever smaller programs for as long as one still misses, and keeps the last beneath shrunk/ in the folder.
 // That can be scored as any folder can.
 package oracle

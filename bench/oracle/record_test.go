@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -98,7 +99,7 @@ func (r *recorder) runOnce(p *program.Program, schedule string, args ...string) 
 	if _, err := fmt.Sscan(string(out), &elapsed, &lost); err != nil {
 		return 0, fmt.Errorf("seed %d: the interpreter printed %q", p.Seed, out)
 	}
-	if 25*lost > elapsed {
+	if 25*lost > elapsed && !*hog {
 		return 0, fmt.Errorf("seed %d: %w", p.Seed, errBusy)
 	}
 	return elapsed, nil
@@ -170,11 +171,37 @@ func unlessBusy(err error) error {
 	return err
 }
 
+// traceBesideHog adds the schedule of a run on a busy machine to each recorded program that computes.
+func (r *recorder) traceBesideHog(tb testing.TB, seeds []uint64) {
+	endless, err := json.Marshal(program.Program{Steps: []program.Step{{Pass: program.Passes[0], Compute: 10 * time.Minute}}})
+	must(tb, err)
+	other := exec.Command(r.interpreter, "-spans=false")
+	other.Stdin = bytes.NewReader(endless)
+	other.Env = append(os.Environ(), "GOMAXPROCS=1", "PASSTIME=")
+	must(tb, other.Start())
+	defer func() {
+		must(tb, other.Process.Kill())
+		_ = other.Wait() // which says that it was killed
+	}()
+	for _, seed := range recordedSeeds(tb, *folder) {
+		rec, err := load(dirOf(*folder, seed))
+		must(tb, err)
+		if slices.Contains(seeds, seed) && rec.Program.Computes() {
+			_, err := r.runOnce(rec.Program, filepath.Join(dirOf(*folder, seed), busyFile))
+			must(tb, err)
+		}
+	}
+}
+
 // BenchmarkRecord records the programs of -seeds in -folder.
 func BenchmarkRecord(b *testing.B) {
 	seeds := chosenSeeds(b)
 	r := newRecorder(b)
 	for b.Loop() {
+		if *hog {
+			r.traceBesideHog(b, seeds)
+			continue
+		}
 		// One that computes would hold up all that sleep, so those go first.
 		for _, computes := range []bool{false, true} {
 			var group errgroup.Group

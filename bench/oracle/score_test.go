@@ -63,6 +63,10 @@ func judge(r *recording, got *schedule.Schedule) (s score) {
 	miss := func(format string, args ...any) {
 		s.misses = append(s.misses, fmt.Sprintf("seed %d (%s): ", r.Program.Seed, r.Program.Way)+fmt.Sprintf(format, args...))
 	}
+	points := r.points
+	if *hog { // its run took longer
+		points = func(d time.Duration) float64 { return 100 * float64(d) / float64(got.Elapsed) }
+	}
 	var best float64
 	for _, pass := range append(r.Program.Working(), program.Waiter) {
 		real := r.saving(pass)
@@ -78,17 +82,17 @@ func judge(r *recording, got *schedule.Schedule) (s score) {
 			outcome.withheld = 1
 			if within := row.Range; within != nil {
 				miss("%s saves %.1f, withheld: %.1f to %.1f, likely %.1f",
-					pass, real, r.points(within.Least), r.points(within.Most), r.points(within.Likely))
+					pass, real, points(within.Least), points(within.Most), points(within.Likely))
 			} else {
 				miss("%s saves %.1f, withheld", pass, real)
 			}
 		} else {
-			off := math.Abs(r.points(*saving) - real)
+			off := math.Abs(points(*saving) - real)
 			s.worst = max(s.worst, off)
 			if off <= tolerance {
 				outcome.right = 1
 			} else {
-				miss("%s saves %.1f, forecast %.1f", pass, real, r.points(*saving))
+				miss("%s saves %.1f, forecast %.1f", pass, real, points(*saving))
 			}
 		}
 		if pass != program.Waiter { // which is too easy to count
@@ -113,13 +117,20 @@ func scoreOf(dir string) (*recording, score, error) {
 	if err != nil {
 		return nil, score{}, err
 	}
-	data, err := os.ReadFile(filepath.Join(dir, spansFile))
+	file := spansFile
+	if *hog {
+		file = busyFile
+	}
+	if *hog && !r.Program.Computes() {
+		return r, score{}, nil
+	}
+	data, err := os.ReadFile(filepath.Join(dir, file))
 	if err != nil {
 		return nil, score{}, err
 	}
 	head := data[:min(len(data), gotrace.HeadSize)]
 	if !gotrace.Is(head) {
-		return nil, score{}, fmt.Errorf("%s: %s is no execution trace", dir, spansFile)
+		return nil, score{}, fmt.Errorf("%s: %s is no execution trace", dir, file)
 	}
 	t, err := gotrace.Read(bytes.NewReader(data), head, gotrace.Options{})
 	if err != nil {

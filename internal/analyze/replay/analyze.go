@@ -23,7 +23,10 @@ type analysis struct {
 	isNeeded []uint64
 	mustEnd  int
 	// recorded is how long a replay of the run as it was takes, or 0 if the savings are withheld.
-	recorded float64
+	// bareRecorded is the same without what is guessed, or 0 if nothing is.
+	recorded, bareRecorded float64
+	// busy is the sentence that says that the machine was, or "".
+	busy string
 }
 
 // Analyze returns the schedule of the run that ended with the task last. It uses the graph up.

@@ -139,8 +139,7 @@ func TestForecastIsWithheld(t *testing.T) {
 	for want, build := range map[string]func(*run) TaskID{
 		"something held it up": func(r *run) TaskID { return r.work("b", 90, 100, r.work("a", 0, 10)) },
 		"The machine was busy": func(r *run) TaskID {
-			r.CPU = 50 * ms
-			r.CPUWork = 100 * ms
+			r.CPUMarks = []CPUMark{{}, {100 * ms, 30 * ms, 100 * ms}}
 			return r.work("a", 0, 100)
 		},
 	} {
@@ -154,8 +153,7 @@ func TestForecastIsWithheld(t *testing.T) {
 
 func TestCoresAreUnknownIfTheKernelDidTheWork(t *testing.T) {
 	r := newRun(2)
-	r.CPU = 100 * ms
-	r.CPUWork = 10 * ms
+	r.CPUMarks = []CPUMark{{}, {100 * ms, 100 * ms, 10 * ms}}
 	s := r.Analyze(r.work("a", 90, 100, r.add(Pause, "a", 0, 90)))
 	if savings(s) != "a 50ms" || s.Forecast != nil || !strings.Contains(s.Withheld, "C code") {
 		t.Errorf("got %+v", s)

@@ -3,7 +3,6 @@ package replay
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"runtime"
 	"slices"
@@ -18,14 +17,11 @@ const (
 	mostCores = 64
 	// A replay of the run as it was may be this far off, and the rest is corrected in proportion.
 	mostReplayError = 0.15
-	// A saving is a range if it differs by more than this part of the run without what is guessed.
-	mostDoubt = 0.02
-	// The tasks' work may exceed the process's CPU time by this factor.
-	mostStolen = 1.2
 	// A graph is replayed for as many rows as replayBudget tasks allow. A larger one is still replayed
 	// for those among the first leastReplays whose estimate could be off by 1% of the run.
 	leastReplays = 12
 	replayBudget = 10_000_000
+	manyTasks    = 100_000
 )
 
 // forecast fills in the savings and the elapsed time on other numbers of cores, or says why not.
@@ -34,28 +30,38 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 	if s.Elapsed <= 0 {
 		return
 	}
-	slack := 2*time.Millisecond + s.Elapsed/50
-	if a.CPU > 0 && a.CPUWork > slack+time.Duration(mostStolen*float64(a.CPU)) {
-		s.Withheld = fmt.Sprintf("No forecast: the goroutines ran for %s, but the process got only %s of CPU time. "+
-			"The machine was busy with other work.",
-			units.Duration(a.CPUWork), units.Duration(a.CPU))
+	if !a.discountStolen() {
+		s.Withheld = "No forecast. " + a.busy
 		return
 	}
 	a.prepareReplays(last)
-	first := a.replay([]scenario{{cores: asRecorded, halved: None}, {cores: mostCores, halved: None}})
-	recorded := first[0].elapsed
-	onMost := first[1]
-	if math.Abs(recorded-float64(s.Elapsed)) > mostReplayError*float64(s.Elapsed) {
-		s.Withheld = fmt.Sprintf("No forecast: a replay of the run as it was takes %s instead of %s, "+
-			"so something held it up that was not recorded.",
-			units.Duration(time.Duration(recorded)), units.Duration(s.Elapsed))
-		return
+	scenarios := []scenario{{cores: asRecorded, halved: None}, {cores: mostCores, halved: None}}
+	if len(a.guesses) > 0 || a.busy != "" {
+		scenarios = append(scenarios, scenario{cores: asRecorded, halved: None, bare: true})
 	}
-	a.recorded = recorded
-	corrected := func(replayed float64) time.Duration {
-		return time.Duration(math.Round(replayed * float64(s.Elapsed) / recorded))
+	first := a.replay(scenarios)
+	checked := slices.Delete(slices.Clone(first), 1, 2)
+	if a.busy != "" { // only the bare one is of the run as it was
+		checked = checked[1:]
 	}
+	for _, o := range checked {
+		if math.Abs(o.elapsed-float64(s.Elapsed)) > mostReplayError*float64(s.Elapsed) {
+			s.Withheld = fmt.Sprintf("No forecast: a replay of the run as it was takes %s instead of %s, "+
+				"so something held it up that was not recorded.",
+				units.Duration(time.Duration(o.elapsed)), units.Duration(s.Elapsed))
+			return
+		}
+	}
+	a.recorded = max(1, first[0].elapsed)
+	if len(first) > 2 {
+		a.bareRecorded = first[2].elapsed
+	}
+	a.forecastSavings(queuedOnPath)
+	a.forecastCores(first[1])
+}
 
+func (a *analysis) forecastSavings(queuedOnPath []time.Duration) {
+	s := a.out
 	estimates := a.estimateSavings(queuedOnPath)
 	var rows []int32
 	for row := range s.Rows {
@@ -68,72 +74,58 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 		return cmp.Or(cmp.Compare(estimates[y], estimates[x]), cmp.Compare(s.Rows[y].Running, s.Rows[x].Running))
 	})
 	var scenarios []scenario
+	var most []time.Duration
 	for i, row := range rows {
-		if i < replayBudget/a.Len() || i < leastReplays && 100*a.mostSaving(row) >= s.Elapsed {
+		// Any saving below a thousandth of the run is as good as its estimate, once replays are not for free.
+		affordable := i < replayBudget/a.Len() && (a.Len() < manyTasks || 1000*a.mostSaving(row) >= s.Elapsed)
+		if affordable || i < leastReplays && 100*a.mostSaving(row) >= s.Elapsed {
 			scenarios = append(scenarios, scenario{cores: asRecorded, halved: row})
+			most = append(most, a.mostSaving(row))
 		}
 	}
+	for i, saving := range a.savings(scenarios, most) {
+		r := &s.Rows[scenarios[i].halved]
+		*r.Saving = saving.Likely
+		if saving.Why != "" {
+			r.Saving = nil
+			r.Range = &saving
+		}
+	}
+}
+
+func (a *analysis) forecastCores(onMost outcome) {
+	s := a.out
+	switch cpu := a.CPU(); {
+	case a.busy != "":
+		s.Withheld = "No forecast for other numbers of cores. " + a.busy
+		return
 	// C code and the kernel use cores where the trace sees only a wait.
-	if a.CPU > 2*slack+a.CPUWork*3/2 && a.CPU-a.CPUWork > s.Elapsed/4 {
+	case cpu.Used > 2*a.slack()+cpu.Worked*3/2 && cpu.Used-cpu.Worked > s.Elapsed/4:
 		s.Withheld = fmt.Sprintf("No forecast for other numbers of cores: the process used %s of CPU time, "+
 			"but its goroutines ran for only %s. The rest was in C code or system calls.",
-			units.Duration(a.CPU), units.Duration(a.CPUWork))
-	} else {
-		s.Forecast = []schedule.Forecast{{Cores: s.Cores, Elapsed: s.Elapsed}}
-		s.SameWorkers = !a.Exclusive
-		for cores := 1; cores <= mostCores; cores *= 2 {
-			switch {
-			case cores == s.Cores:
-			case cores >= min(onMost.widest, mostCores): // no task would wait for one
-				s.Forecast = append(s.Forecast, schedule.Forecast{Cores: cores, Elapsed: corrected(onMost.elapsed)})
-			default:
-				scenarios = append(scenarios, scenario{cores: cores, halved: None})
-			}
-		}
-	}
-	outcomes := a.replay(scenarios)
-	for i, replayed := range outcomes {
-		if row := scenarios[i].halved; row == None {
-			s.Forecast = append(s.Forecast, schedule.Forecast{Cores: scenarios[i].cores, Elapsed: corrected(replayed.elapsed)})
-		} else {
-			estimates[row] = a.saving(row, replayed.elapsed, recorded)
-		}
-	}
-	slices.SortFunc(s.Forecast, func(x, y schedule.Forecast) int { return cmp.Compare(x.Cores, y.Cores) })
-	a.doubt(scenarios, outcomes)
-}
-
-// doubt replays the savings without what is guessed, and makes a range of each that then differs.
-func (a *analysis) doubt(likely []scenario, outcomes []outcome) {
-	if len(a.guesses) == 0 {
+			units.Duration(cpu.Used), units.Duration(cpu.Worked))
 		return
 	}
-	scenarios := []scenario{{cores: asRecorded, halved: None, bare: true}}
-	var decisive []TaskID
-	for i, s := range likely {
-		if s.halved != None {
-			scenarios = append(scenarios, scenario{cores: asRecorded, halved: s.halved, bare: true})
-			decisive = append(decisive, outcomes[i].decisive)
+	add := func(cores int, o outcome) {
+		corrected := time.Duration(math.Round(o.elapsed * float64(s.Elapsed) / a.recorded))
+		s.Forecast = append(s.Forecast, schedule.Forecast{Cores: cores, Elapsed: corrected})
+	}
+	s.Forecast = []schedule.Forecast{{Cores: s.Cores, Elapsed: s.Elapsed}}
+	s.SameWorkers = !a.Exclusive
+	var scenarios []scenario
+	for cores := 1; cores <= mostCores; cores *= 2 {
+		switch {
+		case cores == s.Cores:
+		case cores >= min(onMost.widest, mostCores): // no task would wait for one
+			add(cores, onMost)
+		default:
+			scenarios = append(scenarios, scenario{cores: cores, halved: None})
 		}
 	}
-	firstGuess := slices.Min(slices.Collect(maps.Keys(a.guesses)))
-	bare := a.replay(scenarios)
-	for i, replayed := range bare[1:] {
-		row := scenarios[i+1].halved
-		r := &a.out.Rows[row]
-		saving := a.saving(row, replayed.elapsed, bare[0].elapsed)
-		if float64((saving - *r.Saving).Abs()) > mostDoubt*float64(a.out.Elapsed) {
-			why := cmp.Or(a.guesses[decisive[i]], a.guesses[firstGuess])
-			r.Range = &schedule.Range{Least: min(saving, *r.Saving), Most: max(saving, *r.Saving), Likely: *r.Saving, Why: why}
-			r.Saving = nil
-		}
+	for i, o := range a.replay(scenarios) {
+		add(scenarios[i].cores, o)
 	}
-}
-
-// saving returns that of a row, given how long the replays take with it halved and as it is.
-func (a *analysis) saving(row int32, halved, whole float64) time.Duration {
-	saved := time.Duration(math.Round((1 - halved/whole) * float64(a.out.Elapsed)))
-	return max(0, min(saved, a.mostSaving(row)))
+	slices.SortFunc(s.Forecast, func(x, y schedule.Forecast) int { return cmp.Compare(x.Cores, y.Cores) })
 }
 
 // mostSaving returns half of a row's time.

@@ -221,6 +221,7 @@ func (a *analysis) saveFunctions(sums []functionSum) {
 	// Functions that have the same time are a chain of calls, and share a replay.
 	type chain struct{ time, onPath time.Duration }
 	var scenarios []scenario
+	var most []time.Duration
 	replayed := map[chain]int{}
 	for i := range sums {
 		f := &sums[i]
@@ -229,17 +230,17 @@ func (a *analysis) saveFunctions(sums []functionSum) {
 		if f.isKnown() && !isShared && affordable {
 			replayed[chain{f.Time, f.onPath}] = len(scenarios)
 			scenarios = append(scenarios, scenario{cores: asRecorded, halved: None, shares: a.Calls.shares(f.index)})
+			most = append(most, f.Time/2)
 		}
 	}
-	outcomes := a.replay(scenarios)
+	savings := a.savings(scenarios, most)
 	for i := range sums {
 		f := &sums[i]
 		at, isReplayed := replayed[chain{f.Time, f.onPath}]
 		switch {
-		case !f.isKnown():
+		case !f.isKnown(), isReplayed && savings[at].Why != "":
 		case isReplayed:
-			saving := time.Duration(float64(a.out.Elapsed) * (1 - outcomes[at].elapsed/a.recorded))
-			f.Saving = new(max(0, min(saving, f.Time/2)))
+			f.Saving = &savings[at].Likely
 		case 25*f.onPath <= a.out.Elapsed:
 			f.Saving = new(min(f.onPath, f.Time) / 2)
 		}

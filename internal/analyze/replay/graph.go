@@ -29,8 +29,8 @@ type Graph struct {
 	Calls *Calls
 	// Heap lists the live heap as it changed.
 	Heap []HeapSize
-	// CPU is what the process used while its tasks worked for CPUWork, or 0 if that is unknown.
-	CPU, CPUWork time.Duration
+	// CPUMarks is in order of time, and may be empty.
+	CPUMarks []CPUMark
 
 	tasks chunks[Task]
 	edges chunks[edge]
@@ -89,6 +89,8 @@ type Task struct {
 	// Lost is the part of Length, in 65,535ths, for which it had no real core.
 	Lost uint16
 	Kind Kind
+	// stolen is the part of the rest, in 255ths, that a busy machine is guessed to have taken.
+	stolen uint8
 }
 
 // End returns when the task ended.

@@ -134,13 +134,17 @@ func (r *replayer) dropGuesses() {
 
 func (r *replayer) length(id TaskID) float64 {
 	t := r.Task(id)
+	need := t.need()
+	if t.stolen > 0 && !r.bare {
+		need *= 1 - float64(t.stolen)/math.MaxUint8
+	}
 	switch {
 	case t.Kind == Standby && !r.bare:
 		return 0
 	case t.shrinks() && r.Labels[t.Label].Row == r.halved:
-		return t.need() / 2
+		return need / 2
 	}
-	return t.need() * r.kept(id, t)
+	return need * r.kept(id, t)
 }
 
 func (r *replayer) begin(id TaskID) {

@@ -209,7 +209,7 @@ func (c *Recording) startTracing() {
 		c.fail(err)
 		return
 	}
-	marks.Process(c.spans.ID(), runtime.NumCPU())
+	marks.Process(c.spans.ID(), cores())
 	marks.CPU(clock.ProcessCPU())
 	c.spans.SetTraced(true)
 }

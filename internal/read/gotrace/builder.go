@@ -38,7 +38,7 @@ type builder struct {
 	// on a real core, and worked as all are.
 	spare          time.Duration
 	served, worked float64
-	firstCPU       cpuMark
+	firstCPU       replay.CPUMark
 	objects        int64 // the bytes on the heap
 
 	waits    map[waitKey]time.Duration
@@ -63,12 +63,6 @@ type builder struct {
 	flushed, limited, startedByUs bool
 	last                          replay.TaskID
 	waitsThen                     map[waitKey]time.Duration
-}
-
-type cpuMark struct {
-	known  bool
-	used   time.Duration
-	worked float64
 }
 
 type waitKey struct {
@@ -167,14 +161,14 @@ func (b *builder) metric(m trace.Metric, on trace.GoID) {
 
 // noteCPU takes a mark of the process's CPU time.
 func (b *builder) noteCPU(used time.Duration) {
-	switch {
-	case used == 0, b.flushed:
-	case !b.firstCPU.known:
-		b.firstCPU = cpuMark{true, used, b.worked}
-	default:
-		b.graph.CPU = used - b.firstCPU.used
-		b.graph.CPUWork = time.Duration(b.worked - b.firstCPU.worked)
+	if used == 0 || b.flushed {
+		return
 	}
+	worked := time.Duration(b.worked)
+	if len(b.graph.CPUMarks) == 0 {
+		b.firstCPU = replay.CPUMark{Used: used, Worked: worked}
+	}
+	b.graph.CPUMarks = append(b.graph.CPUMarks, replay.CPUMark{At: b.now, Used: used - b.firstCPU.Used, Worked: worked - b.firstCPU.Worked})
 }
 
 // flush takes the mark of a Flush on g. Unless more spans follow, the run ends here.

@@ -12,6 +12,9 @@ import (
 // Outside spans, a goroutine's row is named for the outermost of the program's functions on its stack, unless that is a
 // helper which only calls the function that it was given. Only the whole trace tells which those are, so names come last.
 
+// unknownGoroutine is the row of those that no call stack has told of.
+const unknownGoroutine = "(unknown goroutine)"
+
 // A class is the goroutines that one go statement starts with one function.
 type class struct {
 	classKey
@@ -202,5 +205,5 @@ func (c *class) name(seen []string) string {
 	case c.start != nil:
 		return shortName(c.start.operation)
 	}
-	return "(unknown goroutine)"
+	return unknownGoroutine
 }

@@ -101,8 +101,8 @@ func (b *builder) noteInput(s *span, length time.Duration) {
 // pass whose many goroutines do little but wake would lead the table.
 func (b *builder) snapshot(s *schedule.Schedule) *report.Snapshot {
 	out := &report.Snapshot{Start: b.start, Elapsed: s.Elapsed, Cores: s.Cores, Concurrent: true}
-	if b.graph.CPUWork > 0 && 10*b.graph.CPUWork >= 9*s.Running { // so the marks span the run
-		out.ProcessCPU = b.graph.CPU
+	if cpu := b.graph.CPU(); cpu.Worked > 0 && 10*cpu.Worked >= 9*s.Running { // so the marks span the run
+		out.ProcessCPU = cpu.Used
 	}
 	b.sumTotals()
 	timers := map[schedule.Name]*timer{}
@@ -116,6 +116,7 @@ func (b *builder) snapshot(s *schedule.Schedule) *report.Snapshot {
 		}
 		row := report.Row{Group: key.Group, Name: key.Name, Label: key.Name, Self: r.Running, Wait: r.Queued + r.Blocked}
 		row.Total = row.Self
+		row.Builtin = r.Name.Name == unknownGoroutine && timers[r.Name] == nil
 		if t := timers[r.Name]; t != nil && t.count > 0 {
 			row.Count = t.count
 			row.Total = max(row.Self, t.total)
