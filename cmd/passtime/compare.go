@@ -145,7 +145,7 @@ func (m *compareCommand) measure() (err error) {
 	defer func() { err = cmp.Or(err, m.input.Close()) }()
 	plan := turns.Plan{
 		Pairs: m.pairs, Budget: m.budget, Run: m.run, Settled: m.settled, Progress: m.progress, Now: time.Now,
-		After: func(int) bool { return m.validity.Comparable() && !m.broken },
+		Sound: func() bool { return m.validity.Comparable() && !m.broken },
 	}
 	return plan.Do()
 }

@@ -3,8 +3,11 @@ package passtimetest
 import (
 	"flag"
 	"maps"
+	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/perf/benchunit"
 
 	"github.com/passtime/passtime"
 	"github.com/passtime/passtime/internal/record/clock/faketime"
@@ -47,6 +50,16 @@ func TestReport(t *testing.T) {
 		if want := map[string]float64{"parse-ns/op": 30, "lint.a_b_c-ns/op": 5}; !maps.Equal(result.Extra, want) || result.N != 7 ||
 			passtime.Enabled() {
 			t.Errorf("%s: got %v in %d", name, result.Extra, result.N)
+		}
+	}
+}
+
+// benchstat splits a unit into words, and takes "ns" or "bytes" among those for the unit's own.
+func TestUnitsMeanTimeToBenchstat(t *testing.T) {
+	for _, name := range []string{"resolve-ns", "emit-bytes", "read/B", "size*MB", "two ns"} {
+		value, tidied := benchunit.Tidy(1e9, unit("pass", name))
+		if value != 1 || benchunit.ClassOf(tidied) != benchunit.Decimal || !strings.HasSuffix(tidied, "-sec/op") {
+			t.Errorf("a second in %s is %v %s", name, value, tidied)
 		}
 	}
 }

@@ -64,21 +64,32 @@ func Builds(before, after []*analyze.Summary, opts Options) (*Comparison, error)
 	c.explain(sides, per)
 	c.sortChanges()
 
-	if c.Spanless && opts.Inputs == 0 {
-		opts.Inputs = snapshot.DefaultCosts
-	}
-	if opts.Inputs > 0 {
-		figure := figureOf(slices.Concat(before, after), c.Metric)
-		if opts.Functions || c.Spanless {
-			figure = functionFigure(c.Metric)
-		}
-		matches := func(timer snapshot.Key) bool { return opts.matches(timer.Name) }
-		c.Inputs = c.compareInputs(sides, query{figure, opts.Functions || c.Spanless, matches, opts.Inputs}, per)
-		if len(c.Inputs.Changes) == 0 {
-			c.Inputs = nil
-		}
-	}
+	c.Inputs = c.listInputs(sides, opts, per)
 	return c, nil
+}
+
+// listInputs returns the changes by the best figure that has any, or nil.
+func (c *Comparison) listInputs(sides [2][]*analyze.Summary, opts Options, per divisors) *InputChanges {
+	q := query{functions: opts.Functions || c.Spanless, limit: opts.Inputs}
+	q.matches = func(timer snapshot.Key) bool { return opts.matches(timer.Name) }
+	figures := []Figure{functionFigure(c.Metric)}
+	switch {
+	case c.Spanless:
+		q.limit = cmp.Or(q.limit, snapshot.DefaultCosts)
+		if !c.Metric.InBytes() {
+			figures = slices.Insert(figures, 0, Own)
+		}
+	case q.limit == 0:
+		return nil
+	case !q.functions:
+		figures[0] = figureOf(slices.Concat(sides[:]...), c.Metric)
+	}
+	for _, q.figure = range figures {
+		if inputs := c.compareInputs(sides, q, per); len(inputs.Changes) > 0 {
+			return inputs
+		}
+	}
+	return nil
 }
 
 // rowsOf returns the rows to compare, of each run of each side.

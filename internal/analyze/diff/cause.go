@@ -156,7 +156,7 @@ func (c *Comparison) explain(sides [2][]*analyze.Summary, per divisors) {
 	if c.Cause == nil && lead.Sure() != 0 {
 		c.Cause = c.costliestChange(lead.Delta())
 	}
-	if c.Cause != nil && c.Cause.Kind == Work {
+	if c.Cause != nil && c.Cause.Kind != Parallelism {
 		c.locate(sides, per)
 	}
 }
@@ -211,7 +211,7 @@ func (c *Comparison) workOf(among func(*Change) bool, delta int64) (cause *Cause
 	return cause
 }
 
-// locate finds the function and the input that have most of the cause's work.
+// locate finds the function and the input that have most of the cause's amount.
 func (c *Comparison) locate(sides [2][]*analyze.Summary, per divisors) {
 	cause := c.Cause
 	// find returns the cheapest of those that have over half of it. Among callers, that is the innermost.
@@ -224,9 +224,18 @@ func (c *Comparison) locate(sides [2][]*analyze.Summary, per divisors) {
 		}
 		return slices.MinFunc(changes, func(a, b Change) int { return cmp.Compare(a.Old.Cost+a.New.Cost, b.Old.Cost+b.New.Cost) }).Detail
 	}
-	cause.Function = find(functionFigure(c.Metric), true)
 	if !c.Metric.InBytes() {
-		cause.Function = cmp.Or(cause.Function, find(cumulative, true))
-		cause.Input = find(figureOf(slices.Concat(sides[:]...), c.Metric), false)
+		cause.Function = cmp.Or(find(Own, true), find(within, true))
+	}
+	if cause.Kind == Work && cause.Function == "" {
+		cause.Function = find(functionFigure(c.Metric), true)
+	}
+	// An input's CPU time has none of its waiting.
+	if !c.Metric.InBytes() {
+		metric := c.Metric
+		if cause.Kind == Waiting {
+			metric = snapshot.Wall
+		}
+		cause.Input = find(figureOf(slices.Concat(sides[:]...), metric), false)
 	}
 }

@@ -94,8 +94,9 @@ func TestMinShareLeavesOutTheLargestRow(t *testing.T) {
 			t.Errorf("beside %d ms: got %s, want [middle]", inflated, got)
 		}
 	}
-	if failed := compareWall(build(9000, 100, 1), build(9400, 100, 1)).Judge(Gate{MinShare: 5}).Over; len(failed) > 0 {
-		t.Errorf("growth of 4%% of the total failed the gate: %v", failed)
+	failed := compareWall(build(9000, 100, 1), build(9400, 100, 1)).Judge(Gate{MinShare: 5}).Over
+	if len(failed) != 1 {
+		t.Errorf("growth of 4%% of the total should fail only the total, not %v", names(failed))
 	}
 }
 

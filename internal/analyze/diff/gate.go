@@ -116,12 +116,22 @@ func (c *Comparison) timersOver(g Gate) (over []Change) {
 // number has each side first equally often.
 func Looks(pairs int) bool { return pairs >= firstLook && pairs%2 == 0 }
 
+// patience is how many pairs it may take to explain a change that is sure already.
+const patience = 8
+
 // Settled reports whether more runs would not change the answer. With a gate, which may be nil, the answer is
 // its outcome. Otherwise it is that the first figure of the whole changed, or that it did not by much.
 func (c *Comparison) Settled(g *Gate) bool {
-	if g != nil {
-		return c.Judge(*g).Outcome != Unjudged
-	}
 	first := &c.Whole[0]
-	return c.Tested && (!first.Noise || !first.over(max(first.High, -first.Low), resolution))
+	isClear := c.Tested && (!first.Noise || !first.over(max(first.High, -first.Low), resolution))
+	if g != nil {
+		j := c.Judge(*g)
+		if j.Outcome != Failed {
+			return j.Outcome == Passed
+		}
+		// One pass may fail the gate before it is known what that does to the whole.
+		isClear = len(j.Unsure) == 0 || !first.Noise
+	}
+	isExplained := c.Cause != nil && (c.Cause.Function != "" || c.Cause.Kind == Parallelism || !c.Caveats.Sampled[1])
+	return isClear && (first.Noise || isExplained || c.OldRuns >= patience)
 }

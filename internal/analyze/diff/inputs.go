@@ -31,8 +31,11 @@ const (
 	Longest   Figure = "max"  // its longest run
 	Allocated Figure = "alloc"
 	Peak      Figure = "peak"
-
-	cumulative Figure = "cum" // a function's CPU time, with that of all that it calls
+	// Own is the time in a function of the program's own, with its sleeps, its I/O and the libraries that
+	// it calls. It comes from the schedule, and so is of the whole run and no one timer.
+	Own Figure = "time"
+	// within is Own with all that the function calls.
+	within Figure = "within"
 )
 
 func (f Figure) of(in *analyze.Input) time.Duration {
@@ -131,8 +134,7 @@ func functionListings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
 	return func(timer snapshot.Key) listing {
 		l := listing{inputs: map[string]listed{}}
 		for _, c := range lists.First(timer, snapshot.Unbounded, "") {
-			costs := map[Figure]int64{CPU: int64(c.CPU), cumulative: int64(c.Cumulative), Allocated: c.Allocated, Peak: c.Peak}
-			if cost := costs[f]; cost > 0 {
+			if cost := map[Figure]int64{CPU: int64(c.CPU), Allocated: c.Allocated, Peak: c.Peak}[f]; cost > 0 {
 				l.inputs[c.Name] = listed{cost: cost}
 			}
 		}
@@ -140,6 +142,26 @@ func functionListings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
 		l.complete = l.bound == 0
 		return l
 	}
+}
+
+// ownListings is listings for the functions of a schedule. It leaves out those under a hundredth of the run.
+func ownListings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
+	l := listing{inputs: map[string]listed{}}
+	for i := 0; s.Schedule != nil && i < len(s.Schedule.Functions); i++ {
+		function := &s.Schedule.Functions[i]
+		cost := function.Self
+		if f == within {
+			cost = function.Time
+		}
+		if function.IsOwn() && cost > 0 {
+			l.inputs[function.Name] = listed{cost: int64(cost)}
+		}
+	}
+	if len(l.inputs) > 0 {
+		l.bounded = true
+		l.bound = int64(s.Schedule.Elapsed / 100)
+	}
+	return func(snapshot.Key) listing { return l }
 }
 
 // A query asks for the first few changes, by one figure, among the inputs or functions of some timers.
@@ -161,6 +183,10 @@ func (c *Comparison) compareInputs(sides [2][]*analyze.Summary, q query, per div
 			metric = c.Metric
 		}
 	}
+	isOfRun := q.figure == Own || q.figure == within
+	if isOfRun {
+		listingsOf = ownListings
+	}
 	var (
 		list   [2][]func(snapshot.Key) listing
 		timers = map[snapshot.Key]bool{} // whether each is built in
@@ -175,6 +201,9 @@ func (c *Comparison) compareInputs(sides [2][]*analyze.Summary, q query, per div
 				}
 			}
 		}
+	}
+	if isOfRun {
+		timers = map[snapshot.Key]bool{{}: false}
 	}
 	for timer, builtin := range timers {
 		var runs [2][]listing

@@ -1,6 +1,9 @@
 package verdict
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // An Ending is how a run of a command ended.
 type Ending struct {
@@ -10,12 +13,13 @@ type Ending struct {
 	Signal string `json:"signal,omitempty"`
 }
 
-// MergeEndings returns a new list that has each ending of two lists once.
+// MergeEndings returns a new list that has each ending of two lists once, by status.
 func MergeEndings(a, b []Ending) (all []Ending) {
 	for _, e := range slices.Concat(a, b) {
 		if !slices.Contains(all, e) {
 			all = append(all, e)
 		}
 	}
+	slices.SortStableFunc(all, func(a, b Ending) int { return cmp.Compare(a.Status, b.Status) })
 	return all
 }

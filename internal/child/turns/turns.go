@@ -17,8 +17,8 @@ type Plan struct {
 	Budget time.Duration
 	// Run runs a side once. Pair 0 is the warm-up.
 	Run func(side, pair int) error
-	// After is called after each pair, the warm-up included, and reports whether to go on.
-	After func(pair int) bool
+	// Sound is asked after each pair, the warm-up included, whether the runs can still be compared.
+	Sound func() bool
 	// Settled reports whether the pairs so far give the answer. It is asked only as often as the statistics allow for.
 	Settled func() bool
 	// Progress is told before each run how much longer all of them may take, or 0 if that is unknown.
@@ -42,7 +42,7 @@ func (p *Plan) Do() error {
 				return err
 			}
 		}
-		if !p.After(pair) || p.Pairs > 0 && pair == p.Pairs {
+		if !p.Sound() || p.Pairs > 0 && pair == p.Pairs {
 			return nil
 		}
 		if pair == 0 {

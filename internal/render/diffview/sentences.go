@@ -93,7 +93,7 @@ func (r *Report) cause(lead *diff.Change, quote quoter) string {
 	if len(places) > 0 {
 		where = ", mostly " + strings.Join(places, " and ")
 	}
-	if r.Spanless && c.Timer.Name == snapshot.NoTimer {
+	if r.Spanless && (c.Function != "" || c.Timer.Name == snapshot.NoTimer) {
 		who = "the program"
 	}
 	size := amount(r.Metric, max(c.Amount, -c.Amount))
@@ -213,8 +213,9 @@ func (r *Report) Notes() []string {
 			what = "function"
 		}
 		unknown := slices.ContainsFunc(r.Inputs.Changes, func(c diff.Change) bool { return c.Unknown() })
-		add(unknown && r.Inputs.Figure != diff.Self, fmt.Sprintf("Only the top few %ss of each pass are known. "+
+		add(unknown && r.Inputs.Figure != diff.Self, fmt.Sprintf("Only the top few %ss are known. "+
 			"? marks a side where the %[1]s is not among them, and ≤ the most that it can have cost there.", what))
+		add(r.Inputs.Figure == diff.Own, "A function's time has its sleeps, its I/O and the libraries that it calls.")
 		add(unknown && r.Inputs.Figure == diff.Self,
 			"? marks a side whose timeline lacks some runs of the pass, so the input may have been one of those.")
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/diff"
+	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/render/diffview"
 	"github.com/passtime/passtime/internal/render/htmlreport/diffpage"
 	"github.com/passtime/passtime/report"
@@ -101,4 +102,37 @@ func TestInputThatIsNewAmongTheTopLeads(t *testing.T) {
 	b := openDiff(t, side("h", 10*ms), side("grown", 510*ms), 0)
 	b.want("#details tr:first-child td:nth-child(-n+2)", "grown|≥ +500ms")
 	b.has("#details tr:first-child td > .slower", "at least")
+}
+
+// workers is five runs of a build that loads, sleeping for a while, and then emits on some workers.
+func workers(n, sleep time.Duration) (runs []*analyze.Summary) {
+	for run := range time.Duration(5) {
+		emitting := (800*ms + run*ms) / n
+		s := &analyze.Summary{Snapshot: &report.Snapshot{Elapsed: 100*ms + sleep + emitting, Rows: []report.Row{
+			{Group: "pass", Name: "emit", Count: 8, Self: n * emitting, User: n*emitting + sleep/10},
+			{Group: "pass", Name: "load", Count: 1, Self: 100*ms + sleep, User: 100 * ms},
+		}}}
+		s.Schedule = &schedule.Schedule{Rows: []schedule.Row{
+			{Name: schedule.Name{Name: "emit"}, Running: n * emitting, OnPath: emitting},
+			{Name: schedule.Name{Name: "load"}, Running: 100 * ms, Blocked: sleep, OnPath: 100*ms + sleep},
+		}}
+		runs = append(runs, s)
+	}
+	return runs
+}
+
+func TestDiffNamesThePassThatSleeps(t *testing.T) {
+	b := openDiff(t, workers(4, 0), workers(4, 300*ms), 0)
+	b.has("#verdict", "load waits 300ms longer")
+	b.want("#passes td:first-child", "load|emit")
+	b.want("#passes th:nth-child(4)", "Waiting")
+	b.want("#passes tr:first-child td:nth-child(4)", "+300ms")
+	b.want("#totals th", "Figure|Delta|Change|Old run|New run|Interval")
+	b.want("#totals td:first-child", "Elapsed time|CPU time")
+}
+
+func TestDiffSaysLessParallel(t *testing.T) {
+	b := openDiff(t, workers(4, 0), workers(1, 0), 0)
+	b.has("#verdict", ": the run is less parallel, as its parallelism went from 3.0 to 1.0.")
+	b.want("#passes td > .slower", "")
 }

@@ -56,7 +56,7 @@ function detailsTable(section, details) {
   section.querySelector(".note").textContent = `Those that got slower first.${leftOut(details)}`;
   return new Table(section, {
     rows,
-    columns: () => [{ title: capitalized(detailNoun), ref: (i) => details.detail[i] }, ...changeColumns(details, rows), { title: "Pass", width: 220, ref: (i) => details.name[i] }],
+    columns: () => [{ title: capitalized(detailNoun), ref: (i) => details.detail[i] }, ...changeColumns(details, rows), details.name.some(Boolean) && { title: "Pass", width: 220, ref: (i) => details.name[i] }],
     group: (i) => details.group[i],
     found: (i) => filter.flags[details.group[i]],
   });
