@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/passtime/passtime"
+	"github.com/passtime/passtime/internal/record/goroutine"
 )
 
 func init() {
@@ -38,7 +39,11 @@ func setTo[N int64 | uint64](limit *N, n int64) { *limit = N(n) }
 func TestInterruptReportsAndThenKills(t *testing.T) {
 	for env, want := range map[string]int{"-time-passes -time-on-interrupt": 1, "-time-passes": 0} {
 		r := run(t, t.TempDir(), env, "-ending=interrupt")
-		if strings.Count(r.stderr, "slow [big.go], open for") != want || strings.Contains(r.stderr, "Problems") || r.exit != -1 {
+		_, problems, _ := strings.Cut(r.stderr, "Problems:")
+		if !goroutine.Quick() { // which is the one problem then
+			_, problems, _ = strings.Cut(strings.TrimSpace(problems), "\n")
+		}
+		if strings.Count(r.stderr, "slow [big.go], open for") != want || problems != "" || r.exit != -1 {
 			t.Errorf("%s: %+v", env, r)
 		}
 	}

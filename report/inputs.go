@@ -30,7 +30,7 @@ type Function struct {
 	Name     string `json:"name"`
 	Instance int    `json:"instance,omitempty"`
 	Function string `json:"function"`
-	// Source is the file and line of a function that has no name of its own.
+	// Source is the file and line of a function that has no name of its own, or is of the program's own module.
 	Source string        `json:"source,omitempty"`
 	CPU    time.Duration `json:"cpu_ns"`
 	// Cumulative is CPU and the timer's CPU time in all that the function called, or 0 if that is unknown.
@@ -38,6 +38,9 @@ type Function struct {
 	// Allocated and Peak are its parts of the row's.
 	Allocated int64 `json:"allocated_bytes,omitempty"`
 	Peak      int64 `json:"peak_bytes,omitempty"`
+	// Depth is 0 unless it is of the program's own module and has CPU time. It then counts such functions
+	// on the call stack, down to this one.
+	Depth int `json:"depth,omitempty"`
 }
 
 func (r *Row) key() snapshot.Key {
@@ -65,7 +68,9 @@ func (f *Function) key() snapshot.Key {
 }
 
 func (f *Function) cost() snapshot.Cost {
-	return snapshot.Cost{Name: f.Function, Source: f.Source, CPU: f.CPU, Cumulative: f.Cumulative, Allocated: f.Allocated, Peak: f.Peak}
+	return snapshot.Cost{
+		Name: f.Function, Source: f.Source, Depth: f.Depth, CPU: f.CPU, Cumulative: f.Cumulative, Allocated: f.Allocated, Peak: f.Peak,
+	}
 }
 
 // inputLimit returns the largest limit of the snapshots that have one, or 0.
@@ -104,7 +109,7 @@ func appendFunctions(all []Function, k snapshot.Key, parts []part[Function], lim
 		}
 	}
 	for _, c := range costs.Top(limit) {
-		all = append(all, Function{k.Group, k.Name, k.Instance, c.Name, c.Source, c.CPU, c.Cumulative, c.Allocated, c.Peak})
+		all = append(all, Function{k.Group, k.Name, k.Instance, c.Name, c.Source, c.CPU, c.Cumulative, c.Allocated, c.Peak, c.Depth})
 	}
 	return all
 }

@@ -67,6 +67,8 @@ var explanations = map[ProblemKind]string{
 	"cpu-unmeasured":  "CPU time went unmeasured because another goroutine ended a span",
 	"limit-pinned":    "Limits.Pinned was reached; CPU time went unmeasured",
 
+	snapshot.SlowIDs: "this Go or build has no quick way to tell goroutines apart, so each span costs microseconds, " +
+		"which are in the times: update passtime, and build without the tag purego",
 	snapshot.ProfilerStopped: "the program stopped the CPU profiler, so the CPU time until it ran again is (unplaced)",
 	snapshot.ProfilerYielded: "the program writes a CPU profile itself, " +
 		"so the CPU figures are in that file: go tool pprof -tags shows them by pass",

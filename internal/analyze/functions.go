@@ -16,7 +16,9 @@ type TimerFunctions struct {
 }
 
 func functionCost(f *report.Function) snapshot.Cost {
-	return snapshot.Cost{Name: f.Function, Source: f.Source, CPU: f.CPU, Cumulative: f.Cumulative, Allocated: f.Allocated, Peak: f.Peak}
+	return snapshot.Cost{
+		Name: f.Function, Source: f.Source, Depth: f.Depth, CPU: f.CPU, Cumulative: f.Cumulative, Allocated: f.Allocated, Peak: f.Peak,
+	}
 }
 
 // KnownFunctions returns all the functions of each timer, over its instances.

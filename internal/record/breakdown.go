@@ -45,8 +45,8 @@ func (d *breakdown) appendTo(s *report.Snapshot, r *report.Row, peak []snapshot.
 	}
 	for _, c := range functions.Top(limit) {
 		s.Functions = append(s.Functions, report.Function{
-			Group: r.Group, Name: r.Name, Instance: r.Instance,
-			Function: c.Name, Source: c.Source, CPU: c.CPU, Cumulative: c.Cumulative, Allocated: c.Allocated, Peak: c.Peak,
+			Group: r.Group, Name: r.Name, Instance: r.Instance, Function: c.Name, Source: c.Source, Depth: c.Depth,
+			CPU: c.CPU, Cumulative: c.Cumulative, Allocated: c.Allocated, Peak: c.Peak,
 		})
 	}
 	if buckets := d.lengths.Pairs(); len(buckets) > 0 {

@@ -17,7 +17,7 @@ type Cost struct {
 	CPU, Cumulative time.Duration
 	Allocated, Peak int64
 	Max             time.Duration
-	Size            int
+	Size, Depth     int
 }
 
 // Add adds another cost of the same thing.
@@ -27,6 +27,7 @@ func (c *Cost) Add(o *Cost) {
 	c.Allocated += o.Allocated
 	c.Peak += o.Peak
 	c.Source = cmp.Or(c.Source, o.Source)
+	c.Depth = max(c.Depth, o.Depth)
 	if Outlasts(o.Max, o.Size, c.Max, c.Size) {
 		c.Max = o.Max
 		c.Size = o.Size
@@ -58,6 +59,8 @@ var otherMeasures = [...]func(*Cost) int64{
 	func(c *Cost) int64 { return c.Allocated },
 	func(c *Cost) int64 { return c.Peak },
 	func(c *Cost) int64 { return int64(c.Cumulative - c.CPU) },
+	// The verdict needs the deepest of the program's own that has much of the time, however many lead to it.
+	func(c *Cost) int64 { return int64(c.Cumulative/time.Microsecond) * int64(c.Depth) },
 }
 
 // Costs adds up costs by name. The zero value is empty.
@@ -181,6 +184,18 @@ func (cs *Costs) First(n int, by Metric) []Cost {
 	}
 	slices.SortFunc(all, func(a, b Cost) int { return a.Compare(&b, by) })
 	return all[:min(n, len(all))]
+}
+
+// Deepest returns the deepest of the program's own functions that has over half of some CPU time with all that it calls, or nil.
+func (cs *Costs) Deepest(whole time.Duration) (deepest *Cost) {
+	for i := range cs.list {
+		c := &cs.list[i].Cost
+		if c.Depth > 0 && 2*c.Cumulative > whole &&
+			(deepest == nil || cmp.Or(cmp.Compare(deepest.Cumulative, c.Cumulative), cmp.Compare(c.Depth, deepest.Depth)) > 0) {
+			deepest = c
+		}
+	}
+	return deepest
 }
 
 // Clone returns a copy.

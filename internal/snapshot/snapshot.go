@@ -34,6 +34,9 @@ const (
 	Children = "child-cpu"
 )
 
+// SlowIDs is the kind of problem of a process that has only the slow way to tell goroutines apart.
+const SlowIDs = "slow-goroutine-ids"
+
 // RunRank ranks runs for the slowest. Of two equally long ones the first stays the slowest,
 // unless only the second has a detail, so a run takes the place only with a greater rank.
 // Half of a rank is the length.

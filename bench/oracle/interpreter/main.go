@@ -6,8 +6,11 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
+	"runtime/pprof"
+	"runtime/trace"
 	"time"
 
 	"github.com/passtime/passtime"
@@ -16,18 +19,29 @@ import (
 
 var (
 	halved    = flag.String("halve", "", "the `pass` that takes half as long")
-	withSpans = flag.Bool("spans", true, "start a span for each pass")
+	withSpans = flag.Bool("spans", true, "start a span for each pass; without, the run needs -time-schedule")
 )
 
 func main() {
 	flag.Parse()
 	var p program.Program
 	check(json.NewDecoder(os.Stdin).Decode(&p))
+	if !*withSpans {
+		awaitRecording()
+	}
 	start := time.Now()
 	run(p.Steps)
 	elapsed := time.Since(start)
 	check(passtime.Flush())
 	fmt.Println(int64(elapsed), lost.Load())
+}
+
+// awaitRecording starts the samples, and waits for the trace, which without a span begins only after a while.
+func awaitRecording() {
+	check(pprof.StartCPUProfile(io.Discard))
+	for !trace.IsEnabled() {
+		time.Sleep(time.Millisecond)
+	}
 }
 
 func check(err error) {

@@ -17,7 +17,8 @@ func (c *composition) sum() {
 		c.Running += p.Running
 		c.Others += p.Others
 		for _, r := range p.Rows {
-			sum := entry(&c.Rows, rows, r.Name, Row{Name: r.Name})
+			sum := entry(&c.Rows, rows, r.Name, Row{Name: r.Name, Goroutine: true})
+			sum.Goroutine = sum.Goroutine && r.Goroutine
 			sum.Running += r.Running
 			sum.Queued += r.Queued
 			sum.Blocked += r.Blocked

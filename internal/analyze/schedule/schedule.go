@@ -55,9 +55,11 @@ type Name struct {
 // A Row is the time of the goroutines that were in one span, region or function.
 type Row struct {
 	Name
-	Running time.Duration `json:"running_ns"`
-	Queued  time.Duration `json:"queued_ns"`
-	Blocked time.Duration `json:"blocked_ns"`
+	// Goroutine says that it is named for what some goroutines ran outside any span, and so is no pass.
+	Goroutine bool          `json:"goroutine,omitempty"`
+	Running   time.Duration `json:"running_ns"`
+	Queued    time.Duration `json:"queued_ns"`
+	Blocked   time.Duration `json:"blocked_ns"`
 	// Saving is how much sooner the run would end if the row took half as long. It is nil if it is unknown.
 	// The row then has a Range, unless the schedule's savings are all withheld.
 	Saving *time.Duration `json:"saving_ns,omitempty"`

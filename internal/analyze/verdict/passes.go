@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"slices"
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/figures"
@@ -8,9 +9,13 @@ import (
 	"github.com/passtime/passtime/internal/snapshot"
 )
 
-// A Fix is the pass that would save the most elapsed time if it took half as long.
+// A Fix is the pass or function that would save the most elapsed time if it took half as long.
 type Fix struct {
 	Pass schedule.Name
+	// Culprit stands for Pass, unless it is nil.
+	Culprit *schedule.Function
+	// Unclear says that no function stands out, and that the first row is only the program's main goroutine.
+	Unclear bool
 	// Saving is a part of Elapsed. If it is Negligible, no one pass decides the elapsed time.
 	Saving, Elapsed time.Duration
 	Negligible      bool
@@ -23,7 +28,9 @@ type Fix struct {
 // A Leader is the pass that has the most of a metric.
 type Leader struct {
 	Pass snapshot.Row
-	By   snapshot.Metric
+	// Culprit stands for Pass in a program that has none, and is otherwise nil.
+	Culprit *snapshot.Cost
+	By      snapshot.Metric
 	// Cost is a part of Whole, which is known unless the report is Partial.
 	Cost, Whole int64
 	Partial     bool
@@ -32,8 +39,9 @@ type Leader struct {
 
 // Within says where in a pass its cost is. What is unknown, or does not stand out, is empty.
 type Within struct {
-	Input    string
-	Function *snapshot.Cost
+	Input string
+	// Own is the deepest of the program's own functions that has most of the time, and Function has the most by itself.
+	Own, Function *snapshot.Cost
 }
 
 // Negligible reports whether a saving is under 0.5% of the elapsed time.
@@ -57,13 +65,26 @@ func (e Evidence) fix() *Fix {
 	if !ok {
 		return nil
 	}
+	if fix := e.fixFunction(); fix != nil {
+		// Goroutines are first, but what they run may be so varied that a pass saves more.
+		at := slices.IndexFunc(s.Rows, func(r schedule.Row) bool { return !r.Goroutine })
+		if at < 0 {
+			return fix
+		}
+		r = &s.Rows[at]
+		if saving, _ = r.Rank(); saving < fix.Saving {
+			return fix
+		}
+	}
 	fix := &Fix{Pass: r.Name, Saving: saving, Elapsed: s.Elapsed, Negligible: Negligible(saving, s.Elapsed), Range: r.Range}
 	for i := 0; fix.Negligible && fix.Range == nil && i < len(s.Rows); i++ {
 		fix.Range = s.Rows[i].Range
 	}
+	fix.Unclear = r.Goroutine && r.Name.Name == "main.main" && (e.Sampled || len(s.Functions) > 0)
 	fix.Input = InputOnPath(r)
 	// A row that mostly sleeps is not explained by where its CPU time went.
 	if 2*r.Running >= r.OnPath {
+		fix.Own = e.deepest(r.Key())
 		fix.Function = e.hottest(r.Key(), snapshot.CPU)
 	}
 	return fix
@@ -76,7 +97,11 @@ func (e Evidence) leader() *Leader {
 	}
 	l.Whole = e.Sum.Cost(e.By)
 	l.Partial = e.Partial
+	if l.Culprit != nil {
+		return l
+	}
 	if e.By == snapshot.CPU {
+		l.Own = e.deepest(l.Pass.Key)
 		l.Input = e.Line(l.Pass).Costliest
 	}
 	if e.By != snapshot.Wall {
@@ -91,7 +116,7 @@ func (e Evidence) holder() *Leader {
 		return nil
 	}
 	l := e.costliest(snapshot.PeakMemory)
-	if l == nil || 4*l.Cost < e.PeakHeap {
+	if l == nil || l.Culprit == nil && 4*l.Cost < e.PeakHeap {
 		return nil
 	}
 	l.Whole = e.PeakHeap
@@ -105,7 +130,21 @@ func (e Evidence) costliest(by snapshot.Metric) *Leader {
 			return &Leader{Pass: r, By: by, Cost: cost}
 		}
 	}
-	return nil
+	return e.costliestFunction(by)
+}
+
+// deepest returns the deepest of the program's own functions that has most of a timer's CPU time, or nil.
+func (e Evidence) deepest(k snapshot.Key) *snapshot.Cost {
+	var whole time.Duration
+	for _, r := range e.Rows.All() {
+		if r.Group == k.Group && r.Name == k.Name && r.Instance == k.Instance {
+			whole += r.Sums.CPU()
+		}
+	}
+	if e.Functions[k] == nil || whole < figures.LeastTelling {
+		return nil
+	}
+	return e.Functions[k].Deepest(whole)
 }
 
 // hottest returns the first function of a timer, or nil if it has none that stands out.

@@ -38,6 +38,13 @@ func (b *builder) analyze() *schedule.Schedule {
 	awaits := b.awaits()
 	s := b.graph.Analyze(b.last)
 	s.Awaits = awaits
+	passes := map[schedule.Name]bool{}
+	for _, t := range b.timers {
+		passes[b.graph.Rows[t.row]] = true
+	}
+	for i := range s.Rows {
+		s.Rows[i].Goroutine = !passes[s.Rows[i].Name]
+	}
 	costs := b.costs()
 	for i := range s.Waits {
 		w := &s.Waits[i]

@@ -48,6 +48,7 @@ func (p *process) addSamples(notes []recording.Notes) {
 		mirror.Add(nodes[c.ID], c.Count, c.Self, c.Elapsed)
 		folder.AddCalled(nodes[c.ID], folder.StackOf(c.Stack))
 	}
+	folder.NoSpans = len(nodes) == 0
 	for i := range notes {
 		maps.Copy(frames, notes[i].Frames)
 		folder.AddEvidence(&notes[i].Evidence, func(id uint32) *stacks.Node { return nodes[id] })

@@ -149,6 +149,9 @@ func (r *Recorder) Enable(set Settings) {
 	if set.Labels && r.loadMode()&modeLabels == 0 && !goroutine.ReadsLabels() {
 		r.Problem(LabelsLimited, nil)
 	}
+	if !goroutine.Quick() && !next.fake && r.loadMode()&modeSlowIDs == 0 { // a fake clock does not see the cost
+		r.Problem(snapshot.SlowIDs, nil)
+	}
 	mode := uint32(modeOn)
 	for bit, on := range map[uint32]bool{
 		modePerRun: set.PerRun, modeTrace: set.Trace, modeSchedule: set.Schedule, modeLabels: set.Labels,

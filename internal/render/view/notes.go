@@ -101,9 +101,7 @@ func (v *View) Faults() (lines []string) {
 // Remarks returns sentences on what the rows do not hold.
 func (v *View) Remarks() (lines []string) {
 	const worthSaying = 0.02
-	if all, parts := v.timeOf(snapshot.Children); all > 0 {
-		lines = append(lines, fmt.Sprintf("Child processes used %s of CPU time, which is in no row%s.", units.Duration(all), parts))
-	}
+	lines = nonEmpty(v.remarkOnChildren())
 	outlived, parts := v.timeOf(snapshot.Outlived)
 	if outlived > 0 && float64(outlived) >= worthSaying*float64(v.Sum.CPU()) {
 		lines = append(lines, fmt.Sprintf("%s is (unplaced) as it ran on goroutines whose span had ended, such as a pool's or "+
@@ -119,6 +117,14 @@ func (v *View) Remarks() (lines []string) {
 			"too deep for the profiler, or in code that no sample reached.")
 	}
 	return lines
+}
+
+func (v *View) remarkOnChildren() string {
+	all, parts := v.timeOf(snapshot.Children)
+	if all <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("Child processes used %s of CPU time, which is in no row%s.", units.Duration(all), parts)
 }
 
 // timeOf returns the time in the problems of one kind, and a phrase with the largest parts of it.

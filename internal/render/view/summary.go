@@ -43,10 +43,20 @@ func (v *View) WriteSummary(w io.Writer) error {
 	head := part(v.WriteVerdict)
 	more := part(v.writeMore)
 	passes := v.summaryRows()
+	// The functions of a program with no pass take the table's place.
+	calls := part(func(b *bufio.Writer) { v.WriteCalls(b, cmp.Or(v.opts.MostRows, mostPasses)) })
+	hasPasses := v.evidence.HasPasses()
+	if len(calls) > 0 && !hasPasses {
+		passes = nil
+	}
 	// What is least needed goes first, until the table has room.
 	var all []byte
-	for _, size := range [...]struct{ steps, waits, notes int }{{5, 3, 4}, {3, 2, 3}, {2, 1, 2}, {1, 1, 1}, {0, 0, 1}} {
+	for _, size := range [...]struct{ steps, waits, notes, calls int }{{5, 3, 4, 5}, {3, 2, 3, 4}, {2, 1, 2, 3}, {1, 1, 1, 0}, {0, 0, 1, 0}} {
+		if hasPasses {
+			calls = part(func(b *bufio.Writer) { v.WriteCalls(b, size.calls) })
+		}
 		rest := part(func(b *bufio.Writer) {
+			b.Write(calls)
 			v.writeTopOfSchedule(b, size.steps, size.waits)
 			v.writeWarnings(b, size.notes)
 		})
@@ -116,12 +126,21 @@ func (v *View) summaryRows() (rows []summaryRow) {
 	return rows
 }
 
+// answersWithoutSamples reports whether there are too few to rank by, and the schedule needs none for its verdict.
+func (v *View) answersWithoutSamples() bool {
+	fix := v.verdict().Fix
+	return fix != nil && v.Sampled && v.Sum.CPU() < enoughSamples*figures.SamplePeriod
+}
+
 // matters reports whether a row is worth a line of its own.
 func (v *View) matters(r *summaryRow) bool {
 	over := func(by snapshot.Metric, percent int64) bool {
 		return r.Sums.Cost(by) > 0 && float64(r.Sums.Cost(by)) >= float64(percent)*float64(v.Sum.Cost(by))/100
 	}
 	saves := r.scheduled != nil && !verdict.Negligible(r.scheduled.MostSaving(), v.opts.Schedule.Elapsed)
+	if r.IsOutside() && v.answersWithoutSamples() {
+		return over(snapshot.PeakMemory, 10) && r.Name != snapshot.Unplaced
+	}
 	return !r.IsOther() && (saves || over(v.By, 1) || over(snapshot.PeakMemory, 10))
 }
 
@@ -216,10 +235,11 @@ func (v *View) writeTopOfSchedule(b *bufio.Writer, steps, waits int) {
 		}
 		t.Write(b)
 	}
-	largest := slices.Clone(s.Waits[:min(waits, len(s.Waits))])
-	largest = slices.DeleteFunc(largest, func(w schedule.Wait) bool { return 100*w.Blocked < s.Elapsed })
+	largest := slices.DeleteFunc(slices.Clone(s.Waits), func(w schedule.Wait) bool { return 100*w.Cost < s.Elapsed })
+	slices.SortStableFunc(largest, func(a, b schedule.Wait) int { return cmp.Compare(b.Cost, a.Cost) })
+	largest = largest[:min(waits, len(largest))]
 	if len(largest) > 0 {
-		b.WriteString(v.bold("Largest waits") + ", summed over goroutines\n")
+		b.WriteString(v.bold("Largest waits") + ", by how long they held up the critical path\n")
 		t := layout.NewTable("rl")
 		t.Width = summaryWidth
 		for _, w := range largest {
@@ -231,7 +251,7 @@ func (v *View) writeTopOfSchedule(b *bufio.Writer, steps, waits int) {
 			for width > shortest && layout.Width(w.Describe(width)) > room {
 				width--
 			}
-			t.Add(units.Duration(w.Blocked), w.Describe(width))
+			t.Add(units.Duration(w.Cost), w.Describe(width))
 		}
 		t.Write(b)
 	}
@@ -248,6 +268,11 @@ func (v *View) writeTopOfSchedule(b *bufio.Writer, steps, waits int) {
 // writeWarnings writes the first n of the sentences that a reader must not miss.
 func (v *View) writeWarnings(b *bufio.Writer, n int) {
 	lines := []string{v.Caution()}
+	remarks := v.Remarks()
+	if v.answersWithoutSamples() {
+		lines = nil
+		remarks = []string{v.remarkOnChildren()}
+	}
 	if s := v.opts.Schedule; s != nil {
 		lines = append(lines, s.Withheld)
 	}
@@ -259,7 +284,7 @@ func (v *View) writeWarnings(b *bufio.Writer, n int) {
 	if s := v.opts.Schedule; s != nil {
 		lines = append(lines, s.AllNotes()...)
 	}
-	lines = nonEmpty(append(lines, v.Remarks()...)...)
+	lines = nonEmpty(append(lines, remarks...)...)
 	for _, line := range lines[:min(n, len(lines))] {
 		b.WriteString(layout.Warning(layout.Wrap(layout.Shorten(line, 5*summaryWidth/2), summaryWidth), v.opts.Color) + "\n")
 	}

@@ -2,10 +2,12 @@ package view
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/analyze/verdict"
 	"github.com/passtime/passtime/internal/render/clean"
 	"github.com/passtime/passtime/internal/render/column"
@@ -33,6 +35,7 @@ func (v *View) Verdict() []string {
 		sayLeader(found.Leader),
 		sayCores(found.Cores),
 		sayHolder(found.Holder),
+		v.sayNext(found.Fix),
 	)
 }
 
@@ -44,7 +47,10 @@ func nonEmpty(lines ...string) []string {
 func (v *View) WriteVerdict(b *bufio.Writer) {
 	sentences := v.Verdict()
 	for _, sentence := range sentences {
-		b.WriteString(v.bold(layout.Wrap(sentence, summaryWidth)) + "\n")
+		if !strings.HasPrefix(sentence, nextPrefix) {
+			sentence = layout.Wrap(sentence, summaryWidth)
+		}
+		b.WriteString(v.bold(sentence) + "\n")
 	}
 	if len(sentences) > 0 {
 		b.WriteByte('\n')
@@ -117,6 +123,8 @@ func sayFix(fix *verdict.Fix) string {
 	switch {
 	case fix.Negligible && fix.Range != nil:
 		return "Which pass decides the elapsed time cannot be told from this run."
+	case fix.Unclear:
+		return "Which function decides the elapsed time cannot be told: none of the program's own has enough samples."
 	case fix.Negligible:
 		return "No one pass decides the elapsed time: halving any would save under 0.5% of it."
 	}
@@ -126,9 +134,15 @@ func sayFix(fix *verdict.Fix) string {
 		saving = fix.Range.String()
 		doubt = ", as far as can be told"
 	}
+	name := layout.Shorten(fix.Pass.Label(), passWidth)
+	where := ""
+	if f := fix.Culprit; f != nil {
+		name = layout.Shorten(clean.Printable(schedule.ShortName(f.Name)), functionWidth)
+		where = " It is at " + layout.Shorten(clean.Printable(f.Source), inputWidth) + "."
+	}
 	sentence := fmt.Sprintf("Fix %s first%s: if it took half as long, the run would end %s sooner.",
-		layout.Shorten(fix.Pass.Label(), passWidth), doubt, saving)
-	return sentence + sayWithin(fix.Within, "costliest input on the critical path", "hottest function")
+		name, doubt, saving)
+	return sentence + where + sayWithin(fix.Within, "costliest input on the critical path", "hottest function")
 }
 
 var leads = map[snapshot.Metric]string{
@@ -146,6 +160,9 @@ func sayLeader(l *verdict.Leader) string {
 	if l.By.InBytes() {
 		function = "main allocator"
 	}
+	if l.Culprit != nil {
+		return "Of the functions, " + sayLead(l, leads[l.By])
+	}
 	return "Of the passes, " + sayLead(l, leads[l.By]) + sayWithin(l.Within, "costliest input", function)
 }
 
@@ -162,16 +179,29 @@ func sayLead(l *verdict.Leader, does string) string {
 	if !l.Partial {
 		amount += " (" + units.Share(l.Cost, l.Whole) + ")"
 	}
-	return fmt.Sprintf("%s %s: %s.", layout.Shorten(l.Pass.Qualified(), passWidth), does, amount)
+	name := layout.Shorten(l.Pass.Qualified(), passWidth)
+	if l.Culprit != nil {
+		name = shortFunction(l.Culprit)
+	}
+	return fmt.Sprintf("%s %s: %s.", name, does, amount)
 }
 
 // sayWithin returns a sentence for each part of a pass that is known, given what to call them.
 func sayWithin(w verdict.Within, input, function string) string {
 	sentences := its(input, w.Input, inputWidth)
-	if f := w.Function; f != nil {
-		sentences += its(function, FunctionName(f.Name, f.Source), functionWidth)
+	first := cmp.Or(w.Own, w.Function)
+	if first == nil {
+		return sentences
 	}
-	return sentences
+	sentences += " Its " + function + " is " + shortFunction(first)
+	if w.Function != nil && w.Function.Name != first.Name {
+		sentences += ", and its hottest leaf " + shortFunction(w.Function)
+	}
+	return sentences + "."
+}
+
+func shortFunction(f *snapshot.Cost) string {
+	return layout.Shorten(FunctionName(schedule.ShortName(f.Name), f.Source), functionWidth)
 }
 
 func its(part, name string, width int) string {

@@ -30,6 +30,8 @@ type Options struct {
 	Longest map[snapshot.Key]time.Duration
 	// More is a command line that shows more than a summary does.
 	More string
+	// Rebuild is a command line that builds the program from its source and runs it, if that is known.
+	Rebuild string
 	// MostRows is the most that a summary lists, unless it is 0.
 	MostRows int
 	Color    bool
@@ -39,7 +41,8 @@ type Options struct {
 // stays in that until it is flushed.
 type View struct {
 	*figures.Figures
-	opts Options
+	opts     Options
+	evidence verdict.Evidence
 	// verdict ranks all timers, which only some reports need.
 	verdict func() verdict.Verdict
 }
@@ -49,9 +52,10 @@ func Of(d *snapshot.Description, opts Options) *View {
 	f := figures.New(d, opts.Metric, opts.Longest)
 	evidence := verdict.Evidence{Figures: f, Partial: opts.Partial, Live: opts.Live, Schedule: opts.Schedule, Command: opts.Command}
 	return &View{
-		Figures: f,
-		opts:    opts,
-		verdict: sync.OnceValue(func() verdict.Verdict { return verdict.Of(evidence) }),
+		Figures:  f,
+		opts:     opts,
+		evidence: evidence,
+		verdict:  sync.OnceValue(func() verdict.Verdict { return verdict.Of(evidence) }),
 	}
 }
 

@@ -2,6 +2,7 @@ package write
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 
@@ -15,6 +16,7 @@ import (
 func writeFunctions(w io.Writer, s *analyze.Summary) error {
 	b := bufio.NewWriter(w)
 	writeCaution(b, s)
+	s.View().WriteCalls(b, 3*cmp.Or(s.Shown, snapshot.DefaultCosts))
 	timers, overall := s.Functions()
 	list := func(functions []snapshot.Cost, whole snapshot.Sums) {
 		t := view.NewFunctionTable(s.Ranking(), s.Snapshot.PeakHeap > 0, lineWidth)
@@ -31,9 +33,11 @@ func writeFunctions(w io.Writer, s *analyze.Summary) error {
 		b.WriteString("Hottest functions over all passes: at least this much, from the top few of each\n")
 		list(overall, analyze.SumOf(s.Snapshot.Rows).Sums)
 	}
-	if len(timers) == 0 {
+	switch {
+	case len(timers) == 0 && s.Schedule != nil && len(s.Schedule.Functions) > 0: // as in a trace, which has only those
+	case len(timers) == 0:
 		b.WriteString("No sample fell in these passes.\n")
-	} else {
+	default:
 		b.WriteString("Each pass keeps only its top few functions by each figure. CPU time is sampled, so a line under 100ms is rough.\n")
 		b.WriteString("cum adds all that a function calls within the pass. Bytes are an estimate.\n")
 	}

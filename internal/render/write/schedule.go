@@ -57,6 +57,7 @@ func writeSchedule(b *bufio.Writer, sum *analyze.Summary) {
 	if len(s.Rows) > 0 {
 		section("What to fix: how much sooner the run would end if a pass took half as long", savingsTable(s, n))
 	}
+	sum.View().WriteCalls(b, n)
 	section("The critical path: the chain of steps that decided the end", pathTable(s, n))
 	if len(s.Waits) > 0 {
 		section("Why passes wait", waitsTable(s, n))
@@ -125,10 +126,10 @@ func pathTable(s *schedule.Schedule, n int) *layout.Table {
 }
 
 func waitsTable(s *schedule.Schedule, n int) *layout.Table {
-	t := layout.NewTable("lrlll")
-	t.Add("name", "blocked", "on", "behind", "at")
+	t := layout.NewTable("lrrlll")
+	t.Add("name", "blocked", "on path", "on", "behind", "at")
 	for _, w := range s.Waits[:min(n, len(s.Waits))] {
-		t.Add(w.Label(), units.Duration(w.Blocked), clean.Printable(string(w.Reason)),
+		t.Add(w.Label(), units.Duration(w.Blocked), units.Duration(w.Cost), clean.Printable(string(w.Reason)),
 			layout.Shorten(w.BehindLabel(), 36), clean.Printable(w.At))
 	}
 	if len(s.Waits) > n {

@@ -9,6 +9,7 @@
 package place
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -48,6 +49,8 @@ type Folder struct {
 	Symbols
 	// Doubt says that a sample without an owner may be a span's all the same.
 	Doubt bool
+	// NoSpans says that the process has started none.
+	NoSpans bool
 
 	placer  placer
 	pending map[PendingInput]*pendingCPU
@@ -143,9 +146,11 @@ func (f *Folder) addSample(sample *Sample) {
 	}
 	own := sample.Stack.function()
 	t.cost(at, own).CPU += sample.CPU
-	if t.withFunctions && at.Node != nil {
+	if t.withFunctions && (at.Node != nil || at == noTimer) {
 		for caller := range f.placer.within(at.Node, sample.Stack).callers(own) {
-			t.cost(at, caller).Cumulative += sample.CPU
+			cost := t.cost(at, caller)
+			cost.Cumulative += sample.CPU
+			cost.Depth = max(cost.Depth, f.depthOf(caller, sample.Stack))
 		}
 	}
 	switch {
@@ -224,6 +229,10 @@ func (f *Folder) share(a heap.Allocation, give func(record.Place, *function, int
 		return a.Bytes
 	case stack.isRuntime(): // no change to a pass would save these
 		give(noTimer, in, a.Bytes)
+		return 0
+	}
+	if f.NoSpans { // so only the function can say which part of the program asked for them
+		give(noTimer, cmp.Or(f.innermostOwn(stack), in), a.Bytes)
 		return 0
 	}
 	nodes := f.placer.place(stack)

@@ -50,3 +50,29 @@ func (m *MainModule) Notice(function string, o Origin) {
 func (m *MainModule) Has(o Origin) bool {
 	return !o.library && (o.download == "" || o.download == m.download)
 }
+
+// depthOf returns how many of the program's own functions lead to one on a call stack, itself included, or 0 if it is not such.
+func (s *Symbols) depthOf(target *function, stack CallStack) (depth int) {
+	if !s.module.Has(target.origin) {
+		return 0
+	}
+	for _, f := range stack.frames {
+		if s.module.Has(f.origin) {
+			depth++
+		}
+		if f.function == target {
+			return depth
+		}
+	}
+	return 0
+}
+
+// innermostOwn returns the innermost of the program's own functions on a call stack, or nil.
+func (s *Symbols) innermostOwn(stack CallStack) *function {
+	for _, f := range slices.Backward(stack.frames) {
+		if s.module.Has(f.origin) {
+			return f.function
+		}
+	}
+	return nil
+}

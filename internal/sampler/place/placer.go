@@ -145,9 +145,9 @@ func (p *placer) scopeOf(n *stacks.Node, frames []frame) int {
 	return -1
 }
 
-// within returns the part of a sample's call stack that was called inside its span.
+// within returns the part of a sample's call stack from the function that holds its span inwards.
 func (p *placer) within(n *stacks.Node, stack CallStack) CallStack {
-	return CallStack{frames: stack.frames[p.scopeOf(n, stack.frames)+1:]}
+	return CallStack{frames: stack.frames[max(0, p.scopeOf(n, stack.frames)):]}
 }
 
 // learn notes a CPU sample of a node.

@@ -14,10 +14,11 @@ import (
 
 // A function is one of the program's. There is one for each name, so pointers can be compared.
 type function struct {
-	// name is as it is shown. source is the file and line of a closure.
+	// name is as it is shown. source is the file and line of a closure, or of what is in no library.
 	name, source string
 	startLine    int
 	kind         functionKind
+	origin       Origin
 }
 
 type functionKind uint8
@@ -51,10 +52,11 @@ type Symbols struct {
 	frameAt   func(uintptr) Frame
 	frames    map[uintptr]frame
 	functions map[string]*function
+	module    MainModule
 }
 
 func newSymbols(frameAt func(uintptr) Frame) Symbols {
-	return Symbols{frameAt, map[uintptr]frame{}, map[string]*function{}}
+	return Symbols{frameAt: frameAt, frames: map[uintptr]frame{}, functions: map[string]*function{}}
 }
 
 // Stack converts a call stack as the runtime gives it, innermost first.
@@ -91,7 +93,9 @@ func (s *Symbols) frame(at Frame) frame {
 	if f == nil {
 		// The runtime has already put [...] in place of a generic function's shapes.
 		f = &function{name: cmp.Or(at.Function, "(unknown)"), kind: kindOf(at.Function, at.File)}
-		if closureRE.MatchString(f.name) {
+		f.origin = OriginOf(at.Function, at.File)
+		s.module.Notice(f.name, f.origin)
+		if closureRE.MatchString(f.name) || s.module.Has(f.origin) {
 			f.startLine = math.MaxInt
 		}
 		s.functions[at.Function] = f
