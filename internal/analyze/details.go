@@ -71,6 +71,9 @@ func (s *DetailSum) add(timer snapshot.Key, e detailEntry) {
 }
 
 func (l *detailList) join() {
+	if l.joined == len(l.entries) {
+		return
+	}
 	slices.SortFunc(l.entries, func(a, b detailEntry) int { return cmp.Compare(a.text, b.text) })
 	kept := l.entries[:0]
 	for _, e := range l.entries {
@@ -97,6 +100,7 @@ func (s *DetailSum) Respell(respell func(string) string) {
 		for i := range l.entries {
 			l.entries[i].text = renumbered[l.entries[i].text]
 		}
+		l.joined = 0
 	}
 }
 
@@ -107,7 +111,7 @@ func (s *DetailSum) Fill(sum *Summary, needs snapshot.Needs) {
 	for i := range sum.Snapshot.Inputs {
 		whole[inputTimer(&sum.Snapshot.Inputs[i])] = true
 	}
-	totals := s.totals(needs)
+	totals := s.totals(needs, waitingTimers(sum.Snapshot.Rows))
 	leads := make([]bool, len(s.texts))
 	for group, t := range totals {
 		ranked := t.ranked(s.texts)
@@ -149,22 +153,29 @@ func (k *knownDetails) raise(to knownDetails) {
 	}
 }
 
-// detailTotals has the self time of some timers, by the number of a detail.
-type detailTotals []time.Duration
+// detailTotals has the times of an [OverallInput] over some timers, by the number of a detail.
+type detailTotals []struct{ self, whole time.Duration }
 
 // totals returns those of each group and, under "", of all, unless no detail is to be left out.
-func (s *DetailSum) totals(needs snapshot.Needs) map[string]detailTotals {
+func (s *DetailSum) totals(needs snapshot.Needs, waiting map[snapshot.Key]bool) map[string]detailTotals {
 	totals := map[string]detailTotals{}
 	for timer, l := range s.timers {
 		if needs.TopDetails == 0 || needs.Filter != nil && !needs.Filter.MatchString(timer.Name) {
 			continue
 		}
+		l.join()
+		waits := waiting[timer]
 		for _, group := range slices.Compact([]string{"", timer.Group}) {
 			if totals[group] == nil {
 				totals[group] = make(detailTotals, len(s.texts))
 			}
 			for _, e := range l.entries {
-				totals[group][e.text] += e.self
+				total := &totals[group][e.text]
+				total.self += e.self
+				total.whole = max(total.whole, total.self)
+				if !waits {
+					total.whole = max(total.whole, e.elapsed)
+				}
 			}
 		}
 	}
@@ -174,13 +185,13 @@ func (s *DetailSum) totals(needs snapshot.Needs) map[string]detailTotals {
 // ranked returns the details that have any time, costliest first.
 func (t detailTotals) ranked(texts []string) (numbers []int) {
 	for text, total := range t {
-		if total > 0 {
+		if total.whole > 0 {
 			numbers = append(numbers, text)
 		}
 	}
 	slices.SortFunc(numbers, func(a, b int) int {
 		if t[a] != t[b] {
-			return cmp.Compare(t[b], t[a])
+			return cmp.Or(cmp.Compare(t[b].whole, t[a].whole), cmp.Compare(t[b].self, t[a].self))
 		}
 		return cmp.Compare(texts[a], texts[b])
 	})

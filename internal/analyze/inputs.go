@@ -64,8 +64,12 @@ func (in *Input) overdue(r *snapshot.Row) time.Duration {
 
 // An OverallInput is what all timers spent on one detail, with no instant counted twice.
 type OverallInput struct {
-	Detail string        `json:"detail"`
-	Time   time.Duration `json:"time_ns"`
+	Detail string `json:"detail"`
+	// Whole is its cost with all that ran inside it, as the headers that a header includes do. It is the larger of
+	// Time and the most that one timer's runs on it took, since those of two timers may overlap. It is 0 by CPU time.
+	Whole time.Duration `json:"whole_ns,omitempty"`
+	// Time sums what is its own.
+	Time time.Duration `json:"time_ns"`
 	// Key is of the timer that has the largest Part of that time.
 	snapshot.Key
 	Part time.Duration `json:"part_ns"`
@@ -86,6 +90,7 @@ func (s *Summary) FirstInputs(n int) *Inputs {
 	all := &Inputs{ByCPU: s.Ranking() != snapshot.Wall && s.InputsHaveCPU()}
 	inputsOf := s.KnownInputs()
 	sums := overall{}
+	waiting := waitingTimers(s.Snapshot.Rows)
 	groups := map[string]overall{}
 	several := slices.ContainsFunc(s.Snapshot.Rows, func(r report.Row) bool { return r.Group != s.Snapshot.Rows[0].Group })
 	for _, r := range s.Timers() {
@@ -93,14 +98,14 @@ func (s *Summary) FirstInputs(n int) *Inputs {
 		if len(t.Inputs) == 0 {
 			continue
 		}
-		for i := range t.Inputs {
-			sums.add(r, &t.Inputs[i], all.ByCPU)
-		}
 		if several && groups[r.Group] == nil {
 			groups[r.Group] = overall{}
 		}
-		for i := 0; several && i < len(t.Inputs); i++ {
-			groups[r.Group].add(r, &t.Inputs[i], all.ByCPU)
+		for i := range t.Inputs {
+			sums.add(r, &t.Inputs[i], all.ByCPU, waiting[r.Key])
+			if several {
+				groups[r.Group].add(r, &t.Inputs[i], all.ByCPU, waiting[r.Key])
+			}
 		}
 		t.Inputs = first(t.Inputs, n, func(a, b Input) int {
 			if hung := cmp.Compare(b.overdue(r), a.overdue(r)); hung != 0 {
@@ -127,6 +132,11 @@ func (s *Summary) FirstInputs(n int) *Inputs {
 		}
 	}
 	return all
+}
+
+// Nested reports whether the whole cost of any of the overall inputs is more than its own.
+func Nested(inputs []OverallInput) bool {
+	return slices.ContainsFunc(inputs, func(in OverallInput) bool { return in.Whole > in.Time })
 }
 
 // InputsHaveCPU reports whether the snapshot has the CPU time of any input.
@@ -241,7 +251,18 @@ type overallSum struct {
 	apart time.Duration
 }
 
-func (o overall) add(r *snapshot.Row, in *Input, byCPU bool) {
+// waitingTimers returns those whose runs have waits in them, so that a run's length is not its cost.
+func waitingTimers(rows []report.Row) map[snapshot.Key]bool {
+	waiting := map[snapshot.Key]bool{}
+	for i := range rows {
+		if r := &rows[i]; r.Wait > 0 {
+			waiting[snapshot.Key{Group: r.Group, Name: r.Name}] = true
+		}
+	}
+	return waiting
+}
+
+func (o overall) add(r *snapshot.Row, in *Input, byCPU, waits bool) {
 	sum := o[in.Detail]
 	if sum == nil {
 		sum = &overallSum{OverallInput: OverallInput{Detail: in.Detail}}
@@ -259,22 +280,29 @@ func (o overall) add(r *snapshot.Row, in *Input, byCPU bool) {
 	if own {
 		sum.apart += part
 	}
-	if part > sum.Part {
+	if part > sum.Part || sum.Name == "" {
 		sum.Key = r.Key
 		sum.Part = part
 	}
 	sum.Time = max(sum.apart, sum.Part)
+	if byCPU {
+		return
+	}
+	sum.Whole = max(sum.Whole, sum.Time)
+	if !waits {
+		sum.Whole = max(sum.Whole, in.Elapsed)
+	}
 }
 
 func (o overall) first(n int) (_ []OverallInput, known int) {
 	var inputs []OverallInput
 	for _, sum := range o {
-		if sum.Time > 0 {
+		if max(sum.Whole, sum.Time) > 0 {
 			inputs = append(inputs, sum.OverallInput)
 		}
 	}
 	return first(inputs, n, func(a, b OverallInput) int {
-		return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.Detail, b.Detail))
+		return cmp.Or(cmp.Compare(b.Whole, a.Whole), cmp.Compare(b.Time, a.Time), cmp.Compare(a.Detail, b.Detail))
 	}), len(inputs)
 }
 

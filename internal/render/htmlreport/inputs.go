@@ -39,10 +39,13 @@ type overallList struct {
 	Inputs []overallInput `json:"inputs"`
 	// More is how many are left out.
 	More int `json:"more"`
+	// Nested says that some cost more as a whole than by themselves.
+	Nested bool `json:"nested"`
 }
 
 type overallInput struct {
 	Detail ref           `json:"detail"`
+	Whole  time.Duration `json:"whole"`
 	Time   time.Duration `json:"time"`
 	Timer  ref           `json:"timer"`
 	Part   time.Duration `json:"part"`
@@ -101,9 +104,10 @@ func (d *data) addInputs(s *analyze.Summary) {
 	}
 	d.Overall = &overall{ByCPU: all.ByCPU, TopFew: all.TopFew}
 	add := func(group string, inputs []analyze.OverallInput) {
-		list := overallList{d.ref(group), []overallInput{}, all.Known[group] - len(inputs)}
+		list := overallList{d.ref(group), []overallInput{}, all.Known[group] - len(inputs), analyze.Nested(inputs)}
 		for _, in := range inputs {
-			list.Inputs = append(list.Inputs, overallInput{d.ref(in.Detail), in.Time, d.ref(snapshot.Qualify(in.Group, in.Name)), in.Part})
+			timer := d.ref(snapshot.Qualify(in.Group, in.Name))
+			list.Inputs = append(list.Inputs, overallInput{d.ref(in.Detail), in.Whole, in.Time, timer, in.Part})
 		}
 		d.Overall.Lists = append(d.Overall.Lists, list)
 	}

@@ -20,6 +20,7 @@ const (
 	lineWidth   = 120
 	nameWidth   = 60
 	detailWidth = 90
+	numberWidth = 9 // of a column, with the space before it
 )
 
 // shortName returns the name of a timer over all its instances.
@@ -95,7 +96,7 @@ func writeInputs(b *bufio.Writer, t analyze.TimerInputs) {
 	}
 	table := layout.NewTable(strings.Repeat("r", len(columns)) + "l")
 	table.Add(append(column.Headings(nil, columns), "detail")...)
-	width := detailWidth - 9*max(0, len(columns)-3)
+	details := shortDetails(t.Inputs, func(in *analyze.Input) string { return in.Detail }, detailWidth-numberWidth*max(0, len(columns)-3))
 	for i := range lines {
 		cells := column.Cells(nil, columns, &lines[i])
 		for at := range columns {
@@ -103,9 +104,18 @@ func writeInputs(b *bufio.Writer, t analyze.TimerInputs) {
 				cells[at] = "-"
 			}
 		}
-		table.Add(append(cells, clean.Printable(layout.Shorten(t.Inputs[i].Detail, width)))...)
+		table.Add(append(cells, details[i])...)
 	}
 	table.Write(b)
+}
+
+// shortDetails returns the details of a list as they are printed.
+func shortDetails[T any](inputs []T, detail func(*T) string, width int) []string {
+	details := make([]string, len(inputs))
+	for i := range inputs {
+		details[i] = clean.Printable(detail(&inputs[i]))
+	}
+	return layout.ShortenApart(details, width)
 }
 
 func inputLine(in *analyze.Input) figures.Line {
@@ -137,12 +147,19 @@ func writeOverall(b *bufio.Writer, inputs *analyze.Inputs) {
 		heading = "cpu"
 	}
 	b.WriteByte('\n')
-	t := layout.NewTable("rrll")
-	t.Add(heading, "most", "in", "detail")
-	for _, in := range inputs.Overall {
+	headings := []string{"whole", heading, "most", "in", "detail"}
+	from := 1
+	if analyze.Nested(inputs.Overall) {
+		from = 0
+	}
+	t := layout.NewTable("rrrll"[from:])
+	t.Add(headings[from:]...)
+	width := detailWidth - timerWidth + from*numberWidth
+	details := shortDetails(inputs.Overall, func(in *analyze.OverallInput) string { return in.Detail }, width)
+	for i, in := range inputs.Overall {
 		timer := layout.Shorten(shortName(&snapshot.Row{Key: in.Key}), timerWidth)
-		detail := clean.Printable(layout.Shorten(in.Detail, detailWidth-timerWidth+9))
-		t.Add(units.Duration(in.Time), units.Duration(in.Part), timer, detail)
+		cells := []string{units.Duration(in.Whole), units.Duration(in.Time), units.Duration(in.Part), timer, details[i]}
+		t.Add(cells[from:]...)
 	}
 	t.Write(b)
 }

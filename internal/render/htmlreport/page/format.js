@@ -23,19 +23,38 @@ function el(tag, properties = {}, ...children) {
 
 const note = (text) => el("p", { className: "note" }, text);
 
+const tailLength = 24;
+
 // clipped shows a name on one line. What does not fit goes from the middle, since
 // a path or a symbol says most at its end. A click shows it whole.
 function clipped(text) {
-  const [short, tailLength] = [14, 24];
+  const short = 14;
   let cut = text.length <= short ? text.length : Math.max(Math.ceil(text.length / 2), text.length - tailLength);
   if (/[\udc00-\udfff]/.test(text[cut] ?? "")) cut++;
   const tail = cut < text.length && el("span", {}, el("bdi", { dir: "ltr" }, text.slice(cut)));
   return el("span", { className: "clipped", title: text }, el("span", {}, text.slice(0, cut)), tail);
 }
 
-// copyable is clipped, with ways to see the name whole and to copy it.
-function copyable(text) {
-  const name = clipped(text);
+// toldApart returns a long name whole, with its first difference marked, if one of the others starts and ends
+// as it does. Clipping would leave the two alike. Otherwise it returns null.
+function toldApart(text, others) {
+  const [head, tail] = [text.slice(0, 8), text.slice(-tailLength)];
+  const alike = others.filter((other) => other !== text && other.startsWith(head) && other.endsWith(tail));
+  if (alike.length === 0) return null;
+  const parting = (other) => {
+    let at = 0;
+    while (text[at] === other[at]) at++;
+    return at;
+  };
+  let from = Math.max(...alike.map(parting));
+  while (from > 0 && /[\w\ud800-\udbff]/.test(text[from - 1])) from--;
+  const [word] = text.slice(from).match(/^\w+|^.?/su);
+  return el("span", { className: "whole apart" }, text.slice(0, from), el("mark", {}, word), text.slice(from + word.length));
+}
+
+// copyable is clipped, with ways to see the name whole and to copy it. Others are the names that are shown beside it.
+function copyable(text, others = []) {
+  const name = toldApart(text, others) ?? clipped(text);
   const whole = () => {
     name.className = "whole";
     getSelection().selectAllChildren(name);

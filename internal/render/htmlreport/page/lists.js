@@ -26,11 +26,12 @@ function overallTable(section, { lists, byCPU, topFew }) {
           rows: indices(inputs.length),
           columns: () => [
             { title: "Input", ref: (i) => inputs[i].detail },
+            list.nested && { title: "Whole", hint: "At least this much, with all that ran inside it", width: 76, number: (i) => inputs[i].whole, format: duration },
             { title: byCPU ? "CPU" : "Self", width: 76, number: (i) => inputs[i].time, format: duration },
             { title: "Most", hint: "The largest part that one timer took", width: 76, number: (i) => inputs[i].part, format: duration },
-            { title: "In timer", width: 300, ref: (i) => inputs[i].timer },
+            { title: "In timer", width: 220, ref: (i) => inputs[i].timer },
           ],
-          sortBy: () => (byCPU ? "CPU" : "Self"),
+          sortBy: () => (list.nested ? "Whole" : byCPU ? "CPU" : "Self"),
         });
       }
       table?.show();

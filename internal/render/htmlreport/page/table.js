@@ -10,6 +10,8 @@
 //                  shows all its rows, as it does if the search finds none
 //   current(i)     whether a link has led to a row, which is marked, and whose page is shown
 //   key(i), open(i)  a row's name in the state, and the view that it opens to
+//   total          {column, name, whole, rest(count)}: lines beneath the page for the other rows and for the whole,
+//                  which fill the columns that are summed
 //   pageSize
 //
 // A column has a title and either
@@ -68,7 +70,8 @@ class Table {
   }
 
   showHead() {
-    const flexible = 190;
+    const flexible = 130;
+    const widthOf = ({ width, title }) => Math.max(width, 30 + 8 * title.length); // with room for the heading and its arrow
     this.columns = this.options.columns().filter(Boolean);
     this.head.replaceChildren(...this.columns.map((column) => {
       const sort = () => {
@@ -77,10 +80,10 @@ class Table {
       };
       const th = el("th", { scope: "col", className: column.number ? "number" : "" }, el("button", { title: column.hint ?? "", onclick: sort }, column.title));
       th.classList.toggle("centered", Boolean(column.bar));
-      if (column.width) th.style.width = `${column.width}px`;
+      if (column.width) th.style.width = `${widthOf(column)}px`;
       return th;
     }));
-    this.table.style.minWidth = `${sum(this.columns.map((column) => column.width ?? flexible))}px`;
+    this.table.style.minWidth = `${sum(this.columns.map((column) => (column.width ? widthOf(column) : flexible)))}px`;
   }
 
   // sort takes a column's title in lower case, after a minus sign if the largest comes first.
@@ -115,7 +118,10 @@ class Table {
     const last = Math.max(0, Math.ceil(count / size) - 1);
     this.page = Math.max(0, Math.min(page, last));
     const from = this.page * size;
-    this.lines = this.shown.slice(from, from + size).map((i) => ({ i, tr: this.row(i) }));
+    const onPage = this.shown.slice(from, from + size);
+    const texts = this.columns.map((column) => onPage.map((i) => cellText(column, i)));
+    this.lines = onPage.map((i, line) => ({ i, tr: this.row(i, line, texts) }));
+    if (this.options.total) this.showTotal(onPage);
     this.body.replaceChildren(...this.lines.map(({ tr }) => tr));
 
     const filtered = count < this.order.length;
@@ -128,10 +134,21 @@ class Table {
     this.pager.hidden = !filtered && count <= this.pageSizes[0];
   }
 
-  row(i) {
+  // showTotal adds the lines with which the page's own come to the whole.
+  showTotal(onPage) {
+    const { column: title, name, whole, rest } = this.options.total;
+    const column = this.columns.find((c) => c.title === title);
+    const left = whole - sum(onPage.map(column.number));
+    const line = (label, value) => el("tr", {}, ...this.columns.map((c, at) =>
+      el("td", { className: c.number ? "number" : "" }, at === 0 ? label : c.summed ? c.format(value) : "")));
+    this.table.createTFoot().replaceChildren(...(left > 0 ? [line(rest(this.order.length - onPage.length), left)] : []), line(name, whole));
+  }
+
+  // row is given the texts of the page, by column and line.
+  row(i, line, texts) {
     return el("tr", { ariaCurrent: this.options.current?.(i) ? "true" : null }, ...this.columns.map((column, at) => {
-      const text = cellText(column, i);
-      const content = at === 0 && this.options.open ? this.opener(i, text) : (column.cell?.(i) ?? (column.ref ? copyable(text) : text));
+      const text = texts[at][line];
+      const content = at === 0 && this.options.open ? this.opener(i, text) : (column.cell?.(i) ?? (column.ref ? copyable(text, texts[at]) : text));
       return el("td", { className: column.number ? "number" : column.quiet ? "quiet" : "" }, content);
     }));
   }
@@ -171,7 +188,7 @@ function cellText(column, i) {
 }
 
 // numbers makes a column of an array.
-const numbers = (title, values, format, hint) => ({ title, hint, width: 76, number: (i) => values[i], format });
+const numbers = (title, values, format, hint) => ({ title, hint, width: 70, number: (i) => values[i], format });
 
 // wholeNumbers makes a column of an array that is wide enough for the largest.
 function wholeNumbers(title, values, format, hint) {
