@@ -24,18 +24,15 @@ type data struct {
 	Notes   []string `json:"notes,omitempty"`
 	Strings []string `json:"strings"`
 
-	Start      string        `json:"start"`
-	Elapsed    time.Duration `json:"elapsed"`
-	ProcessCPU time.Duration `json:"processCPU"`
-	Cores      int           `json:"cores"`
-	Processes  int           `json:"processes"`
-	Concurrent bool          `json:"concurrent"`
-	Sampled    bool          `json:"sampled"`
-	// Parallel says that the rows' time over Elapsed is the parallelism.
-	Parallel bool            `json:"parallel"`
-	Metric   snapshot.Metric `json:"metric"`
+	Facts      []fact          `json:"facts,omitempty"`
+	PeakHeap   int64           `json:"peakHeap"`
+	Processes  int             `json:"processes"`
+	Concurrent bool            `json:"concurrent"`
+	Sampled    bool            `json:"sampled"`
+	Metric     snapshot.Metric `json:"metric"`
 
 	Schedule      *scheduleData  `json:"schedule,omitempty"`
+	Lists         []list         `json:"lists,omitempty"`
 	Groups        []group        `json:"groups,omitempty"`
 	Rows          rows           `json:"rows,omitzero"`
 	Tree          tree           `json:"tree,omitzero"`
@@ -109,17 +106,12 @@ func summaryData(summary *analyze.Summary) *data {
 		d.Notes = append(append(d.Notes, clean.Printable(summary.Schedule.Withheld)), summary.Schedule.AllNotes()...)
 	}
 	d.Notes = slices.DeleteFunc(append(d.Notes, v.Remarks()...), func(note string) bool { return note == "" })
-	d.Elapsed = s.Elapsed
-	d.ProcessCPU = s.ProcessCPU
-	d.Cores = s.Cores
+	d.Facts = facts(s, v)
+	d.PeakHeap = v.PeakHeap
 	d.Processes = len(s.Processes)
 	d.Concurrent = s.Concurrent
 	d.Sampled = s.Sampled
-	d.Parallel = v.Parallel()
 	d.Metric = v.By
-	if !s.Start.IsZero() {
-		d.Start = s.Start.UTC().Format(time.DateTime + " MST")
-	}
 	for _, g := range s.Groups {
 		d.Groups = append(d.Groups, group{d.ref(g.Name), d.ref(g.Title)})
 	}
@@ -128,10 +120,13 @@ func summaryData(summary *analyze.Summary) *data {
 	d.addInputs(summary)
 	d.addFunctions(s.Functions)
 	d.addDistributions(s.Distributions, v)
-	origin := d.addTimeline(s.Processes, maxEvents)
+	var origin time.Time
 	if summary.Schedule != nil {
-		d.addSchedule(summary.Schedule, origin)
+		origin = summary.Schedule.Start
+		d.addSchedule(summary.Schedule)
+		d.addFunctionSavings(summary.Schedule, "")
 	}
+	d.addTimeline(s.Processes, origin, maxEvents)
 	for _, st := range s.Stats {
 		d.Stats = append(d.Stats, stat{d.ref(st.Group), d.ref(st.Name), d.ref(st.Description), st.Maximum, st.Value})
 	}

@@ -138,7 +138,7 @@ func TestEventLimitKeepsTheLongest(t *testing.T) {
 		p.Events = append(p.Events, report.Event{Start: time.Duration(10 * i), Duration: length})
 	}
 	d := dataOf(&report.Snapshot{})
-	d.addTimeline([]report.Process{p}, 3)
+	d.addTimeline([]report.Process{p}, time.Time{}, 3)
 	if want := []time.Duration{5, 5, 9}; !slices.Equal(d.Timeline.Duration, want) || d.Timeline.Omitted != 3 {
 		t.Errorf("kept %v and omitted %d, want %v and 3", d.Timeline.Duration, d.Timeline.Omitted, want)
 	}

@@ -28,7 +28,7 @@ type timeline struct {
 	Detail []ref `json:"detail"`
 	// Depth places the events of a lane so that none overlap at one depth.
 	Depth []int `json:"depth"`
-	// Start is counted from the start of the earliest process.
+	// Start is counted from the start of the schedule, or else of the earliest process.
 	Start    []time.Duration `json:"start"`
 	Duration []time.Duration `json:"duration"`
 	// Unfinished lists the indices of the events that were still open.
@@ -43,13 +43,10 @@ type lane struct {
 	Input ref `json:"input"`
 }
 
-// addTimeline adds the longest events, up to limit, and returns the instant that they are counted from.
-func (d *data) addTimeline(processes []report.Process, limit int) (origin time.Time) {
-	for i := range processes {
-		p := &processes[i]
-		if len(p.Events) > 0 && !p.Start.IsZero() && (origin.IsZero() || p.Start.Before(origin)) {
-			origin = p.Start
-		}
+// addTimeline adds the longest events, up to limit. They are counted from origin, unless that is the zero Time.
+func (d *data) addTimeline(processes []report.Process, origin time.Time, limit int) {
+	if origin.IsZero() {
+		origin = earliest(processes)
 	}
 	keep := longest(processes, limit)
 	for i, name := range processNames(processes) {
@@ -75,7 +72,17 @@ func (d *data) addTimeline(processes []report.Process, limit int) (origin time.T
 		}
 		d.addLanes(p, events, shift)
 	}
-	return origin
+}
+
+// earliest returns the start of the first process that has events, or the zero Time.
+func earliest(processes []report.Process) (start time.Time) {
+	for i := range processes {
+		p := &processes[i]
+		if len(p.Events) > 0 && !p.Start.IsZero() && (start.IsZero() || p.Start.Before(start)) {
+			start = p.Start
+		}
+	}
+	return start
 }
 
 // longest returns a filter to call once for each event. It passes the longest,

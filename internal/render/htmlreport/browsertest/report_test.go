@@ -29,7 +29,8 @@ const (
 func TestSections(t *testing.T) {
 	b := open(t, compile())
 	b.want("nav a", "Problems|Timers|Flame graph|Timeline|Inputs|Open spans|Statistics")
-	b.want("#summary dd", "80.0ms|100ms|1.25|2|5|2026-01-02 03:04:05 UTC")
+	b.want("#summary dd", "100ms|1.25|5|2026-01-02 03:04:05 UTC")
+	b.has("#verdict", "Elapsed time 80.0ms")
 	b.want("#timers th", "Name|Self|Self%|Wait|Group|Count|Total|Mean|Max|Slowest input")
 	b.want("#timers tr:first-child td", "regalloc|65.0ms|65.0%|0|pass|2|70.0ms|32.5ms|50.0ms|big")
 	b.want("#stats tr:first-child td", "NumSpills|9,223,372,036,854,775,807|regalloc|counter|Values spilled")

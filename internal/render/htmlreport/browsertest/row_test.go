@@ -32,8 +32,8 @@ func TestGoesByCPUTime(t *testing.T) {
 	b.want(heads, "Name|CPU|CPU%|Alloc|Wall|Wait|Group|Count|Total|Mean|Max|Costliest input")
 	b.want(names, "parse|regalloc|liveness|codegen")
 	b.want(rows+":nth-child(2) td", "regalloc|400ms|20.0%|2.00kB|65.0ms|0|pass|2|70.0ms|32.5ms|50.0ms|small")
-	b.has("#summary", "CPU in rows2.00sWall time100ms")
-	b.has("#summary", "Parallelism25.00")
+	b.has("#summary", "CPU in rows2.00sWall time in rows100ms")
+	b.has("#verdict", "25.0 cores kept busy")
 
 	for _, by := range []struct{ menu, names, root string }{
 		{"bytes", "liveness|parse|regalloc|codegen", "all  3.00GB"},

@@ -118,7 +118,11 @@ class Chart {
   fitKeys(box) {
     const [start, end] = [this.model.start[box], this.model.end[box]];
     const margin = this.model.gutter ? (end - start) / 20 : 0;
-    return { ...this.zoomKeys(start - margin, end + margin), [`${this.id}.box`]: box };
+    return { ...this.zoomKeys(start - margin, end + margin), ...this.selectKeys(box) };
+  }
+
+  selectKeys(box) {
+    return { [`${this.id}.box`]: box };
   }
 
   // revealKeys zooms to a box, and scrolls so that as much as fits of what is beneath it shows.
@@ -155,8 +159,8 @@ class Chart {
   }
 
   // goTo brings the reader to a box from elsewhere on the page.
-  goTo(box) {
-    update({ ...this.revealKeys(box), at: this.id });
+  goTo(box, keys) {
+    update({ ...keys, ...this.revealKeys(box), at: this.id });
     this.scroller.focus({ preventScroll: true });
     this.section.scrollIntoView({ block: "nearest" });
   }
@@ -181,7 +185,7 @@ class Chart {
     update({
       ...this.zoomKeys(this.from + shift, this.to + shift),
       ...this.scrollKeys(Math.min(y, Math.max(this.scroller.scrollTop, y + trackHeight + this.top - this.height))),
-      [`${this.id}.box`]: place.box,
+      ...this.selectKeys(place.box),
     }, this);
   }
 

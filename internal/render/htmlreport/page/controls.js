@@ -25,7 +25,9 @@ function matcher(query) {
   query = query.trim().toLowerCase();
   if (!query) return null;
   lowered ??= strings.map((s) => s.toLowerCase());
-  return new Uint8Array(strings.length).map((_, i) => lowered[i].includes(query));
+  const flags = new Uint8Array(strings.length).map((_, i) => lowered[i].includes(query));
+  for (const { name, label } of data.schedule?.rows ?? []) flags[name] ||= flags[label]; // as the verdict spells it
+  return flags;
 }
 
 // foundTimers returns the keys of the timers that ran on an input, or in a function, that
@@ -37,12 +39,16 @@ function foundTimers() {
   for (const list of [data.inputs, data.functions, data.timeline, data.diff?.details]) {
     list?.detail.forEach((detail, i) => flags[detail] && found.add(timerKey(list.group[i], list.name[i])));
   }
+  for (const { group, name, detail } of data.schedule?.path ?? []) if (flags[detail]) found.add(timerKey(group, name));
   const { rows } = data;
   rows?.name.forEach((name, i) => {
-    if (rows.title[i] !== name && found.has(timerKey(rows.group[i], rows.title[i]))) found.add(timerKey(rows.group[i], name));
+    if (rows.title[i] !== name && (flags[rows.title[i]] || found.has(timerKey(rows.group[i], rows.title[i])))) found.add(timerKey(rows.group[i], name));
   });
   return (filter.timers = found);
 }
+
+// foundTimer is the one rule by which every table keeps a timer's rows.
+const foundTimer = ({ group, name }) => filter.flags[group] || filter.flags[name] || foundTimers().has(timerKey(group, name));
 
 function controls() {
   const groups = [...new Set((data.rows ?? data.diff?.passes)?.group)];

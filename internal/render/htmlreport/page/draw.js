@@ -6,7 +6,7 @@ function draw(chart) {
   const style = getComputedStyle(canvas);
   const css = (name) => style.getPropertyValue(name);
   const theme = {
-    text: css("--text"), muted: css("--muted"), panel: css("--panel"), stripe: css("--stripe"), neutral: css("--neutral"),
+    text: css("--text"), muted: css("--muted"), panel: css("--panel"), stripe: css("--stripe"), neutral: css("--neutral"), warning: css("--warning"),
     fills: hues.map((hue) => `oklch(${css("--lightness")} ${css("--chroma")} ${hue})`),
   };
   canvas.width = Math.round(width * devicePixelRatio);

@@ -6,6 +6,21 @@ function problemsTable(section, problems) {
   return new Table(section, { rows: indices(problems.length), columns: () => [{ title: "Misuse and limits reached", text: (i) => problems[i] }] });
 }
 
+// listTable shows a list whose answer and cells the command has already put into words.
+function listTable(section, { answer, about, columns }) {
+  section.querySelector(".heading").append(el("span", { className: "note" }, about));
+  if (answer) section.append(el("p", { className: "answer" }, strings[answer]));
+  const lead = columns.find(({ values }) => values);
+  function column({ title, hint, texts, values }) {
+    if (!values) return { title, hint, ref: (i) => texts[i] };
+    const figure = { ...numbers(title, values, (_, i) => strings[texts[i]], hint), width: 78 };
+    if (values !== lead.values) return figure;
+    const most = values.reduce((a, b) => Math.max(a, b), 1);
+    return { ...figure, width: 150, bar: true, cell: (i) => barCell(strings[texts[i]], Math.max(0, values[i]) / most, hues[0]) };
+  }
+  return new Table(section, { rows: indices(columns[0].texts.length), columns: () => columns.map(column) });
+}
+
 // overallTable shows the list of the chosen group. The first is that of all groups.
 function overallTable(section, { lists, byCPU, topFew }) {
   const noun = byCPU ? "CPU time" : "wall time";

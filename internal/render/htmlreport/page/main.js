@@ -1,29 +1,11 @@
 // The page: a summary, and each section that the data has something for.
 
-function snapshotFacts() {
-  const total = (column) => sum(data.rows?.[column] ?? []);
-  const work = total(hasCPU ? "cpu" : "self");
-  const single = data.processes <= 1;
-  return [
-    ["Elapsed", data.elapsed > 0 && duration(data.elapsed)],
-    ["CPU in rows", hasCPU && duration(work)],
-    [hasCPU ? "Wall time" : "Work", total("self") > 0 && duration(total("self"))],
-    ["Process CPU", data.processCPU > 0 && duration(data.processCPU)],
-    ["Allocated", total("alloc") > 0 && bytes(total("alloc"))],
-    ["Parallelism", data.parallel && data.elapsed > 0 && (work / data.elapsed).toFixed(2)],
-    ["Cores", single && data.cores > 0 && integer(data.cores)],
-    ["Processes", !single && integer(data.processes)],
-    ["Runs", total("count") > 0 && integer(total("count"))],
-    ["Started", data.start],
-  ];
-}
-
 function summarize() {
   $("#title").textContent = data.title;
   document.title = data.title ? `${data.title} – passtime` : "passtime";
   $("#verdict").append(...(data.verdict ?? []).map((text) => el("p", {}, text)));
   $("#verdict").hidden = !data.verdict;
-  for (const [name, value] of data.diff ? [["Old", data.diff.old], ["New", data.diff.new]] : snapshotFacts()) {
+  for (const [name, value] of data.diff ? [["Old", data.diff.old], ["New", data.diff.new]] : (data.facts ?? [])) {
     if (value) $("#summary").append(el("div", {}, el("dt", {}, name), el("dd", {}, value)));
   }
   const notes = data.notes ?? [];
@@ -70,8 +52,13 @@ function followScroll() {
 summarize();
 views.push(controls());
 addView("#problems", data.problems, problemsTable);
-addView("#schedule", data.schedule?.path.name && data.schedule, (section, schedule) => new Strip(section, schedule));
+const strip = addView("#schedule", data.schedule?.path && data.schedule, (section, schedule) => new Strip(section, schedule));
 addView("#savings", data.schedule?.rows, savingsTable);
+for (const list of data.lists ?? []) {
+  $("#path").before(el("section", { id: list.id }, el("div", { className: "heading" }, el("h2", {}, list.title))));
+  addView(`#${list.id}`, list, listTable);
+}
+addView("#path", data.schedule?.path, pathTable);
 addView("#cores", (data.schedule?.forecast || data.schedule?.idle) && data.schedule, coresView);
 addView("#waits", data.schedule?.waits, waitsTable);
 addView("#timers", data.rows, timersTable);

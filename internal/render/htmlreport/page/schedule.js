@@ -13,24 +13,23 @@ function goToRow(group, name, keys) {
 }
 
 function passColumn(list) {
-  const link = ({ group, name }) => rowOf(group, name) < 0 ? null : el("button", { className: "link", title: "Open its row", onclick: () => goToRow(group, name) }, clipped(strings[name]));
-  return { title: "Name", ref: (i) => list[i].name, cell: (i) => link(list[i]) };
+  const link = ({ group, name, label }) => rowOf(group, name) < 0 ? null : el("button", { className: "link", title: "Open its row", onclick: () => goToRow(group, name) }, clipped(strings[label]));
+  return { title: "Name", ref: (i) => list[i].label, cell: (i) => link(list[i]) };
 }
 
 const timeColumn = (title, list, key, hint) => ({ title, hint, width: 78, number: (i) => list[i][key], format: duration });
 const waitsOf = ({ group, name }) => (data.schedule.waits ?? []).filter((wait) => wait.name === name && wait.group === group);
-const waitText = (wait) => (wait ? strings[wait.reason] + (wait.behind ? `, behind ${strings[wait.behind]}` : "") : "");
-const rangeText = (row) => row.range?.map(duration).join(" to ");
 
 function savingsTable(section, rows) {
   const { elapsed } = data.schedule;
   const forecast = rows[0].saving !== null;
-  const lead = forecast ? "saving" : "onPath";
-  const most = rows.reduce((a, row) => Math.max(a, row[lead]), 1);
-  const barColumn = (title, hint) => ({
-    ...timeColumn(title, rows, lead, hint), width: 124, bar: true,
-    cell: (i) => rangeText(rows[i]) ?? barCell(duration(rows[i][lead]), Math.max(0, rows[i][lead]) / most, hues[colors[rows[i].name]]),
-  });
+  const lead = (i) => (forecast ? rows[i].saving.rank : rows[i].onPath);
+  const most = rows.reduce((a, _, i) => Math.max(a, lead(i)), 1);
+  const barColumn = (title, hint) => {
+    const format = (ns, i) => rows[i].saving?.text ?? duration(ns);
+    const cell = (i) => (rows[i].saving?.range ? null : barCell(format(lead(i), i), Math.max(0, lead(i)) / most, hues[colors[rows[i].name]]));
+    return { title, hint, width: 140, bar: true, number: lead, format, cell };
+  };
   const states = ["running", "queued", "blocked"];
   const statesCell = (i) => el("div", { className: "states" }, ...states.map((className) => {
     const part = el("span", { className: className === "running" ? "" : className });
@@ -48,19 +47,43 @@ function savingsTable(section, rows) {
     columns: () => [
       passColumn(rows),
       forecast ? barColumn("Saving", "If it took half as long, its sleeps and I/O included") : barColumn("On path", onPath),
-      { ...timeColumn(forecast ? "Saving%" : "Path%", rows, lead, "Of the elapsed time"), format: (ns, i) => (rows[i].range ? "?" : share(ns, elapsed)) },
+      { title: "Of run", hint: "Of the elapsed time", width: 70, number: lead, format: (ns, i) => rows[i].saving?.share ?? share(ns, elapsed) },
       forecast && timeColumn("On path", rows, "onPath", onPath),
       ...states.map((key) => timeColumn(capitalized(key), rows, key, "Summed over its goroutines")),
       { title: "States", width: 84, text: () => "", cell: statesCell },
-      { title: "Longest wait", width: 180, quiet: true, text: (i) => waitText(waitsOf(rows[i])[0]) },
       { title: "Input", hint: "The one with most of its part of the critical path", ref: (i) => rows[i].detail },
     ],
     sortBy: () => (forecast ? "Saving" : "On path"),
     group: (i) => rows[i].group,
+    found: (i) => foundTimer(rows[i]),
   });
 }
 
+function pathTable(section, path) {
+  const { elapsed } = data.schedule;
+  section.querySelector(".note").textContent = "The steps of the critical path, which decided the end. A start leads to the step in the charts.";
+  const startCell = (i) => el("button", { className: "link", title: "Show the step", onclick: () => strip.showStep(i) }, duration(path[i].start));
+  return new Table(section, {
+    rows: indices(path.length),
+    columns: () => [
+      passColumn(path),
+      { ...timeColumn("Time", path, "duration"), summed: true },
+      { ...timeColumn("Of run", path, "duration", "Of the elapsed time"), format: (ns) => share(ns, elapsed), summed: true },
+      { ...timeColumn("Start", path, "start"), cell: startCell },
+      { title: "Input", ref: (i) => path[i].detail },
+    ],
+    sortBy: () => "Time",
+    group: (i) => path[i].group,
+    found: (i) => filter.flags[path[i].group],
+    total: { column: "Time", name: "Elapsed time", whole: elapsed, rest: (count) => plural(count, "other step") },
+  });
+}
+
+// An older schedule does not say what its waits cost.
+const waitOrder = () => (data.schedule.waits.some(({ cost }) => cost > 0) ? "Cost" : "Blocked");
+
 const waitColumns = (waits) => [
+  waitOrder() === "Cost" && timeColumn("Cost", waits, "cost", "How long it held up the critical path while a core was free"),
   timeColumn("Blocked", waits, "blocked", "Summed over its goroutines"),
   { title: "Reason", width: 90, ref: (i) => waits[i].reason, cell: (i) => strings[waits[i].reason] },
   { title: "Behind", hint: "The pass that the goroutine which ended the wait mostly ran meanwhile", ref: (i) => waits[i].behind },
@@ -70,7 +93,8 @@ const waitColumns = (waits) => [
 function waitsTable(section, waits) {
   section.querySelector(".note").textContent = "A wait delays the end only where it is on the critical path.";
   return new Table(section, {
-    rows: indices(waits.length), columns: () => [passColumn(waits), ...waitColumns(waits)], sortBy: () => "Blocked", group: (i) => waits[i].group,
+    rows: indices(waits.length), columns: () => [passColumn(waits), ...waitColumns(waits)], sortBy: waitOrder,
+    group: (i) => waits[i].group, found: (i) => foundTimer(waits[i]),
   });
 }
 
@@ -78,11 +102,11 @@ function coresView(section, { forecast, idle, cores }) {
   const panels = section.appendChild(el("div", { className: "panels" }));
   if (forecast) coresPlot(panels, forecast, cores);
   const table = idle && new Table(panel(panels, "inputs", "Idle stretches", "The longest in which cores stood idle, with the pass that the run was waiting for."), {
-    prefix: "idle.", rows: indices(idle.length), pageSize: 5, sortBy: () => "Length",
+    prefix: "idle.", rows: indices(idle.length), pageSize: 8, sortBy: () => "Length", found: (i) => foundTimer(idle[i]),
     columns: () => [
       passColumn(idle),
       timeColumn("Length", idle, "duration"),
-      timeColumn("From", idle, "start"),
+      timeColumn("Start", idle, "start"),
       { title: "Busy", hint: `The mean number of cores, of ${cores}`, width: 70, number: (i) => idle[i].busy, format: (busy) => busy.toFixed(1) },
       { title: "Input", ref: (i) => idle[i].detail },
     ],
@@ -110,21 +134,22 @@ function schedulePanels(parent, group, name, whole) {
   const row = rows?.find((r) => r.name === name && r.group === group);
   if (!row) return [];
   const byInput = new Map();
-  path.name?.forEach((other, i) => {
-    if (other === name && path.group[i] === group) byInput.set(path.detail[i], (byInput.get(path.detail[i]) ?? 0) + path.duration[i]);
-  });
+  for (const step of path ?? []) {
+    if (step.name === name && step.group === group) byInput.set(step.detail, (byInput.get(step.detail) ?? 0) + step.duration);
+  }
   const inputs = [...byInput].map(([detail, time]) => ({ detail, time }));
   const waits = waitsOf(row);
-  const sooner = rangeText(row) ?? (row.saving > 0 ? duration(row.saving) : "no");
-  const saving = row.saving === null ? "" : ` If it took half as long, the run would end ${sooner} sooner.`;
+  const sooner = row.saving?.range || row.saving?.rank > 0 ? row.saving.text : "no";
+  const about = row.saving ? `If it took half as long, the run would end ${sooner} sooner.` : "";
   return [
-    inputs.length > 0 && new Table(panel(parent, "path", "On the critical path", `${duration(row.onPath)} in all.${saving}`), {
+    inputs.length > 0 && new Table(panel(parent, "path", "On the critical path", about), {
       prefix: "open.path.", rows: indices(inputs.length), pageSize: 5, whole, sortBy: () => "On path",
-      columns: () => [{ title: "Input", ref: (i) => inputs[i].detail }, timeColumn("On path", inputs, "time")],
+      columns: () => [{ title: "Input", ref: (i) => inputs[i].detail }, { ...timeColumn("On path", inputs, "time"), summed: true }],
+      total: { column: "On path", name: "In all", whole: row.onPath, rest: () => "Its other steps" },
       current: (i) => strings[inputs[i].detail] === state.get("open.input"),
     }),
     waits.length > 0 && new Table(panel(parent, "inputs waits", "Waits", `Running ${duration(row.running)}, queued for a core ${duration(row.queued)}, blocked ${duration(row.blocked)}.`), {
-      prefix: "open.waits.", rows: indices(waits.length), pageSize: 5, whole, sortBy: () => "Blocked", columns: () => waitColumns(waits),
+      prefix: "open.waits.", rows: indices(waits.length), pageSize: 5, whole, sortBy: waitOrder, columns: () => waitColumns(waits),
     }),
   ].filter(Boolean);
 }

@@ -16,7 +16,7 @@ class Timeline extends Chart {
       `${plural(this.boxCount, "span")} on ${plural(events.lanes.length, "lane")}` +
       (this.several ? ` in ${integer(this.processes.length)} processes` : "") +
       (events.omitted ? `; the ${integer(events.omitted)} shortest are left out` : "");
-    if (data.schedule?.path.name) {
+    if (data.schedule?.path) {
       this.pathButton = el("button", { onclick: () => update({ "timeline.path": this.narrowed ? null : 1, "timeline.box": null }) }, "Critical path");
       $("#events").after(this.pathButton);
     }
@@ -29,34 +29,39 @@ class Timeline extends Chart {
     super.show();
   }
 
-  // runsOnPath returns the runs that the steps of the critical path were in. A step has only a pass,
-  // an input and a time, so where that fits runs on two lanes at once it gives neither.
-  runsOnPath() {
+  // spansOfStep returns the runs that a step of the critical path was in, with the one that has most of it first.
+  spansOfStep(step) {
+    this.stepSpans ??= this.runsDuringSteps().map((runs, i) => this.certainOf(runs, data.schedule.path[i]));
+    return this.stepSpans[step];
+  }
+
+  // runsDuringSteps returns, for each step, the runs of its pass and input that overlap it.
+  runsDuringSteps() {
     const { events, base: { start, end } } = this;
-    const { path, offset } = data.schedule;
-    const steps = pathSteps();
-    const all = indices(path.name.length);
-    const names = new Set(path.name);
-    const candidates = all.map(() => []);
+    const { path } = data.schedule;
+    const names = new Set(path.map(({ name }) => name));
+    const during = path.map(() => []);
     for (let i = 0; i < this.boxCount; i++) {
       if (!names.has(events.name[i]) || this.kind(i) === "wait" || this.kind(i) === "scope") continue;
-      for (let s = firstWhere(all, (step) => offset + steps.end[step] > start[i]); s < all.length && offset + steps.start[s] < end[i]; s++) {
-        const sameInput = !path.detail[s] || path.detail[s] === this.inputOf(i);
-        if (sameInput && path.name[s] === events.name[i] && path.group[s] === events.group[i]) candidates[s].push(i);
+      for (let s = firstWhere(path, (step) => step.start + step.duration > start[i]); path[s]?.start < end[i]; s++) {
+        const { group, name, detail } = path[s];
+        if (name === events.name[i] && group === events.group[i] && (!detail || detail === this.inputOf(i))) during[s].push(i);
       }
     }
-    const found = new Set();
-    for (const runs of candidates) {
-      runs.sort((a, b) => start[a] - start[b]);
-      const doubtful = new Set();
-      let furthest;
-      for (const run of runs) {
-        if (end[furthest] > start[run] && this.laneOf(furthest) !== this.laneOf(run)) doubtful.add(furthest).add(run);
-        if (!(end[furthest] > end[run])) furthest = run;
-      }
-      for (const run of runs) if (!doubtful.has(run)) found.add(run);
+    return during;
+  }
+
+  // A step has only a pass, an input and a time, so where that fits runs on two lanes at once, certainOf keeps neither.
+  certainOf(runs, step) {
+    const { start, end } = this.base;
+    const doubtful = new Set();
+    let furthest;
+    for (const run of runs.sort((a, b) => start[a] - start[b])) {
+      if (end[furthest] > start[run] && this.laneOf(furthest) !== this.laneOf(run)) doubtful.add(furthest).add(run);
+      if (!(end[furthest] > end[run])) furthest = run;
     }
-    return found;
+    const overlap = (run) => Math.min(end[run], step.start + step.duration) - Math.max(start[run], step.start);
+    return runs.filter((run) => !doubtful.has(run)).sort((a, b) => overlap(b) - overlap(a));
   }
 
   kind(i) { return strings[this.events.kind[i]]; }
@@ -90,8 +95,9 @@ class Timeline extends Chart {
     const when = (i) => `${duration(end[i] - start[i])} from ${instant(start[i], Math.max(1, (end[i] - start[i]) / 10))}`;
     return {
       start, end, gutter: several ? 170 : 84,
-      from: processes.reduce((a, process) => Math.min(a, process.start), Infinity),
-      to: processes.reduce((a, process) => Math.max(a, process.end), -Infinity),
+      // With a schedule, the two charts have one axis.
+      from: processes.reduce((a, process) => Math.min(a, process.start), data.schedule ? 0 : Infinity),
+      to: processes.reduce((a, process) => Math.max(a, process.end), data.schedule?.elapsed ?? -Infinity),
       hint: [
         several && "Click a process to open it.",
         events.lanes.length > processes.length && "A lane is one worker at a time.",
@@ -129,7 +135,7 @@ class Timeline extends Chart {
     if (i >= this.boxCount) return this.foundIn(this.processes[i - this.boxCount]) > 0;
     const { group, name, detail } = this.events;
     const { flags } = filter;
-    if (this.narrowed && !(this.onPath ??= this.runsOnPath()).has(i)) return false;
+    if (this.narrowed && !(this.onPath ??= new Set(data.schedule.path.flatMap((_, step) => this.spansOfStep(step)))).has(i)) return false;
     return inGroup(group[i]) && (!flags || flags[name[i]] || flags[detail[i]] || flags[group[i]]);
   }
 

@@ -17,7 +17,7 @@ function timersTable(section, rows) {
     const whole = sum(values);
     const most = values.reduce((a, b) => Math.max(a, b), 1);
     const cell = (i) => barCell(share(values[i], whole), values[i] / most, hues[colors[rows.name[i]]]);
-    return { ...numbers(`${metric.title}%`, values, (value) => share(value, whole), `Of the ${metric.noun} of all groups`), width: 124, bar: true, cell };
+    return { ...numbers(`${metric.title}%`, values, (value) => share(value, whole), `Of the ${metric.noun} of all groups`), width: 108, bar: true, cell };
   }
 
   // A row with a longer run still open must not name a harmless input as its slowest.
@@ -38,15 +38,15 @@ function timersTable(section, rows) {
       ...figureColumns((name) => name === metric.column),
       shareColumn(),
       ...figureColumns((name) => name !== metric.column && nouns[name]),
-      rows.group.some((group) => group !== rows.group[0]) && { title: "Group", width: 92, quiet: true, ref: (i) => rows.group[i], cell: (i) => strings[rows.group[i]] },
+      rows.group.some((group) => group !== rows.group[0]) && { title: "Group", width: 84, quiet: true, ref: (i) => rows.group[i], cell: (i) => strings[rows.group[i]] },
       ...figureColumns((name) => !nouns[name]),
       inputColumn(),
     ],
     sortBy: () => metric.title,
     group: (i) => rows.group[i],
     // The row of one run ran on one input.
-    found: (i) => filter.flags[rows.group[i]] || filter.flags[rows.name[i]] || filter.flags[rows.slowest[i]] ||
-      (!rows.run[i] && foundTimers().has(timerKey(rows.group[i], rows.name[i]))),
+    found: (i) => filter.flags[rows.slowest[i]] ||
+      (rows.run[i] ? filter.flags[rows.group[i]] || filter.flags[rows.name[i]] : foundTimer({ group: rows.group[i], name: rows.name[i] })),
     key: (i) => rowKey(rows, i),
     open: (i, parent) => openRow(rows, i, running.get(i), parent),
   });
