@@ -73,6 +73,13 @@ func TestPanelsSayWhatTheTextSays(t *testing.T) {
 	b.has("#notes", "A join was inferred.")
 }
 
+func TestTiesRoundAsInTheText(t *testing.T) {
+	s := scheduled()
+	s.Schedule.Path[1] = schedule.Step{Name: schedule.Name{Name: "parse"}, Duration: 1125 * time.Microsecond}
+	s.Schedule.Path[3].Duration = 5 * ms // 6.25%
+	openSummary(t, s).saysInText(textOf(t, s, write.Named("table").Write), "#path tbody tr", 0, 3, 1, 2)
+}
+
 func TestThereIsOneElapsedTime(t *testing.T) {
 	s := inCommand()
 	b := openSummary(t, s)

@@ -52,7 +52,7 @@ func TestSchedule(t *testing.T) {
 	b := openSummary(t, s)
 	b.want("#verdict p", strings.Join(s.View().Verdict(), "|"))
 	b.has("#verdict", "Fix regalloc first")
-	b.want("#savings tr:first-child td", "regalloc|25.0ms|31.3%|50.0ms|70.0ms|2.00ms|0||big")
+	b.want("#savings tr:first-child td", "regalloc|25.0ms|31.2%|50.0ms|70.0ms|2.00ms|0||big")
 	b.want("#waits td", "codegen|50.0ms|group|regalloc|<gen>.go:9")
 	const forecast = "100ms on 1 core, 80.0ms on 2 cores, 78.0ms on 64 cores"
 	if got := eval[string](b, `document.querySelector("#cores svg").ariaLabel`); got != forecast {

@@ -72,7 +72,13 @@ const indices = (length) => Array.from({ length }, (_, i) => i);
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const integer = new Intl.NumberFormat("en-US").format;
 const plural = (n, noun) => `${integer(n)} ${noun}${n === 1 ? "" : "s"}`;
-const share = (part, whole) => (whole ? `${((100 * part) / whole).toFixed(1)}%` : "–");
+const share = (part, whole) => (whole ? `${fixed((100 * part) / whole, 1)}%` : "–");
+
+// fixed rounds as the text reports do. They take a tie to the even digit, where toFixed takes it up.
+function fixed(value, digits) {
+  const tie = Math.abs(value * 2 ** (digits + 1)) % 2 === 1;
+  return (tie ? (2 * Math.round((value * 10 ** digits) / 2)) / 10 ** digits : value).toFixed(digits);
+}
 
 const units = ["ns", "µs", "ms", "s"];
 
@@ -82,7 +88,7 @@ function scaled(value, units) {
   let unit = 0;
   for (; unit < units.length - 1 && Math.abs(value) >= 999.5; unit++) value /= 1000;
   const size = Math.abs(value);
-  return value.toFixed(unit === 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2) + units[unit];
+  return fixed(value, unit === 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2) + units[unit];
 }
 
 const duration = (ns) => scaled(ns, units);

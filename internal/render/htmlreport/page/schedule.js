@@ -107,7 +107,7 @@ function coresView(section, { forecast, idle, cores }) {
       passColumn(idle),
       timeColumn("Length", idle, "duration"),
       timeColumn("Start", idle, "start"),
-      { title: "Busy", hint: `The mean number of cores, of ${cores}`, width: 70, number: (i) => idle[i].busy, format: (busy) => busy.toFixed(1) },
+      { title: "Busy", hint: `The mean number of cores, of ${cores}`, width: 70, number: (i) => idle[i].busy, format: (busy) => fixed(busy, 1) },
       { title: "Input", ref: (i) => idle[i].detail },
     ],
   });
