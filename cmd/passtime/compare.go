@@ -13,6 +13,7 @@ import (
 	"github.com/passtime/passtime/internal/analyze/diff"
 	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/child/checkout"
+	"github.com/passtime/passtime/internal/child/inject"
 	"github.com/passtime/passtime/internal/child/turns"
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/internal/render/diffview"
@@ -100,11 +101,21 @@ func runCompare(args []string, c console) int {
 	case err != nil && !isInterrupted:
 		m.showFailures(c)
 		c.logf("%v", err)
-		return exitFailure
+		return failureStatus(err)
 	case !m.validity.Comparable():
 		m.showFailures(c)
 	}
 	return cmp.Or(m.report(pairs, isInterrupted, c), interrupted.status)
+}
+
+func failureStatus(err error) int {
+	switch {
+	case errors.Is(err, errNotBuilt):
+		return exitUnjudged
+	case errors.Is(err, inject.ErrNoMatch):
+		return exitUsage
+	}
+	return exitFailure
 }
 
 func (m *compareCommand) setCommands(commands []string) error {
@@ -121,6 +132,7 @@ func (m *compareCommand) setCommands(commands []string) error {
 		return fmt.Errorf("name two commands, each in quotes, not %d", len(commands))
 	}
 	m.job.repeated = true
+	m.job.buildsOnce = true
 	for i, text := range commands {
 		words, err := splitCommand(text)
 		if err != nil {

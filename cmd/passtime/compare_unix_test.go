@@ -92,6 +92,22 @@ func TestCompareWithBase(t *testing.T) {
 	}
 }
 
+func TestCompareBuildsEachSideOnce(t *testing.T) {
+	// The program takes its own source away, so that it could not be built again.
+	const source = "package main\n\nimport \"os\"\n\nfunc main() {\n\tos.RemoveAll(os.Args[1])\n\tos.Exit(5)\n}\n"
+	readtest.Populate(t, map[string]string{
+		"go.mod": "module example.org/m\n\ngo 1.26\n", "a/main.go": source, "b/main.go": source, "broken/main.go": "package main\nfunc",
+	})
+	o := invoke("", "compare", "-n=1", "go run ./a a", "go run ./b b")
+	if o.status != 0 || !strings.Contains(o.stdout, "ended with status 5") {
+		t.Errorf("got %+v", o)
+	}
+	o = invoke("", "compare", "true", "go run ./broken")
+	if o.status != exitUnjudged || !readtest.Matches(o.stderr, "syntax error.*on the new side: the program does not build", "") {
+		t.Errorf("got %+v", o)
+	}
+}
+
 func TestKeptRunsSayHowTheyEnded(t *testing.T) {
 	readtest.Populate(t, map[string]string{"flaky.sh": `[ ! -e ran ] && touch ran`})
 	succeed(t, "run", "-n=2", "-keep=old", "-prepare=rm -f ran", "--", "sh", "flaky.sh")
@@ -114,7 +130,7 @@ func TestRepeatedTestsReallyRun(t *testing.T) {
 		{true, "build ./...", "build ./..."},
 		{false, "test ./...", "test ./..."},
 	} {
-		command := gocmd.Command{Settings: (&job{repeated: c.repeated}).settings(), Args: strings.Fields(c.args)}
+		command := gocmd.Command{Settings: (&job{command: []string{"make"}, repeated: c.repeated}).settings(), Args: strings.Fields(c.args)}
 		if err := reallyTest.Command(&command); err != nil || !slices.Equal(command.Args, strings.Fields(c.want)) {
 			t.Errorf("%s: got %q, %v", c.args, command.Args, err)
 		}

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 
 	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/child/gocmd"
@@ -28,6 +30,9 @@ type job struct {
 	repeated bool
 	// study says what to add to the programs that go commands build.
 	study inject.Options
+	// buildsOnce has the first run of a go run put its program in the place of the command, and env its environment.
+	buildsOnce bool
+	env        []string
 	// advised says that a run has recorded nothing, and the user has had any advice on that.
 	advised bool
 }
@@ -74,19 +79,50 @@ type interruption struct{ status int }
 
 func (interruption) Error() string { return "interrupted" }
 
-// runUntimed runs a command that is not the one to be measured, and must succeed.
-func runUntimed(supervisor *child.Supervisor, what string, cmd *exec.Cmd) (child.Result, error) {
-	result, err := supervisor.Run(cmd)
+// getReady does what comes before a run, untimed.
+func (j *job) getReady(supervisor *child.Supervisor, c console) (result child.Result, err error) {
+	if len(j.prepare) > 0 {
+		result, err = supervisor.Run(j.cmd(j.prepare, c))
+	}
 	switch {
 	case err != nil:
-		return result, fmt.Errorf("%s: %w", what, err)
+		return result, fmt.Errorf("-prepare: %w", err)
 	case result.Interrupted:
 		result.Status = max(result.Status, statusInterrupted)
 		return result, interruption{result.Status}
 	case result.Status != 0:
-		return result, fmt.Errorf("%s ended with status %d", what, result.Status)
+		return result, fmt.Errorf("-prepare ended with status %d", result.Status)
+	case j.buildsOnce:
+		return j.build(supervisor, c)
 	}
 	return result, nil
+}
+
+// build replaces a plain go run with its program. Any other command is left to the hook, which builds for each run.
+func (j *job) build(supervisor *child.Supervisor, c console) (child.Result, error) {
+	j.buildsOnce = false
+	cmd := j.cmd(j.command, c)
+	if !gocmd.IsGo(j.command[0]) || cmd.Err != nil || child.GoFlagsAt(j.command[1:], "run") != 1 {
+		return child.Result{}, nil
+	}
+	folder, err := supervisor.TempDir("passtime-build-")
+	if err != nil {
+		return child.Result{}, err
+	}
+	builder := inject.Builder{Supervisor: supervisor, Passes: j.study.Passes, Stdout: cmd.Stdout, Stderr: cmd.Stderr}
+	args := slices.Concat([]string{"-C", cmp.Or(j.dir, ".")}, j.command[1:])
+	program, status, err := builder.Program(&gocmd.Command{Go: cmd.Path, Args: args, Folder: folder})
+	if program == nil {
+		return child.Result{Status: status}, cmp.Or(err, errNotBuilt)
+	}
+	if err != nil {
+		c.logf("%v", err)
+	}
+	j.command = program.Args
+	j.env = append(program.Env, "PWD="+program.Dir)
+	j.study = inject.Options{}
+	j.advised = true
+	return child.Result{}, nil
 }
 
 // repeatedKey is among the settings of go commands that run more than once.

@@ -66,10 +66,8 @@ func (j *job) recordRuns(supervisor *child.Supervisor, times int, dir string, c 
 
 // record runs the job once, with its files in dir, which it makes.
 func (j *job) record(supervisor *child.Supervisor, dir string, c console) (finished, child.Result, error) {
-	if len(j.prepare) > 0 {
-		if result, err := runUntimed(supervisor, "-prepare", j.cmd(j.prepare, c)); err != nil {
-			return finished{}, result, err
-		}
+	if result, err := j.getReady(supervisor, c); err != nil {
+		return finished{}, result, err
 	}
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return finished{}, child.Result{}, err
@@ -84,6 +82,7 @@ func (j *job) record(supervisor *child.Supervisor, dir string, c console) (finis
 	}
 	cmd := j.cmd(j.command, c)
 	cmd.Stdin = c.stdin
+	cmd.Env = j.env
 	cmd.Env = append(cmd.Environ(), folder.Env())
 	shim.Reach(cmd)
 	stopTelling := c.tellNotices(folder)
@@ -124,7 +123,8 @@ func (j *job) record(supervisor *child.Supervisor, dir string, c console) (finis
 	run.Command = verdict.Command{
 		Elapsed: measured.Elapsed - processes.Own, Own: processes.Own,
 		CPU: max(0, measured.CPU-processes.OwnCPU), Resident: measured.Resident, Runs: 1,
-		Endings: []verdict.Ending{{Status: result.Status, Signal: result.Signal}},
+		// Go run gives status 1 for any failure of its program, so this is the program's own.
+		Endings: []verdict.Ending{{Status: measured.Status, Signal: measured.Signal}},
 	}
 	// With this, the run's elapsed time is the command's, and diff knows the folder for one run.
 	own := &analyze.Summary{Snapshot: &report.Snapshot{Start: measured.Start.Round(0).UTC(), Elapsed: run.Elapsed}}
