@@ -229,6 +229,21 @@ func BenchmarkScore(b *testing.B) {
 	b.ReportMetric(hidden.forecasts.percent(hidden.forecasts.right+hidden.forecasts.withheld), "%hidden-right-or-withheld")
 }
 
+// TestRecordedPrograms scores a few that an earlier reader got wrong.
+func TestRecordedPrograms(t *testing.T) {
+	for _, seed := range recordedSeeds(t, "testdata") {
+		r, s, err := scoreOf(dirOf("testdata", seed))
+		must(t, err)
+		good := s.forecasts.right
+		if slices.Contains(program.Hidden, r.Program.Way) {
+			good += s.forecasts.withheld
+		}
+		if s.verdicts.right != 1 || good != s.forecasts.all {
+			t.Errorf("%s\n%v", strings.Join(s.misses, "\n"), r.Program)
+		}
+	}
+}
+
 func TestJudge(t *testing.T) {
 	const ms = time.Millisecond
 	r := &recording{

@@ -34,6 +34,10 @@ func (g *Graph) Analyze(last TaskID) *schedule.Schedule {
 	a := &analysis{Graph: g, out: &schedule.Schedule{Elapsed: g.Task(last).End(), Cores: max(1, g.Cores), Waits: []schedule.Wait{}}}
 	canonical := a.joinRows()
 	a.sumTasks()
+	for row, owed := range g.Owed {
+		r := &a.out.Rows[canonical[row]]
+		r.Running = max(0, r.Running+owed)
+	}
 	a.sumWaits(canonical)
 	a.usage = a.measureUsage()
 	queuedOnPath := a.findPath(last)

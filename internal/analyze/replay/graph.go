@@ -27,6 +27,8 @@ type Graph struct {
 	Waits   []RowWait
 	// Calls is nil unless it is known which functions the tasks were in.
 	Calls *Calls
+	// Owed may have, for each of Rows, the work that it did in the tasks of others, less what they did in its own.
+	Owed []time.Duration
 	// Heap lists the live heap as it changed.
 	Heap []HeapSize
 	// CPUMarks is in order of time, and may be empty.
@@ -44,8 +46,8 @@ type Graph struct {
 	lastResize TaskID
 }
 
-// MostTasks bounds a graph, which takes about 70 bytes for each.
-const MostTasks = 150_000_000
+// MostTasks bounds a graph, which takes up to 100 bytes for each while it is analyzed, and so 3 GB.
+const MostTasks = 30_000_000
 
 // A TaskID numbers the tasks of a graph from 0.
 type TaskID int32
@@ -101,8 +103,11 @@ func (t *Task) shrinks() bool { return t.Label != None && (t.Kind <= Pause || t.
 
 // need returns how long the task takes if nothing holds it up.
 func (t *Task) need() float64 {
-	if t.Kind == Tick {
+	switch {
+	case t.Kind == Tick:
 		return 0
+	case t.Lost == 0:
+		return float64(t.Length)
 	}
 	return float64(t.Length) * (1 - float64(t.Lost)/math.MaxUint16)
 }

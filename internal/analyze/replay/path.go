@@ -47,6 +47,7 @@ func (s pathStep) isLike(other pathStep) bool { return s.row == other.row && s.d
 func (a *analysis) findPath(last TaskID) (queued []time.Duration) {
 	queued = make([]time.Duration, len(a.usage.all))
 	var path reversedPath
+	details := make([]map[int32]time.Duration, len(a.out.Rows))
 	at := a.out.Elapsed
 	for id := last; id != None && at > 0; id = a.Task(id).Cause {
 		t := a.Task(id)
@@ -63,15 +64,23 @@ func (a *analysis) findPath(last TaskID) (queued []time.Duration) {
 			step.row = a.Labels[t.Label].Row
 			step.detail = a.Labels[t.Label].Detail
 		}
+		a.sumStep(step, details)
 		path.add(step)
 		at = t.Begin
+		if len(path) >= 8*mostSteps {
+			path = foldBrief(path)
+		}
 	}
 	if at > 0 {
 		path.add(pathStep{queuedRow, 0, 0, at})
 	}
 	steps := []pathStep(path)
 	slices.Reverse(steps)
-	a.sumPath(steps)
+	for row, times := range details {
+		detail, most := largest(times)
+		a.out.Rows[row].Detail = a.Details[detail]
+		a.out.Rows[row].DetailOnPath = most
+	}
 	a.out.Path = make([]schedule.Step, 0, min(len(steps), mostSteps))
 	for _, step := range foldBrief(steps) {
 		out := schedule.Step{Detail: a.Details[step.detail], Start: new(step.start), Duration: step.length}
@@ -88,45 +97,42 @@ func (a *analysis) findPath(last TaskID) (queued []time.Duration) {
 	return queued
 }
 
-func (a *analysis) sumPath(steps []pathStep) {
-	details := make([]map[int32]time.Duration, len(a.out.Rows))
-	for _, step := range steps {
-		if step.row < 0 {
-			continue
-		}
-		a.out.Rows[step.row].OnPath += step.length
-		if details[step.row] == nil {
-			details[step.row] = map[int32]time.Duration{}
-		}
-		if step.detail != 0 {
-			details[step.row][step.detail] += step.length
-		}
+// sumStep adds a step to its row's part of the path, and to its input's part of that.
+func (a *analysis) sumStep(step pathStep, details []map[int32]time.Duration) {
+	if step.row < 0 {
+		return
 	}
-	for row, times := range details {
-		detail, most := largest(times)
-		a.out.Rows[row].Detail = a.Details[detail]
-		a.out.Rows[row].DetailOnPath = most
+	a.out.Rows[step.row].OnPath += step.length
+	if step.detail == 0 {
+		return
 	}
+	if details[step.row] == nil {
+		details[step.row] = map[int32]time.Duration{}
+	}
+	details[step.row][step.detail] += step.length
 }
 
-// foldBrief joins the shortest steps with their like neighbours, if there are too many.
+// foldBrief joins the shortest steps with their like neighbours, if there are too many. They may be in either order.
 func foldBrief(steps []pathStep) []pathStep {
 	if len(steps) <= mostSteps {
 		return steps
 	}
 	lengths := make([]time.Duration, len(steps))
 	for i, step := range steps {
-		lengths[i] = step.length
+		if step.row != briefRow {
+			lengths[i] = step.length
+		}
 	}
 	slices.Sort(lengths)
 	brief := lengths[len(lengths)-mostSteps/2]
 	folded := steps[:0]
 	for _, step := range steps {
 		switch n := len(folded) - 1; {
-		case step.length > brief:
+		case step.length > brief && step.row != briefRow:
 			folded = append(folded, step)
 		case n >= 0 && folded[n].row == briefRow:
 			folded[n].length += step.length
+			folded[n].start = min(folded[n].start, step.start)
 		default:
 			folded = append(folded, pathStep{briefRow, 0, step.start, step.length})
 		}

@@ -16,10 +16,12 @@ type builder struct {
 	opts Options
 	// unpaired says that the trace has gone through an unpairer.
 	unpaired bool
-	graph    replay.Graph
-	origin   trace.Time
-	start    time.Time // the wall clock at origin, if it is known
-	now      time.Duration
+	// gcPercent is the collector's setting from before the graph grew large, or nil.
+	gcPercent *int
+	graph     replay.Graph
+	origin    trace.Time
+	start     time.Time // the wall clock at origin, if it is known
+	now       time.Duration
 
 	goroutines map[trace.GoID]*goroutine
 	running    []*goroutine
@@ -62,6 +64,7 @@ type builder struct {
 	// task last, and waitsThen are its waits.
 	flushed, limited, startedByUs bool
 	last                          replay.TaskID
+	flushedAt                     time.Duration
 	waitsThen                     map[waitKey]time.Duration
 }
 
@@ -178,6 +181,8 @@ func (b *builder) flush(g *goroutine) {
 	}
 	b.split(g)
 	b.flushed = true
+	b.flushedAt = b.now
+	clear(b.afterFlush)
 	b.last = g.previous
 	if b.last == replay.None {
 		b.last = b.latest
@@ -243,13 +248,13 @@ func (b *builder) finish() bool {
 
 func (b *builder) rowOf(label int32) int32 { return b.graph.Labels[label].Row }
 
-func (b *builder) addLabel(l replay.Label, within *nesting) int32 {
-	b.nestings = append(b.nestings, within)
+func (b *builder) addLabel(l replay.Label) int32 {
 	b.graph.Labels = append(b.graph.Labels, l)
 	return int32(len(b.graph.Labels) - 1)
 }
 
 func (b *builder) addRow(name schedule.Name) int32 {
 	b.graph.Rows = append(b.graph.Rows, name)
+	b.graph.Owed = append(b.graph.Owed, 0)
 	return int32(len(b.graph.Rows) - 1)
 }

@@ -40,6 +40,7 @@ type goroutine struct {
 	spare  time.Duration
 	served float64
 	block  block
+	pieces pieces
 	// turnSince is when it last got a processor.
 	turnSince time.Duration
 	// timer is the wait before a timer started it, until it is known whose that was, or else None.
@@ -80,6 +81,7 @@ func (b *builder) goroutine(id trace.GoID) *goroutine {
 func (b *builder) add(id trace.GoID, c *class) *goroutine {
 	g := &goroutine{id: id, class: c, role: c.unseen, task: replay.None, previous: replay.None, timer: replay.None, childDone: replay.None}
 	g.block.label = g.role.label
+	g.pieces.length = -1
 	b.goroutines[id] = g
 	return g
 }
@@ -267,7 +269,7 @@ func (b *builder) closeTask(g *goroutine, at time.Duration) {
 		t.Lost = uint16(max(0, 1-(b.served-g.served)/passed) * math.MaxUint16)
 	}
 	if !g.system {
-		t.Label = g.label()
+		t.Label = b.endPieces(g, t)
 		b.latest = g.task
 		g.history = append(g.history, g.task)
 		b.notePlace(g, g.task)

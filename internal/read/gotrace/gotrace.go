@@ -2,7 +2,7 @@
 //
 // Each goroutine's time is cut into tasks wherever it blocks, wakes or starts another, or enters or
 // leaves a span. The trace records only the waits that blocked, and only their last waker, so
-// joins.go and pools.go add the dependencies that it implies.
+// joins.go and pools.go add the dependencies that it implies, and hidden.go guesses at those that the runtime hides.
 package gotrace
 
 import (
@@ -63,6 +63,7 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 		return nil, versionError(version, err)
 	}
 	m := newMerger(b)
+	defer b.restoreGC()
 	fault, err := m.read(r)
 	if err != nil {
 		return nil, err
@@ -96,17 +97,15 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 
 // read returns the fault that ended the trace early, if any, or else an error that refuses it.
 func (m *merger) read(r *trace.Reader) (fault, err error) {
-	const manyTasks = 1 << 20
-	var restore func()
+	const manyTasks = 1 << 18
 	m.recorded.Nodes, fault, err = decode(r, func(b *batch, done func([]trace.Event)) error {
 		switch tasks := m.builder.graph.Len(); {
 		case tasks > replay.MostTasks:
 			return fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run",
 				replay.MostTasks/1_000_000)
-		case tasks > manyTasks && restore == nil:
+		case tasks > manyTasks && m.builder.gcPercent == nil:
 			// The graph holds no pointers, so collecting often is cheap, and the reader's garbage would double it.
-			percent := debug.SetGCPercent(30)
-			restore = func() { debug.SetGCPercent(percent) }
+			m.builder.gcPercent = new(debug.SetGCPercent(20))
 		}
 		m.add(b, done)
 		return nil
@@ -117,10 +116,13 @@ func (m *merger) read(r *trace.Reader) (fault, err error) {
 			return nil
 		}))
 	}
-	if restore != nil {
-		restore()
-	}
 	return fault, err
+}
+
+func (b *builder) restoreGC() {
+	if b.gcPercent != nil {
+		debug.SetGCPercent(*b.gcPercent)
+	}
 }
 
 // newestKnown is the newest version of the format that the reader knows.

@@ -188,6 +188,11 @@ func (b *builder) notePlace(g *goroutine, id replay.TaskID) {
 	}
 }
 
+// needsPlace reports whether notePlace is still looking for where the parent may have waited.
+func (c *cohort) needsPlace() bool {
+	return c.latest == replay.None && len(c.live) == 0 && c.joined < len(c.exits)
+}
+
 // leave follows a running parent's return from the scope of one of its cohorts.
 func (b *builder) leave(g *goroutine, index int) {
 	c := g.started[index]

@@ -71,7 +71,7 @@ func (b *builder) classOf(key classKey) *class {
 
 func (b *builder) newRole(c calls) *role {
 	label := replay.Label{Row: b.addRow(schedule.Name{}), Parent: replay.None}
-	return &role{c, b.addLabel(label, nil)}
+	return &role{c, b.addLabel(label)}
 }
 
 // outermostCalls returns nil for a stack that has lost its outer end.
@@ -152,12 +152,21 @@ func (b *builder) recast(g *goroutine, c *calls) {
 
 // relabel gives another label to what a goroutine has done so far outside spans.
 func (b *builder) relabel(g *goroutine, label int32) {
+	if g.pieces.length >= 0 { // so that no piece is left with the old one
+		b.split(g)
+	}
 	for _, id := range g.history {
 		if t := b.graph.Task(id); t.Label == g.role.label {
 			t.Label = label
 		}
 	}
-	if g.block.label == g.role.label && label != replay.None {
+	if label == replay.None {
+		return
+	}
+	owed := &b.graph.Owed[b.rowOf(g.role.label)]
+	b.graph.Owed[b.rowOf(label)] += *owed
+	*owed = 0
+	if g.block.label == g.role.label {
 		g.block.label = label
 	}
 }

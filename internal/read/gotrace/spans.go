@@ -32,18 +32,19 @@ type spans struct {
 	tasks   map[trace.TaskID]openTask
 	timers  map[schedule.Name]*timer
 	details map[string]int32
-	// nestings has that of each label, and distinct each of those once.
-	nestings []*nesting
-	distinct map[nesting]*nesting
+	// distinct has each nesting once, and afterFlush the work in those since the run may have ended.
+	distinct   map[nestingKey]*nesting
+	afterFlush map[*nesting]time.Duration
 	timeline
 }
 
 func newSpans() spans {
 	return spans{
-		tasks:    map[trace.TaskID]openTask{},
-		timers:   map[schedule.Name]*timer{},
-		details:  map[string]int32{},
-		distinct: map[nesting]*nesting{},
+		tasks:      map[trace.TaskID]openTask{},
+		timers:     map[schedule.Name]*timer{},
+		details:    map[string]int32{},
+		distinct:   map[nestingKey]*nesting{},
+		afterFlush: map[*nesting]time.Duration{},
 	}
 }
 
@@ -121,7 +122,7 @@ func (b *builder) beginSpan(g *goroutine, name schedule.Name, depth int, attache
 		t = &timer{row: b.addRow(own)}
 		b.timers[schedule.Name{Name: strings.Clone(name.Name), Group: strings.Clone(name.Group)}] = t
 	}
-	b.split(g)
+	b.changeSpan(g)
 	s := &span{depth: int32(depth), attached: attached, timer: t, start: b.now, before: g.previous}
 	s.outermost = !attached && (len(g.open) == 0 || len(g.open) == 1 && g.open[0].attached)
 	s.mayBeginJob = s.outermost && g.mayBeginJob()
@@ -132,7 +133,7 @@ func (b *builder) beginSpan(g *goroutine, name schedule.Name, depth int, attache
 		label.Parent = parent.label
 	}
 	b.nest(s, parent)
-	s.label = b.addLabel(label, s.within)
+	s.label = b.addLabel(label)
 	if len(g.open) == 0 {
 		g.lane = b.takeLane()
 	}
@@ -173,7 +174,7 @@ func (b *builder) endSpans(g *goroutine, depth int) {
 // endSpan ends one of a goroutine's open spans, which need not be the innermost.
 func (b *builder) endSpan(g *goroutine, index int) {
 	s := g.open[index]
-	b.split(g)
+	b.changeSpan(g)
 	s.ended = true
 	g.open = slices.Delete(g.open, index, index+1)
 	g.lastEnded = s

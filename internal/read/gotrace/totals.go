@@ -2,13 +2,16 @@ package gotrace
 
 import (
 	"time"
-
-	"github.com/passtime/passtime/internal/analyze/replay"
 )
 
 // A nesting lists the timers whose Total some work counts in, each once and the innermost first. A span keeps the one
 // that it began with, so it does not matter which of them ends first. Equal lists have one pointer, and nil is the empty one.
 type nesting struct {
+	nestingKey
+	work time.Duration
+}
+
+type nestingKey struct {
 	timer *timer
 	outer *nesting
 }
@@ -37,9 +40,9 @@ func (b *builder) nest(s, parent *span) {
 	s.nested = outer.upTo(t) != nil
 	s.within = outer
 	if !s.nested {
-		key := nesting{t, outer}
+		key := nestingKey{t, outer}
 		if s.within = b.distinct[key]; s.within == nil {
-			s.within = new(key)
+			s.within = &nesting{nestingKey: key}
 			b.distinct[key] = s.within
 		}
 	}
@@ -55,17 +58,22 @@ func (b *builder) nest(s, parent *span) {
 	}
 }
 
+// addTotal takes a stretch of work.
+func (b *builder) addTotal(within *nesting, from, to time.Duration) {
+	within.work += to - from
+	if b.flushed && to > b.flushedAt {
+		b.afterFlush[within] += to - max(from, b.flushedAt)
+	}
+}
+
 // sumTotals gives each timer the running time beneath it.
 func (b *builder) sumTotals() {
-	work := map[*nesting]time.Duration{}
-	for id := range replay.TaskID(b.graph.Len()) {
-		if t := b.graph.Task(id); t.Kind == replay.Work && t.Label != replay.None {
-			work[b.nestings[t.Label]] += t.Length
+	for _, within := range b.distinct {
+		if b.flushed {
+			within.work -= b.afterFlush[within]
 		}
-	}
-	for within, length := range work {
 		for n := within; n != nil; n = n.outer {
-			n.timer.total += length
+			n.timer.total += within.work
 		}
 	}
 }

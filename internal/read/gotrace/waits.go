@@ -2,6 +2,7 @@ package gotrace
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/render/units"
 )
 
 // pause adds a task for a wait that no goroutine of the program's has ended.
@@ -122,6 +124,9 @@ func (b *builder) cutShort(except *goroutine) replay.TaskID {
 		b.split(busy)
 	case busy.state != trace.GoRunnable:
 		w := &busy.block
+		if busy.isBlocked() && 10*(b.now-w.since) > b.now {
+			b.noteHang(busy)
+		}
 		b.closeTask(busy, w.since)
 		b.pause(busy, replay.Pause)
 		b.waits[waitKey{b.rowOf(w.label), replay.None, w.reason, w.at}] += b.now - w.since
@@ -129,6 +134,16 @@ func (b *builder) cutShort(except *goroutine) replay.TaskID {
 		w.spare = b.spare
 	}
 	return busy.previous
+}
+
+func (b *builder) noteHang(g *goroutine) {
+	w := schedule.Wait{Name: b.graph.Rows[b.rowOf(g.block.label)], Reason: g.block.reason}
+	w.Name.Name = cmp.Or(w.Name.Name, "a goroutine") // whose role has no name yet
+	if g.block.at != nil {
+		w.At = g.block.at.line
+	}
+	lasted := units.Duration(b.now - g.block.since)
+	b.notes = append(b.notes, fmt.Sprintf("The run ended in a wait that had lasted %s: %s.", lasted, w.Describe(40)))
 }
 
 func (b *builder) wakeBy(g, waker *goroutine, wakerAt *site) {

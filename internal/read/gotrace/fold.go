@@ -1,0 +1,75 @@
+package gotrace
+
+import (
+	"slices"
+	"time"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/passtime/passtime/internal/analyze/replay"
+)
+
+// Most spans of a large trace are far too short to change a forecast. So once the graph is large, the start or end of a span
+// does not end a task that has only just begun. The task then has several pieces, and goes to the row that is owed most.
+// That keeps each row's share right in any stretch of the run, and what is owed at the end makes its sum exact.
+
+const (
+	foldAfter = 20_000 // tasks
+	foldGrain = 100 * time.Microsecond
+)
+
+// pieces is what is known of those of a goroutine's task.
+type pieces struct {
+	// end is that of the last, and label is the one that the task will have.
+	end   time.Duration
+	label int32
+	// length is that of the piece that label is from, or -1 before the first.
+	length time.Duration
+}
+
+// changeSpan is called before the span that a goroutine's time goes to changes.
+func (b *builder) changeSpan(g *goroutine) {
+	if b.mayFold(g) {
+		b.endPiece(g, b.now)
+	} else {
+		b.split(g)
+	}
+}
+
+func (b *builder) mayFold(g *goroutine) bool {
+	if b.graph.Len() <= foldAfter || g.state != trace.GoRunning || g.task == replay.None {
+		return false
+	}
+	// The time in the queue goes with the task, and is its first piece's.
+	t := b.graph.Task(g.task)
+	wasQueued := t.Cause != replay.None && t.Begin-b.graph.Task(t.Cause).End() > foldGrain/10
+	return b.now-t.Begin < foldGrain && !wasQueued && !slices.ContainsFunc(g.started, (*cohort).needsPlace)
+}
+
+// endPiece gives the latest work of a goroutine's task to its span.
+func (b *builder) endPiece(g *goroutine, at time.Duration) {
+	p := &g.pieces
+	from := max(p.end, b.graph.Task(g.task).Begin)
+	length := max(0, at-from)
+	p.end = at
+	if s := g.innermost(); s != nil {
+		b.addTotal(s.within, from, from+length)
+	}
+	label := g.label()
+	row := b.rowOf(label)
+	owed := b.graph.Owed
+	owed[row] += length
+	if chosen := b.rowOf(p.label); p.length < 0 || owed[row] > owed[chosen] || row == chosen && length > p.length {
+		p.label = label
+		p.length = length
+	}
+}
+
+// endPieces returns the label of a goroutine's task, which has ended.
+func (b *builder) endPieces(g *goroutine, t *replay.Task) int32 {
+	b.endPiece(g, t.End())
+	label := g.pieces.label
+	b.graph.Owed[b.rowOf(label)] -= t.Length
+	g.pieces = pieces{length: -1}
+	return label
+}

@@ -1,0 +1,168 @@
+package gotrace
+
+import (
+	"hash/maphash"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/record/marks"
+)
+
+// stackAt returns a call stack from its functions, outermost first.
+func stackAt(calls string) trace.Stack {
+	var frames []trace.StackFrame
+	for function := range strings.FieldsSeq(calls) {
+		pc := maphash.String(pathSeed, function)
+		frames = append([]trace.StackFrame{{PC: pc, Func: function, File: "main.go", Line: 7}}, frames...)
+	}
+	return trace.MakeStack(frames)
+}
+
+// changeAt is change, with the actor's call stack and the goroutine's own.
+func (s script) changeAt(at time.Duration, actor, id trace.GoID, from, to trace.GoState, reason, actorCalls, calls string) {
+	s.t.Helper()
+	change := trace.MakeGoStateTransition(id, from, to)
+	change.Reason = reason
+	change.Stack = stackAt(calls)
+	ev, err := trace.MakeEvent(trace.EventConfig[trace.StateTransition]{
+		Time: scriptOrigin + trace.Time(at), Kind: trace.EventStateTransition, Goroutine: actor, Details: change, Stack: stackAt(actorCalls),
+	})
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	s.event(&ev)
+}
+
+// start has main start a goroutine from some calls, in a function.
+func (s script) start(id trace.GoID, calls, function string) {
+	s.changeAt(s.now, mainGoroutine, id, trace.GoNotExist, trace.GoRunnable, "", calls, function)
+	s.change(s.now, trace.NoGoroutine, id, trace.GoRunnable, trace.GoRunning, "")
+}
+
+// waitIn has a goroutine begin a span and block in it.
+func (s script) waitIn(id trace.GoID, name, reason, calls string) {
+	s.open(s.now, id, marks.KindStart, 0, name)
+	s.changeAt(s.now, id, id, trace.GoRunning, trace.GoWaiting, reason, calls, calls)
+}
+
+// resume has the runtime end that wait, and the goroutine its span.
+func (s script) resume(at time.Duration, id trace.GoID) {
+	s.unblock(at, trace.NoGoroutine, id)
+	s.end(at+time.Nanosecond, id, 0)
+}
+
+func (s script) wantSavings(want string) *schedule.Schedule {
+	s.t.Helper()
+	got := s.analyze()
+	var list []string
+	for _, r := range got.Rows {
+		if r.MostSaving() >= ms || r.Saving == nil {
+			list = append(list, r.Name.Name+" "+r.SavingText())
+		}
+	}
+	if text := strings.Join(list, ", "); text != want {
+		s.t.Errorf("got %s, want %s. %s", text, want, got.Withheld)
+	}
+	return got
+}
+
+func TestWaitThatDidNotBlock(t *testing.T) {
+	const child = 2
+	for function, want := range map[string]string{
+		"sync.(*WaitGroup).Go.func1": "emit 20.0ms, parse 10.0ms",
+		"main.index":                 "emit 20.0ms, parse 10.0ms to 50.0ms",
+	} {
+		s := newScript(t)
+		s.start(child, "main.main main.load", function)
+		s.waitIn(child, "index", "sleep", function+" time.Sleep")
+		s.waitIn(mainGoroutine, "parse", "sleep", "main.main main.load main.parse time.Sleep")
+		s.resume(90*ms, child)
+		s.exit(s.now, child)
+		s.resume(100*ms, mainGoroutine)
+		s.waitIn(mainGoroutine, "emit", "sleep", "main.main main.emit time.Sleep")
+		s.resume(140*ms, mainGoroutine)
+		s.wantSavings(want)
+	}
+}
+
+func TestNoOneWaitsForWhatOutlivesItsCall(t *testing.T) {
+	const child = 2
+	s := newScript(t)
+	s.start(child, "main.main main.load", "main.upload")
+	s.waitIn(child, "upload", "sleep", "main.upload time.Sleep")
+	s.waitIn(mainGoroutine, "parse", "sleep", "main.main main.load main.parse time.Sleep")
+	s.resume(100*ms, mainGoroutine)
+	s.waitIn(mainGoroutine, "emit", "sleep", "main.main main.emit time.Sleep")
+	s.resume(130*ms, child)
+	s.exit(s.now, child)
+	s.resume(140*ms, mainGoroutine)
+	s.wantSavings("parse 50.0ms, emit 20.0ms")
+}
+
+func TestReaderOfAPipeIsNotBlamed(t *testing.T) {
+	const child = 2
+	s := newScript(t)
+	s.start(child, "main.main", "main.generate")
+	s.waitIn(child, "generate", "sleep", "main.generate time.Sleep")
+	s.waitIn(mainGoroutine, "await", "network", "main.main internal/poll.(*FD).Read")
+	s.resume(100*ms, child)
+	const writing = "main.generate internal/poll.(*FD).Write"
+	s.changeAt(s.now, child, child, trace.GoRunning, trace.GoSyscall, "", writing, writing)
+	s.change(s.now, child, child, trace.GoSyscall, trace.GoRunning, "")
+	s.resume(s.now, mainGoroutine)
+	s.exit(s.now, child)
+	s.waitIn(mainGoroutine, "emit", "sleep", "main.main main.emit time.Sleep")
+	s.resume(110*ms, mainGoroutine)
+	s.wantSavings("generate 0 to 50.0ms, emit 5.00ms, await 0 to 50.0ms")
+}
+
+func TestLoopOnATickerMaySaveNothing(t *testing.T) {
+	s := newScript(t)
+	for range 4 {
+		s.waitIn(mainGoroutine, "scan", "sleep", "main.main main.scan time.Sleep")
+		s.resume(s.now+70*ms, mainGoroutine)
+		s.waitIn(mainGoroutine, "idle", "chan receive", "main.main runtime.chanrecv1")
+		s.resume(s.now+30*ms, mainGoroutine)
+	}
+	got := s.analyze()
+	for _, r := range got.Rows[:2] {
+		if r.Saving != nil || r.Range.Likely > ms || !strings.Contains(r.Range.Why, "at main.go:7 may be a ticker") {
+			t.Errorf("%s saves %s", r.Name.Name, r.SavingText())
+		}
+	}
+}
+
+func TestDeadlockEndsInTheLastWait(t *testing.T) {
+	const child, tracer = 2, 3
+	s := newScript(t)
+	s.nap(0, 10*ms, mainGoroutine, "configure")
+	s.start(child, "main.main", "main.fetch")
+	s.waitIn(mainGoroutine, "build", "sync", "main.main sync.(*WaitGroup).Wait")
+	s.tick(scriptOrigin + trace.Time(11*ms))
+	s.waitIn(child, "fetch", "chan receive", "main.fetch runtime.chanrecv1")
+	s.mark(scriptOrigin+trace.Time(411*ms), tracer, marks.Mark{Kind: marks.KindCPU})
+	if got := s.wantSavings("fetch 200ms, configure 5.00ms"); got.Elapsed != 411*ms {
+		t.Errorf("the run took %v", got.Elapsed)
+	}
+	if len(s.notes) != 1 || !strings.Contains(s.notes[0], "fetch waits on a channel, at main.go:7") {
+		t.Errorf("the notes are %q", s.notes)
+	}
+}
+
+func TestShortSpansAreFolded(t *testing.T) {
+	const rounds = 10 * foldAfter
+	s := newScript(t)
+	for range rounds {
+		s.open(s.now, mainGoroutine, marks.KindStart, 0, "scan")
+		s.open(s.now+3*time.Microsecond, mainGoroutine, marks.KindStart, 1, "intern")
+		s.end(s.now+time.Microsecond, mainGoroutine, 0)
+	}
+	got := s.wantSavings("scan 300ms, intern 100ms")
+	if s.graph.Len() > 2*foldAfter || got.Rows[0].Running != 600*ms || got.Rows[1].Running != 200*ms {
+		t.Errorf("%d tasks give %+v", s.graph.Len(), got.Rows)
+	}
+}
