@@ -165,5 +165,6 @@ func (b *Builder) tests(c *gocmd.Command) (*gocmd.Command, error) {
 	if _, given := changed.Flag("count"); !given {
 		changed.SetFlag("count", "1") // a result from the cache has no recording
 	}
+	changed.SetFlag("vet", "off") // it must enter each package's folder, and those that are added have none
 	return changed, nil
 }

@@ -39,6 +39,9 @@ func plan(c *gocmd.Command, passes []string) (*change, error) {
 	if err := checkToolchain(c); err != nil {
 		return nil, err
 	}
+	if coversChange(c, passes) {
+		return nil, errors.New("the coverage tool does not see what passtime adds. Leave out -cover")
+	}
 	overlay, err := c.Overlay()
 	if err != nil {
 		return nil, errBroken
@@ -64,6 +67,14 @@ func plan(c *gocmd.Command, passes []string) (*change, error) {
 		}
 	}
 	return ch, ch.checkEmbeds(packages)
+}
+
+// coversChange reports whether coverage would be measured in any file that is added or edited. By default go test
+// measures it only in the packages that it tests, and not in their tests.
+func coversChange(c *gocmd.Command, passes []string) bool {
+	given := func(name string) bool { return len(c.FlagValues(name)) > 0 }
+	covers := c.Is("cover") || given("covermode") || given("coverprofile")
+	return given("coverpkg") || covers && (c.Verb() != "test" || len(passes) > 0)
 }
 
 // addImport makes a main package, or a package's test binary, import the recorder.

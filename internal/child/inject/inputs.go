@@ -62,7 +62,8 @@ func (ch *change) checkTypes(fileSet *token.FileSet, files []*sourceFile, functi
 	from := &exports{fileSet: fileSet, files: map[string]string{}, read: map[string]*types.Package{}}
 	if len(imports) > 0 {
 		// This compiles them, which the build would have to.
-		compiled, err := list[goPackage](ch.command, append([]string{"-e", "-export", "-json=ImportPath,Export"}, slices.Sorted(maps.Keys(imports))...)...)
+		args := slices.AppendSeq([]string{"-e", "-export", "-json=ImportPath,Export"}, maps.Keys(imports))
+		compiled, err := list[goPackage](ch.command, args...)
 		if err != nil {
 			return nil, err
 		}

@@ -104,7 +104,7 @@ func firstError(output string) string {
 	return "it gave no reason"
 }
 
-const cloneAdvice = "Go lets no file in its module cache be changed. Clone the module, and run the command there"
+const cloneAdvice = "it is in the module cache, where Go lets nothing be added. Clone its module, and run the command there"
 
 // listProgram returns all the packages that c builds.
 func listProgram(c *gocmd.Command) ([]*goPackage, error) {
