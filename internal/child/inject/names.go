@@ -96,24 +96,29 @@ type pattern struct {
 	re   *regexp.Regexp
 }
 
+const anyText = `(?:.*)`
+
 var literalRE = regexp.MustCompile(`\.func[\d*]`)
 
 // compilePattern takes a star for any text, except that of a pointer receiver. The import path may lack its first
-// elements, and "[...]" may be left out.
+// elements or be the package's name, and "[...]" may be left out.
 func compilePattern(text string) pattern {
 	expression := regexp.QuoteMeta(plainName(text))
-	expression = strings.NewReplacer(`\(\*\)`, `\(.*\)`, `\(\*`, `\(\*`, `\*`, `.*`).Replace(expression)
+	expression = strings.NewReplacer(`\(\*\)`, `\(`+anyText+`\)`, `\(\*`, `\(\*`, `\*`, anyText).Replace(expression)
 	return pattern{text, regexp.MustCompile(`(^|/)` + expression + `$`)}
 }
 
 // plainName leaves out what may be spelled in two ways. The runtime escapes a dot in the last element of a path.
-func plainName(name string) string {
-	return strings.NewReplacer(typeArguments, "", "%2e", ".").Replace(strings.ToValidUTF8(name, "\uFFFD"))
-}
+func plainName(name string) string { return respelling.Replace(strings.ToValidUTF8(name, "\uFFFD")) }
+
+var respelling = strings.NewReplacer(typeArguments, "", "%2e", ".")
 
 // matches reports whether f is meant. A function literal is only if the pattern speaks of one.
 func (p pattern) matches(f *function) bool {
-	return (!f.isLiteral || literalRE.MatchString(p.text)) && p.re.MatchString(plainName(f.fullName()))
+	if f.isLiteral && !literalRE.MatchString(p.text) {
+		return false
+	}
+	return p.re.MatchString(plainName(f.fullName())) || p.re.MatchString(plainName(f.file.syntax.Name.Name+"."+f.local))
 }
 
 // spanNames returns the functions that any pattern matches, each with the name of its span: the pattern itself if that
@@ -127,7 +132,7 @@ func spanNames(functions []*function, patterns []pattern) map[*function]string {
 				continue
 			}
 			name := f.shortName()
-			if plain := plainName(p.text); strings.HasSuffix("/"+plainName(f.fullName()), "/"+plain) {
+			if !strings.Contains(p.re.String(), anyText) {
 				name = p.text
 			}
 			names[f] = name

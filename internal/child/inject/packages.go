@@ -23,12 +23,12 @@ type goPackage struct {
 	Standard, DepOnly                      bool
 	Module                                 *module
 
-	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
-	Imports, EmbedPatterns                       []string
+	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles      []string
+	Imports, TestImports, XTestImports, EmbedPatterns []string
 }
 
 const packageFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module," +
-	"GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Imports,EmbedPatterns"
+	"GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Imports,TestImports,XTestImports,EmbedPatterns"
 
 type module struct {
 	Path, Dir string
@@ -43,6 +43,17 @@ func (p *goPackage) sources() (paths []string) {
 		}
 	}
 	return paths
+}
+
+// withTests returns the package with its own tests, and that of its external ones.
+func (p *goPackage) withTests() []*goPackage {
+	own := *p
+	own.GoFiles = slices.Concat(p.GoFiles, p.TestGoFiles)
+	own.Imports = slices.Concat(p.Imports, p.TestImports)
+	external := &goPackage{ImportPath: p.ImportPath + "_test", Name: p.Name + "_test", Dir: p.Dir}
+	external.GoFiles = p.XTestGoFiles
+	external.Imports = p.XTestImports
+	return []*goPackage{&own, external}
 }
 
 // targets returns the operands that say what to build.

@@ -37,11 +37,11 @@ type edit struct {
 // addPasses makes each call of the functions that the patterns name a span.
 func (ch *change) addPasses(packages []*goPackage, texts []string) error {
 	fileSet := token.NewFileSet()
-	files, syntaxErr := ch.parseOwn(fileSet, packages)
+	files, syntaxErr := ch.parse(fileSet, ch.ownPackages(packages))
 	var functions []*function
 	for _, file := range files {
 		importPath := file.of.ImportPath
-		if file.of.Name == "main" {
+		if file.of.Name == "main" && ch.command.Verb() != "test" { // which compiles it as any other package
 			importPath = "main"
 		}
 		functions = append(functions, functionsOf(file, importPath)...)
@@ -73,12 +73,23 @@ func (ch *change) addPasses(packages []*goPackage, texts []string) error {
 	return nil
 }
 
-// parseOwn parses the files of the user's own packages, as far as it can.
-func (ch *change) parseOwn(fileSet *token.FileSet, packages []*goPackage) (files []*sourceFile, firstErr error) {
+// ownPackages returns those of the user's modules, and those that the command names.
+func (ch *change) ownPackages(packages []*goPackage) (own []*goPackage) {
 	for _, p := range packages {
-		if isOwn := p.Module != nil && p.Module.Main || !p.DepOnly; !isOwn || p.ForTest != "" {
-			continue
+		switch {
+		case p.ForTest != "":
+		case !p.DepOnly && ch.command.Verb() == "test":
+			own = append(own, p.withTests()...)
+		case !p.DepOnly, p.Module != nil && p.Module.Main:
+			own = append(own, p)
 		}
+	}
+	return own
+}
+
+// parse parses the packages' files, as far as it can.
+func (ch *change) parse(fileSet *token.FileSet, packages []*goPackage) (files []*sourceFile, firstErr error) {
+	for _, p := range packages {
 		for _, path := range p.sources() {
 			text, err := ch.read(path)
 			if err != nil {
