@@ -156,7 +156,7 @@ func TestStudy(t *testing.T) {
 			}
 		}
 		expect(t, []expectation{
-			{"run -pass=lint.File.lnt -- go run .", exitUsage, `nearest are lint.\(\*File\).lint`, "traced|Elapsed"},
+			{"run -pass=lint.File.lnt -- go run .", exitUsage, `nearest are .*lint.\(\*File\).lint`, "traced|Elapsed"},
 			{"build -pass=main.chek .", exitUsage, "nearest are main.check", ""},
 			{"run -pass=main.check -- go version", exitUsage, "needs a command with go run", ""},
 			{"run -- go run example.org/absent@v1.0.0", 1, "GOPROXY=off", "passtime:"},
