@@ -13,7 +13,7 @@ import (
 
 func init() {
 	_ = global.Update(func(v *config.Values) error { // no other profile can be running yet
-		v.Run = os.Getenv(recording.RunVariable)
+		v.Run = recording.RunFolder()
 		for _, err := range v.ParseEnv(os.Getenv("PASSTIME")) {
 			output.Warn(os.Stderr, fmt.Errorf("passtime: PASSTIME: %w", err))
 		}

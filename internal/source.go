@@ -10,6 +10,6 @@ import "embed"
 //go:embed output/recording/*.go output/recording/alone/*.go output/recording/beside/*.go
 //go:embed output/tracer/tracer.go output/program.go render/clean/clean.go
 //go:embed record/marks/marks.go record/marks/added.go record/marks/block.go record/events/events.go
-//go:embed record/clock/process_*.go record/clock/interval_*.go record/goroutine/tracebacks.go
+//go:embed record/clock/process_*.go record/clock/interval_*.go record/clock/wall.go record/goroutine/tracebacks.go
 //go:embed sampler/heap/*.go sampler/evidence/evidence.go sampler/place/frames.go
 var Source embed.FS

@@ -26,6 +26,7 @@ import (
 	"github.com/passtime/passtime/internal/child"
 	"github.com/passtime/passtime/internal/output/recording"
 	"github.com/passtime/passtime/internal/read/readtest"
+	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/internal/render/layout"
 	"github.com/passtime/passtime/npm"
 	"github.com/passtime/passtime/registry"
@@ -36,6 +37,10 @@ import (
 func TestTool(t *testing.T) {
 	if os.Getenv("PASSTIME_TEST_TOOL") == "" {
 		t.Skip("it is run as a program")
+	}
+	if flag.Arg(0) == "clock" {
+		var now time.Duration
+		registry.Default().Enable(registry.Options{Clock: func() time.Duration { now++; return now }})
 	}
 	span := passtime.Start("fetch").Detail("slow.go")
 	time.Sleep(100 * time.Millisecond)
@@ -74,6 +79,9 @@ func TestTool(t *testing.T) {
 		held := make([]byte, 64<<20)
 		runtime.GC()
 		runtime.KeepAlive(held)
+	case "spin":
+		for start := clock.ProcessCPU(); clock.ProcessCPU()-start < 200*time.Millisecond; {
+		}
 	case "wander":
 		_ = os.Chdir("/")
 	case "flood":
@@ -198,6 +206,32 @@ func TestRunChargesALeakedSpanOnlyWhileItsGoroutineLives(t *testing.T) {
 	rows, s, _ := study(t, "leak", 0)
 	if waited := rows["fetch"].Self - 100*time.Millisecond; rows["leaked"].Self > waited/2 || len(s.Problems) != 1 {
 		t.Errorf("got %+v, and %+v", rows, s.Problems)
+	}
+}
+
+func TestRunCountsSamplesOnceBesideTheProgramsOwnSampler(t *testing.T) {
+	t.Setenv("PASSTIME", "-time-profile")
+	_, s, _ := study(t, "spin", 0)
+	var cpu time.Duration
+	for _, row := range s.Rows {
+		cpu += row.User
+	}
+	if cpu == 0 || cpu > s.ProcessCPU*11/10 {
+		t.Errorf("the rows have %v of %v", cpu, s.ProcessCPU)
+	}
+}
+
+func TestRunDoesNotReadTheProgramsClock(t *testing.T) {
+	if rows, _, _ := study(t, "clock", 0); rows["fetch"].Self != 1 {
+		t.Errorf("got %+v", rows)
+	}
+}
+
+func TestRunWritesTheProgramsScheduleWithoutFlush(t *testing.T) {
+	t.Setenv("PASSTIME", "-time-schedule=own.trace")
+	study(t, "exit", 3)
+	if rows := reportOf(t, "-filter=fetch", "own.trace").Rows; len(rows) != 1 {
+		t.Errorf("got %+v", rows)
 	}
 }
 

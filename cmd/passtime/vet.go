@@ -56,7 +56,7 @@ func runVet(args []string, stdout, stderr io.Writer) int {
 	v.timing.Format = "table" // the layout that names the slowest package
 	// The library has already warned of anything wrong with it, at start-up.
 	v.timing.ParseEnv(os.Getenv("PASSTIME"))
-	v.timing.Run = os.Getenv(recording.RunVariable)
+	v.timing.Run = recording.RunFolder()
 
 	fs := flag.NewFlagSet("vet", flag.ContinueOnError)
 	v.timing.Register(fs)

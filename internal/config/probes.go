@@ -3,6 +3,9 @@ package config
 import (
 	"io"
 
+	"errors"
+	"time"
+
 	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/output/recording/spans"
 	"github.com/passtime/passtime/internal/record"
@@ -21,11 +24,21 @@ type Probes struct {
 
 // Update starts and stops the probes of r to suit v.
 func (p *Probes) Update(r *record.Registry, v *Values) error {
+	opts := spans.Options{Schedule: v.Schedule.String(), Run: v.Run}
+	if opts != p.recorded && opts.Run == "" && inBubble() {
+		return errors.New("-time-schedule cannot change inside a testing/synctest bubble")
+	}
 	if err := p.updateSampler(r, v); err != nil {
 		return err
 	}
-	p.updateRecording(r, spans.Options{Schedule: v.Schedule.String(), Run: v.Run})
+	p.updateRecording(r, opts)
 	return nil
+}
+
+// inBubble reports whether the caller is in one, where the time has no monotonic reading.
+func inBubble() bool {
+	now := time.Now()
+	return now == now.Round(0) //nolint:staticcheck // Equal would ignore that reading
 }
 
 func (p *Probes) updateSampler(r *record.Registry, v *Values) (err error) {

@@ -12,7 +12,12 @@ import (
 )
 
 // Program returns the name of the running program.
-func Program() string {
+func Program() string { return program }
+
+// program is read once, since the program may change its arguments while a snapshot is being taken.
+var program = readProgram()
+
+func readProgram() string {
 	if len(os.Args) == 0 || os.Args[0] == "" {
 		return "program"
 	}

@@ -51,6 +51,7 @@ type period struct {
 	concurrent      bool  // and another did too
 	partial         bool  // a drain of some groups has taken rows from it
 
+	timesOnly  bool // it takes no samples
 	sampled    bool
 	sampledCPU time.Duration
 	peakHeap   int64

@@ -70,6 +70,9 @@ func (r *Registry) addSamples(samples *Samples) {
 	peak := r.place(samples.Peak)
 	keep := spareCosts * r.recorder.Limits().Inputs
 	for _, p := range r.periods {
+		if p.timesOnly {
+			continue
+		}
 		p.sampled = p.sampled || samples.Sampled
 		for _, problem := range samples.Problems {
 			if problem.Duration > 0 || p.problems[problem.Problem].count == 0 { // a state is no event to count

@@ -15,22 +15,35 @@ type Watch struct {
 }
 
 // Watch begins one.
-func (r *Registry) Watch() *Watch {
+func (r *Registry) Watch() *Watch { return r.watch(false) }
+
+// WatchTimes begins one that has no samples, and leaves any sampler undisturbed.
+func (r *Registry) WatchTimes() *Watch { return r.watch(true) }
+
+func (r *Registry) watch(timesOnly bool) *Watch {
 	r.recorder.Lock(&r.readMu)
 	defer r.readMu.Unlock()
 	// What it takes to be a timer's slowest run, or among its inputs, starts afresh.
 	r.recorder.Draining(func() {
-		r.collect(Runs)
+		r.collect(samplesFor(timesOnly))
 		for t := range r.lifetime.vectors {
 			t.Reset()
 		}
 	})
 	w := &Watch{registry: r, period: r.newPeriod(), stats: map[report.Stat]int64{}}
+	w.timesOnly = timesOnly
 	for _, st := range r.readStats(ever) {
 		w.stats[statIdentity(st)] = st.Value
 	}
 	r.periods = append(r.periods, &w.period)
 	return w
+}
+
+func samplesFor(timesOnly bool) Extent {
+	if timesOnly {
+		return Arrived
+	}
+	return Runs
 }
 
 func statIdentity(st report.Stat) report.Stat {
@@ -42,7 +55,7 @@ func (w *Watch) Snapshot() *report.Snapshot {
 	r := w.registry
 	r.recorder.Lock(&r.readMu)
 	defer r.readMu.Unlock()
-	s := r.snapshot(&reading{extent: Runs, period: &w.period}, r.collect(Runs))
+	s := r.snapshot(&reading{extent: Runs, period: &w.period}, r.collect(samplesFor(w.timesOnly)))
 	changed := s.Stats[:0]
 	for _, st := range s.Stats {
 		before, known := w.stats[statIdentity(st)]

@@ -27,7 +27,7 @@ func startProfiler() {
 // (see checkdead in its proc.go), and its tracer always has one. Nothing tells whether the program has
 // one too, so this can only say what it sees.
 type sleepWatch struct {
-	since time.Time
+	since time.Duration
 	cpu   time.Duration // the process's, then
 	told  bool
 }
@@ -35,13 +35,14 @@ type sleepWatch struct {
 // fellAsleep reports, at most once, that the program has been idle for a while, and that each of its goroutines is blocked.
 func (w *sleepWatch) fellAsleep() bool {
 	const patience, mostGoroutines = 2 * time.Second, 10_000
-	passed := time.Since(w.since)
+	now := clock.Steady()
+	passed := now - w.since
 	if w.told || passed < patience {
 		return false
 	}
 	cpu := clock.ProcessCPU()
-	idle := !w.since.IsZero() && cpu-w.cpu < passed/5
-	w.since = time.Now()
+	idle := w.since != 0 && cpu-w.cpu < passed/5
+	w.since = now
 	w.cpu = cpu
 	w.told = idle && runtime.NumGoroutine() <= mostGoroutines && allBlocked(goroutine.Tracebacks())
 	return w.told

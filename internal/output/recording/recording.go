@@ -35,12 +35,12 @@ const Limit = 256 << 20
 // The time between two writes starts short, so that a short process leaves something.
 const firstInterval, interval = 5 * time.Millisecond, 100 * time.Millisecond
 
-// Options says where to record, and from when. One of Run and Create is needed.
+// Options says where to record, and from when. One of Run and Keep is needed.
 type Options struct {
 	// Run is the folder that passtime run has made.
 	Run string
-	// Create makes the trace's file, if there is no such folder.
-	Create func() (*os.File, error)
+	// Keep adds to the trace's file, if there is no such folder.
+	Keep func(generations []byte) error
 	// Limit takes the place of the constant, unless it is 0.
 	Limit int64
 	// Unused has what the program is known not to use, and so need not be left to it.
@@ -90,6 +90,7 @@ func Start(spans Spans, opts Options) *Recording {
 	c := &Recording{opts: opts, spans: spans, asked: make(chan request), answers: make(chan error), ended: make(chan struct{})}
 	if opts.Run != "" {
 		c.run = newRunFiles(opts.Run)
+		c.opts.Keep = c.keepForRun
 	}
 	go c.serve()
 	<-c.answers
@@ -129,8 +130,15 @@ func (c *Recording) serve() {
 		c.run.watchHeap()
 	}
 	wait := firstInterval
-	reserved := time.Now().Add(interval) // for the program
-	due := time.NewTimer(interval)
+	reserved := clock.Steady() + interval // for the program
+	ticks := make(chan struct{}, 1)
+	due := time.AfterFunc(interval, func() { // see package clock on why not NewTimer
+		select {
+		case ticks <- struct{}{}:
+		default:
+		}
+	})
+	defer due.Stop()
 	if c.opts.Unused&FlightRecorder != 0 {
 		c.startTracing()
 		due.Reset(wait)
@@ -153,11 +161,11 @@ func (c *Recording) serve() {
 				continue
 			}
 			c.answers <- c.do(what)
-		case <-due.C:
+		case <-ticks:
 			if c.begun {
 				c.write(false)
 			}
-			if !time.Now().Before(reserved) {
+			if clock.Steady() >= reserved {
 				c.begin()
 			}
 		}
@@ -170,7 +178,7 @@ func (c *Recording) serve() {
 			due.Reset(max(wait, min(time.Second, time.Duration(runtime.NumGoroutine())*20*time.Microsecond)))
 			wait = min(interval, 2*wait)
 			if !c.sampling {
-				due.Reset(min(wait, time.Until(reserved)))
+				due.Reset(min(wait, reserved-clock.Steady()))
 			}
 		}
 	}
@@ -182,11 +190,6 @@ func (c *Recording) do(what request) error {
 		return nil
 	}
 	c.write(true)
-	if c.run != nil {
-		if err := c.spans.Synced(c.run.stem + TraceSuffix); err != nil {
-			c.err = scheduleError(err)
-		}
-	}
 	err := c.err
 	c.err = nil
 	return err
@@ -204,7 +207,7 @@ func (c *Recording) begin() {
 func (c *Recording) startTracing() {
 	c.begun = true
 	var err error
-	c.tracer, err = tracer.Start(c.create)
+	c.tracer, err = tracer.Start(c.opts.Keep)
 	if err != nil {
 		c.fail(err)
 		return
@@ -221,11 +224,14 @@ func (c *Recording) startSampling() {
 	}
 }
 
-func (c *Recording) create() (*os.File, error) {
-	if c.run != nil {
-		return os.Create(c.run.stem + TraceSuffix)
+func (c *Recording) keepForRun(generations []byte) error {
+	if err := c.run.add(TraceSuffix, generations); err != nil {
+		return err
 	}
-	return c.opts.Create()
+	if err := c.spans.Synced(c.run.stem + TraceSuffix); err != nil {
+		c.err = scheduleError(err)
+	}
+	return nil
 }
 
 // write brings the files up to now. Only if they are to be complete may it force a collection.
@@ -292,8 +298,8 @@ func (c *Recording) stopTracing() {
 }
 
 func (c *Recording) end() {
-	c.spans.End()
 	c.stopTracing()
+	c.spans.End()
 	if c.run != nil {
 		c.run.close()
 	}

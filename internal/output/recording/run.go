@@ -16,6 +16,15 @@ import (
 // away when the command ends, and a process that is left behind stops recording at its next write.
 const RunVariable = "PASSTIME_RUN"
 
+// RunFolder returns that folder, or "" if there is none, as when a shell has outlived its run.
+func RunFolder() string {
+	dir := os.Getenv(RunVariable)
+	if _, err := os.Stat(dir); err != nil {
+		return ""
+	}
+	return dir
+}
+
 // The endings of a process's files. They are of no use once the command has read them, but for the trace.
 const (
 	TraceSuffix = ".trace"
@@ -27,21 +36,21 @@ const (
 
 // runFiles are the files of one process under passtime run, other than its trace.
 type runFiles struct {
-	dir, stem string
-	heap      *heap.Reader
-	notes     noteTaker
-	noted     int64 // the size of that file
-	over      bool
+	stem  string
+	heap  *heap.Reader
+	notes noteTaker
+	noted int64 // the size of that file
+	over  bool
 }
 
 func newRunFiles(dir string) *runFiles {
-	return &runFiles{dir: dir, stem: filepath.Join(dir, output.UniqueName(""))}
+	return &runFiles{stem: filepath.Join(dir, output.UniqueName(""))}
 }
 
 func (f *runFiles) watchHeap() { f.heap = heap.NewReader(heap.OnePeak) }
 
 func (f *runFiles) write(spans Spans, complete bool) {
-	_, err := os.Stat(f.dir)
+	err := f.add(NotesSuffix, nil) // which fails once the run is over
 	if err == nil {
 		err = f.writeTimes(spans, complete)
 	}
@@ -70,11 +79,17 @@ func (f *runFiles) writeNotes(notes *Notes) error {
 		return err
 	}
 	f.noted += int64(len(line))
-	file, err := os.OpenFile(f.stem+NotesSuffix, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	return f.add(NotesSuffix, append(line, '\n'))
+}
+
+// add appends to a file, whose reader leaves out an end that is cut short. It keeps no descriptor, which
+// the program might close, and then get again for a file of its own.
+func (f *runFiles) add(suffix string, data []byte) error {
+	file, err := os.OpenFile(f.stem+suffix, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(append(line, '\n')) // a reader leaves out a last line that is cut short
+	_, err = file.Write(data)
 	return errors.Join(err, file.Close())
 }
 

@@ -19,7 +19,7 @@ type Spans interface {
 	Times(complete bool) ([]byte, error)
 	// Evidence returns what is new of that.
 	Evidence() evidence.Evidence
-	// Synced follows a Sync under passtime run, with the path of the trace.
+	// Synced follows each write to the trace under passtime run, with its path.
 	Synced(trace string) error
 	// End says that nothing more will be asked.
 	End()

@@ -13,7 +13,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
-	"os"
 	"runtime/trace"
 	"sync"
 	"time"
@@ -34,18 +33,16 @@ func endGeneration(stop bool)
 // A Tracer is a trace that is being written. Its methods must not be called at once.
 type Tracer struct {
 	flight *trace.FlightRecorder // nil if it has the other subscription
-	open   func() (*os.File, error)
-	file   *os.File // nil until the first generation
-	size   int64    // of the file
+	keep   func(generations []byte) error
+	size   int64 // of all that it has kept
 	intake intake
 }
 
-// Start starts a trace. It calls open only when there is something to write, so a process that
-// stops it again at once leaves an older file alone.
-func Start(open func() (*os.File, error)) (*Tracer, error) {
+// Start starts a trace. It calls keep from Write, to add to the file.
+func Start(keep func(generations []byte) error) (*Tracer, error) {
 	// The runtime ends a generation each second unasked, and that must still be there at the next Write.
 	const kept = 1500 * time.Millisecond
-	t := &Tracer{open: open, flight: trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: kept, MaxBytes: math.MaxInt64})}
+	t := &Tracer{keep: keep, flight: trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: kept, MaxBytes: math.MaxInt64})}
 	if t.flight.Start() == nil {
 		return t, nil
 	}
@@ -59,7 +56,7 @@ func Start(open func() (*os.File, error)) (*Tracer, error) {
 // Size returns that of the file.
 func (t *Tracer) Size() int64 { return t.size }
 
-// Write brings the file up to now. After an error the file is as it was, and the tracer of no more use.
+// Write brings the file up to now. After an error the tracer is of no more use.
 func (t *Tracer) Write() error {
 	if t.flight == nil {
 		endGeneration(false)
@@ -69,19 +66,9 @@ func (t *Tracer) Write() error {
 	return t.intake.take(t.commit)
 }
 
-func (t *Tracer) commit(generations []byte) (err error) {
-	if t.file == nil {
-		t.file, err = t.open()
-		if err != nil {
-			return err
-		}
-	}
-	if _, err := t.file.Write(generations); err != nil {
-		_ = t.file.Truncate(t.size) // if this fails too, a reader still gets the whole part
-		return err
-	}
+func (t *Tracer) commit(generations []byte) error {
 	t.size += int64(len(generations))
-	return nil
+	return t.keep(generations)
 }
 
 // Stop ends the trace. What has not reached the file by now is left out.
@@ -90,9 +77,6 @@ func (t *Tracer) Stop() {
 		trace.Stop()
 	} else {
 		t.flight.Stop()
-	}
-	if t.file != nil {
-		_ = t.file.Close() // each write has been checked
 	}
 }
 

@@ -38,7 +38,11 @@ func TestEachGenerationIsTakenOnce(t *testing.T) {
 
 func TestCutToWhole(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "trace")
-	tracer, err := Start(func() (*os.File, error) { return os.Create(path) })
+	var data []byte
+	tracer, err := Start(func(generations []byte) error {
+		data = append(data, generations...)
+		return nil
+	})
 	if err != nil {
 		t.Skip(err)
 	}
@@ -49,7 +53,6 @@ func TestCutToWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	data, _ := os.ReadFile(path)
 	for _, c := range []struct{ size, least, most int64 }{
 		{tracer.Size(), tracer.Size(), tracer.Size()}, {tracer.Size() - 1, first, tracer.Size() - 2}, {first + 3, first, first},
 	} {

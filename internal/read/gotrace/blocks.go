@@ -19,6 +19,7 @@ import (
 
 // A logged is a span from a block.
 type logged struct {
+	id       uint64 // rises with each start on a goroutine
 	node     *marks.Node
 	depth    int32
 	attached bool
@@ -40,7 +41,7 @@ type change struct {
 	depth     int32
 }
 
-// compare puts ends before the starts at the same instant, and outer spans before inner ones.
+// compare puts ends before the starts at the same instant, outer spans before inner ones, and siblings in turn.
 func (c change) compare(o change) int {
 	switch {
 	case c.at != o.at:
@@ -48,7 +49,7 @@ func (c change) compare(o change) int {
 	case c.kind != o.kind:
 		return cmp.Compare(c.kind, o.kind)
 	}
-	return cmp.Compare(c.depth, o.depth)
+	return cmp.Or(cmp.Compare(c.depth, o.depth), cmp.Compare(c.span.id, o.span.id))
 }
 
 // blocks reads them.
@@ -144,7 +145,7 @@ func (b *blocks) appendChanges(changes []change, e *events.Event, ended bool, ti
 	}
 	open, listed := b.open[e.ID]
 	if !listed {
-		open.span = &logged{node: node, detail: e.Detail, depth: e.Depth, attached: e.Kind == events.Attach}
+		open.span = &logged{id: e.ID, node: node, detail: e.Detail, depth: e.Depth, attached: e.Kind == events.Attach}
 	}
 	start := change{at: timeOf(e.Start), goroutine: trace.GoID(e.Goroutine), span: open.span, kind: marks.KindStart, depth: e.Depth}
 	end := start

@@ -62,6 +62,8 @@ func (r *Recorder) Collect() *Batch {
 	for _, s := range r.stacks() {
 		if s.owner.Load() != 0 {
 			s.collect(b, &all)
+		} else {
+			s.holdBack(b)
 		}
 	}
 	pause := r.Pause() // not r.Lock: resuming takes the caller's stack, which comes before a store
@@ -127,7 +129,15 @@ func (s *stack) collect(b *Batch, to *store) {
 		s.commit(f)
 	}
 	s.listOpen(b)
+	s.holdBack(b)
 	s.flush(to)
+}
+
+// holdBack keeps the promise of Before for a span that has ended, but has no event yet.
+func (s *stack) holdBack(b *Batch) {
+	if s.awaited.Load() > 0 {
+		b.Before = min(b.Before, s.awaitedFrom.Load())
+	}
 }
 
 func (s *stack) listOpen(b *Batch) {

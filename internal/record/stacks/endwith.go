@@ -38,6 +38,7 @@ func (sp Span) EndWith(unit func() string) {
 	// The records are kept even if unit panics, or Strict does.
 	defer func() {
 		if late.eventName != nil {
+			defer sp.stack.awaited.Add(-1)
 			sp.stack.keep(&late, detail, late.eventName)
 		} else if late.wanted() {
 			sp.stack.keep(&late, detail, sp.node.Timer)

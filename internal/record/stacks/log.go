@@ -44,6 +44,10 @@ func (s *stack) logEnd(f *frame, late *ending) {
 	if late != nil && (shown || late.wanted()) {
 		late.event = e
 		late.eventName = f.timer()
+		if s.awaited.Load() == 0 || f.start < s.awaitedFrom.Load() {
+			s.awaitedFrom.Store(f.start)
+		}
+		s.awaited.Add(1)
 		return
 	}
 	s.events.Add(&e, detail)

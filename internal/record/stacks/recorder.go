@@ -135,10 +135,13 @@ func (r *Recorder) SetOther(t *Timer) { r.other = t }
 
 // Enable records the spans that start from now on.
 func (r *Recorder) Enable(set Settings) {
-	next := &config{limits: set.Limits.withDefaults(), clock: clock.New(set.Clock), cpu: clock.ProcessCPU(), fake: set.Clock != nil}
-	next.clock.Resume(0)
-	next.wall = time.Now().Round(0).UTC()
-	next.origin = next.clock.Now()
+	var next *config
+	if !r.sealed.Load() {
+		next = &config{limits: set.Limits.withDefaults(), clock: clock.New(set.Clock), cpu: clock.ProcessCPU(), fake: set.Clock != nil}
+		next.clock.Resume(0)
+		next.wall = time.Now().Round(0).UTC()
+		next.origin = next.clock.Now()
+	}
 	set.Labels = set.Labels || set.Dated
 
 	r.configMu.Lock()
@@ -200,6 +203,12 @@ func (r *Recorder) Limits() *Limits { return &r.config.Load().limits }
 
 // Rate returns the length of the clock's tick.
 func (r *Recorder) Rate() clock.Rate { return r.config.Load().clock.Rate() }
+
+// OwnClock reports whether the clock is the program's.
+func (r *Recorder) OwnClock() bool { return r.config.Load().fake }
+
+// Begun reports whether a span has started.
+func (r *Recorder) Begun() bool { return r.sealed.Load() }
 
 // begin returns the mode for a span that is about to start.
 func (r *Recorder) begin() uint32 {

@@ -48,6 +48,10 @@ type stack struct {
 	observedAt int64              // the tick at which the Observer last heard of it
 
 	unit, scratch []byte // for EndWith
+	// awaited counts the ended spans whose events wait for their details. None started before awaitedFrom.
+	// Both are raised under the lock, and the count falls only once the event can be collected.
+	awaited     stdatomic.Int32
+	awaitedFrom stdatomic.Int64
 
 	store
 	keptCells int    // how many the last compaction left

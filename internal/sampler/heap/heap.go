@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/passtime/passtime/internal/record/clock"
 )
 
 const (
@@ -64,10 +66,10 @@ type Reader struct {
 	mu      sync.Mutex
 	lowered bool
 	rate    int
-	first   heapMetrics // at the start
-	taken   heapMetrics // at the last Reading with allocations
-	seen    heapMetrics // at the last collection that was noticed
-	rested  time.Time   // when the next reading is affordable
+	first   heapMetrics   // at the start
+	taken   heapMetrics   // at the last Reading with allocations
+	seen    heapMetrics   // at the last collection that was noticed
+	rested  time.Duration // when the next reading is affordable
 
 	samples [5]metrics.Sample
 	seed    maphash.Seed
@@ -150,12 +152,12 @@ func (h *Reader) restart(now heapMetrics) {
 func (h *Reader) watch() {
 	const soonest, latest = 200 * time.Microsecond, 20 * time.Millisecond
 	pause := soonest
-	timer := time.NewTimer(pause)
 	for {
+		time.Sleep(pause)
 		select {
 		case <-h.closed:
 			return
-		case <-timer.C:
+		default:
 		}
 		h.mu.Lock()
 		if h.afterCollection() {
@@ -164,7 +166,6 @@ func (h *Reader) watch() {
 			pause = min(latest, pause+pause/4)
 		}
 		h.mu.Unlock()
-		timer.Reset(pause)
 	}
 }
 
@@ -187,7 +188,7 @@ func (h *Reader) Close() {
 // read brings the buckets up to date. It costs as much as all the call stacks that ever allocated.
 func (h *Reader) read(now heapMetrics) {
 	const rest = 50 // times as long as a reading takes
-	start := time.Now()
+	start := clock.Steady()
 	n, ok := runtime.MemProfile(h.records, true)
 	for !ok {
 		h.records = make([]runtime.MemProfileRecord, n+n/4+64)
@@ -215,7 +216,7 @@ func (h *Reader) read(now heapMetrics) {
 		b.allocs, b.frees = c.allocs, c.frees
 	}
 	h.readAt = now.cycles
-	h.rested = start.Add(rest * time.Since(start))
+	h.rested = start + rest*(clock.Steady()-start)
 }
 
 // bytes returns how many some samples of a bucket stand for.
@@ -313,7 +314,7 @@ func (h *Reader) Take(complete bool) (r Reading) {
 		h.collect()
 		r.Allocated = h.fresh()
 		h.taken = now
-	case now.cycles != h.taken.cycles && (h.readAt == now.cycles || time.Now().After(h.rested)):
+	case now.cycles != h.taken.cycles && (h.readAt == now.cycles || clock.Steady() > h.rested):
 		if h.readAt != now.cycles {
 			h.read(now)
 		}

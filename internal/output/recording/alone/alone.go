@@ -7,7 +7,6 @@ package alone
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -26,11 +25,11 @@ var (
 // Record starts to record if this is under passtime run, and then returns what to call as the process exits.
 // unused is a [recording.Tools].
 func Record(unused int) (atExit func()) {
-	opts := recording.Options{Run: os.Getenv(recording.RunVariable), Unused: recording.Tools(unused)}
+	opts := recording.Options{Run: recording.RunFolder(), Unused: recording.Tools(unused)}
 	if opts.Run == "" {
 		return nil
 	}
-	spans := &noRegistry{id: fmt.Sprintf("%016x", rand.Uint64()), epoch: time.Now(), children: clock.ChildrenCPU()}
+	spans := &noRegistry{id: fmt.Sprintf("%016x", rand.Uint64()), children: clock.ChildrenCPU()}
 	current = recording.Start(spans, opts)
 	late.Store(opts.Unused&recording.FlightRecorder == 0)
 	return func() { _ = current.Sync() } // under passtime run, a fault is told by a notice
@@ -68,7 +67,6 @@ func (Call) End() {
 // noRegistry is the [recording.Spans] of such a process.
 type noRegistry struct {
 	id       string
-	epoch    time.Time
 	children time.Duration // their CPU time, at the last reading
 }
 
@@ -81,10 +79,9 @@ func (*noRegistry) Synced(string) error        { return nil }
 func (*noRegistry) End()                       {}
 
 // Collect writes an empty block, which tells a reader that no span is still to come for the events so far.
-func (r *noRegistry) Collect() {
-	now := time.Now()
-	tick := int64(now.Sub(r.epoch))
-	block := marks.Block{Before: tick, Tick: tick, Wall: now.UnixNano(), NanosPerTick: 1}
+func (*noRegistry) Collect() {
+	tick := int64(clock.Steady())
+	block := marks.Block{Before: tick, Tick: tick, Wall: clock.Wall(), NanosPerTick: 1}
 	block.Write()
 }
 

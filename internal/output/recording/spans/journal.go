@@ -2,7 +2,6 @@ package spans
 
 import (
 	"sync"
-	"time"
 
 	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/internal/record/events"
@@ -69,7 +68,7 @@ func readBothClocks() (tick, wall int64) {
 	var closest int64
 	for try := range 4 {
 		before := ticks.Now()
-		now := time.Now().UnixNano()
+		now := clock.Wall()
 		if gap := ticks.Now() - before; try == 0 || gap < closest {
 			closest = gap
 			tick = before + gap/2

@@ -3,13 +3,12 @@ package spans
 
 import (
 	"bytes"
-	"os"
 	"sync/atomic"
 	"time"
 
-	"github.com/passtime/passtime/internal/output"
 	"github.com/passtime/passtime/internal/output/recording"
 	"github.com/passtime/passtime/internal/record"
+	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/internal/sampler/evidence"
 	"github.com/passtime/passtime/report"
 )
@@ -35,14 +34,16 @@ func start(r *record.Registry, opts Options, limit int64) *Recording {
 	c := &Recording{source: source{registry: r, asker: record.Schedule}}
 	s := &c.source
 	c.SetSchedule(opts.Schedule)
-	wish := record.Wish{On: true, Journal: &s.journal}
+	s.wish = record.Wish{On: true, Journal: &s.journal}
 	if opts.Run != "" {
 		s.asker = record.Run
 		s.evidence = evidence.NewGatherer()
-		wish.Labels = true // so that new goroutines inherit their place in the tree
-		wish.Observer = s.evidence
+		s.times = r.WatchTimes()
+		s.wish.Labels = true // so that new goroutines inherit their place in the tree
+		s.wish.Observer = s.evidence
 	}
-	c.Recording = recording.Start(s, recording.Options{Run: opts.Run, Create: s.create, Limit: limit})
+	wish := s.wish // which is the recording's from now on
+	c.Recording = recording.Start(s, recording.Options{Run: opts.Run, Keep: s.keep, Limit: limit})
 	r.Ask(s.asker, wish)
 	r.Recorder().AtFirstSpan(c.Begin)
 	return c
@@ -55,45 +56,74 @@ func (c *Recording) SetSchedule(path string) { c.source.schedule.Store(&path) }
 type source struct {
 	registry *record.Registry
 	asker    record.Asker
+	wish     record.Wish
 	schedule atomic.Pointer[string]
+	file     scheduleFile
 	journal  journal
-	evidence *evidence.Gatherer // nil unless it is for passtime run
-	copied   copier
-	rested   time.Time // when the next snapshot is affordable
+
+	// These are only for passtime run.
+	evidence *evidence.Gatherer
+	times    *record.Watch
+	rested   time.Duration // when the next snapshot is affordable
 }
 
 func (s *source) ID() string                  { return s.registry.Recorder().ID() }
 func (s *source) Pause() (resume func())      { return s.registry.Recorder().Pause().Resume }
-func (s *source) SetTraced(traced bool)       { s.journal.setOpen(traced) }
 func (s *source) Sampled() bool               { return s.registry.Sampled() }
-func (s *source) Collect()                    { s.registry.Collect() }
 func (s *source) Evidence() evidence.Evidence { return s.evidence.Take() }
-func (s *source) End()                        { s.registry.Ask(s.asker, record.Wish{}) }
 
-func (s *source) create() (*os.File, error) {
-	return output.CreateSchedule(*s.schedule.Load(), os.Stderr)
+func (s *source) SetTraced(traced bool) {
+	s.journal.setOpen(traced)
+	if !traced && s.wish.Journal != nil { // or events would pile up that no one collects
+		s.wish.Journal = nil
+		s.registry.Ask(s.asker, s.wish)
+	}
+}
+
+func (s *source) End() {
+	s.registry.Ask(s.asker, record.Wish{})
+	s.file.close()
+	if s.times != nil {
+		s.times.Close()
+	}
+}
+
+// Collect leaves a clock of the program's own alone, as it may move each time that it is read.
+func (s *source) Collect() {
+	if s.registry.Recorder().OwnClock() {
+		s.SetTraced(false) // its times mean nothing in a trace
+	} else {
+		s.registry.Collect()
+	}
+}
+
+func (s *source) keep(generations []byte) error {
+	s.file.moveTo(*s.schedule.Load())
+	return s.file.add(bytes.NewReader(generations))
 }
 
 func (s *source) Times(complete bool) ([]byte, error) {
 	const restForEach = 100 * time.Microsecond // several times what a row, a node or an open span costs
-	if !complete && time.Now().Before(s.rested) {
+	recorder := s.registry.Recorder()
+	if !complete && (clock.Steady() < s.rested || !recorder.Begun() || recorder.OwnClock()) {
 		return nil, nil
 	}
-	lifetime := s.registry.Lifetime()
-	entries := len(lifetime.Rows) + len(lifetime.Tree)
-	for _, p := range lifetime.Processes {
+	times := s.times.Snapshot()
+	entries := len(times.Rows) + len(times.Tree)
+	for _, p := range times.Processes {
 		entries += len(p.Open)
 	}
-	s.rested = time.Now().Add(time.Duration(entries) * restForEach)
+	s.rested = clock.Steady() + time.Duration(entries)*restForEach
 
 	var text bytes.Buffer
-	err := report.WriteJSON(&text, lifetime)
+	err := report.WriteJSON(&text, times)
 	return text.Bytes(), err
 }
 
 func (s *source) Synced(trace string) error {
-	if path := *s.schedule.Load(); path != "" {
-		return s.copied.update(path, trace)
+	s.file.moveTo(*s.schedule.Load())
+	if s.file.path == "" {
+		return nil
 	}
-	return nil
+	return s.file.copy(trace)
 }

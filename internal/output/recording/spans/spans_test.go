@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/passtime/passtime/internal/output/recording"
@@ -207,5 +208,42 @@ func TestProcessThatIsLeftBehindStops(t *testing.T) {
 	await(t, "the end of the recording", func() bool { return c.Sync() == nil && !r.Recorder().Enabled() })
 	if _, err := os.Stat(dir); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestLogsNothingOnceTheTraceHasEnded(t *testing.T) {
+	r := newRig(t, 1)
+	registry := r.source.registry
+	registry.Start("parse").End()
+	await(t, "the end of the trace", func() bool { return !trace.IsEnabled() })
+	r.sync(t)
+	registry.Start("parse").End()
+	if logged := registry.Recorder().Collect().Events; len(logged) > 0 {
+		t.Errorf("got %d chunks of events", len(logged))
+	}
+}
+
+func TestSpanSurvivesABlockWhileItsDetailIsBuilt(t *testing.T) {
+	r := newRig(t, recording.Limit)
+	registry := r.source.registry
+	span := registry.Start("sleeps")
+	time.Sleep(time.Millisecond)
+	span.EndWith(func() string {
+		registry.Collect()
+		return "a.go"
+	})
+	if row := rowOf(r.sync(t), "sleeps"); row.Count != 1 || row.Slowest != "a.go" || row.Wait < time.Millisecond {
+		t.Errorf("got %+v", row)
+	}
+}
+
+func TestBlockFromInsideABubbleHasRealTimes(t *testing.T) {
+	r := newRig(t, recording.Limit)
+	span := r.source.registry.Start("sleeps")
+	time.Sleep(time.Millisecond)
+	span.End()
+	synctest.Test(t, func(*testing.T) { r.source.registry.Collect() })
+	if row := rowOf(r.sync(t), "sleeps"); row.Wait < time.Millisecond {
+		t.Errorf("got %+v", row)
 	}
 }
