@@ -48,9 +48,11 @@ type reportCommand struct {
 	format     *write.Format
 	formatName *choice
 	// more is the command that shows more than a summary.
-	more   string
-	by     *choice
-	output string
+	more string
+	// rebuild is the command that was run, if -pass would reach its program.
+	rebuild string
+	by      *choice
+	output  string
 }
 
 // registerAll defines the flags that report and run share.
@@ -175,10 +177,12 @@ func (r *reportCommand) writer(f *write.Format) write.Writer {
 func (r *reportCommand) deliver(s *analyze.Summary, standard io.Writer, c console) error {
 	s.Metric = r.wanted()
 	s.More = r.more
+	s.Rebuild = r.rebuild
 	if err := cmp.Or(s.Check(), analyze.CheckMetric(s.Snapshot, s.Metric)); err != nil {
 		return err
 	}
-	if r.by.value == byFunction && len(s.Snapshot.Functions) == 0 && s.Snapshot.PeakHeap == 0 {
+	hasSavings := s.Schedule != nil && len(s.Schedule.Functions) > 0
+	if r.by.value == byFunction && !hasSavings && len(s.Snapshot.Functions) == 0 && s.Snapshot.PeakHeap == 0 {
 		return errors.New("-by=function needs samples, and no input has any: record with -time-profile -time-format=json")
 	}
 	hasEvents := func(p report.Process) bool { return len(p.Events)+len(p.Totals) > 0 }

@@ -19,6 +19,8 @@ type Calls struct {
 	Mixes  []Mix
 	// MixOf has that of each task, or None.
 	MixOf []int32
+	// Foremost says that the run has no passes, so that its functions are worth more replays.
+	Foremost bool
 }
 
 // A Frame is a call of a function. Caller is an index into Frames, or None.
@@ -52,9 +54,10 @@ const (
 	mostStretch = 3
 
 	mostFunctions = 200
-	// Functions are replayed for as many tasks as this, but always the first few.
-	functionBudget       = 3_000_000
-	leastFunctionReplays = 3
+	// Functions are replayed for as many tasks as this, but always the first few. Foremost ones get several times that.
+	functionBudget       = 1_500_000
+	leastFunctionReplays = 2
+	foremostFactor       = 5
 )
 
 // A functionSum is a function on its way to the schedule.
@@ -132,7 +135,7 @@ func (a *analysis) weighMixes(last TaskID) []weight {
 
 // mixOf returns None for a task that no function's change would shorten.
 func (c *Calls) mixOf(id TaskID, t *Task) int32 {
-	if int(id) >= len(c.MixOf) || t.Kind > Pause || t.Label == None {
+	if int(id) >= len(c.MixOf) || !t.shrinks() {
 		return None
 	}
 	return c.MixOf[id]
@@ -141,7 +144,7 @@ func (c *Calls) mixOf(id TaskID, t *Task) int32 {
 // sum shares out the weights of the mixes among their functions.
 func (c *Calls) sum(mixes []weight) []functionSum {
 	stacks := make([]weight, len(c.Frames))
-	counted := make([]bool, len(c.Stacks))
+	counted := make([]bool, len(c.Stacks)) // neighbouring tasks may share a sample
 	for i, mix := range c.Mixes {
 		n := time.Duration(mix.To - mix.From)
 		for at := mix.From; at < mix.To && mixes[i].time > 0; at++ {
@@ -223,11 +226,14 @@ func (a *analysis) saveFunctions(sums []functionSum) {
 	var scenarios []scenario
 	var most []time.Duration
 	replayed := map[chain]int{}
+	affordable := max(leastFunctionReplays, functionBudget/a.Len())
+	if a.Calls.Foremost {
+		affordable *= foremostFactor
+	}
 	for i := range sums {
 		f := &sums[i]
 		_, isShared := replayed[chain{f.Time, f.onPath}]
-		affordable := len(scenarios) < max(leastFunctionReplays, functionBudget/a.Len())
-		if f.isKnown() && !isShared && affordable {
+		if f.isKnown() && !isShared && len(scenarios) < affordable {
 			replayed[chain{f.Time, f.onPath}] = len(scenarios)
 			scenarios = append(scenarios, scenario{cores: asRecorded, halved: None, shares: a.Calls.shares(f.index)})
 			most = append(most, f.Time/2)
@@ -238,7 +244,9 @@ func (a *analysis) saveFunctions(sums []functionSum) {
 		f := &sums[i]
 		at, isReplayed := replayed[chain{f.Time, f.onPath}]
 		switch {
-		case !f.isKnown(), isReplayed && savings[at].Why != "":
+		case !f.isKnown():
+		case isReplayed && savings[at].Why != "":
+			f.Range = &savings[at]
 		case isReplayed:
 			f.Saving = &savings[at].Likely
 		case 25*f.onPath <= a.out.Elapsed:

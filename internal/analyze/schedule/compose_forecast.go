@@ -99,56 +99,60 @@ func (p *part) slack() (most time.Duration) {
 }
 
 func (c *composition) saveRow(sum *Row) {
-	var why string
-	of := func(figure func(*Range) time.Duration) time.Duration {
-		return saving(c.roots, func(p *part) time.Duration {
-			r := p.rows[sum.Name]
-			if r == nil {
-				return 0
-			}
-			own, _ := r.Rank()
-			if r.Range != nil {
-				why = cmp.Or(why, r.Range.Why)
-				own = figure(r.Range)
-			}
-			return max(0, own-p.led[r.Name]/2) // a wait for a child is the child's to shorten
-		})
-	}
-	likely := of(func(r *Range) time.Duration { return r.Likely })
-	sum.Saving = &likely
-	sum.Range = nil
-	if why == "" {
-		return
-	}
-	least := of(func(r *Range) time.Duration { return r.Least })
-	most := of(func(r *Range) time.Duration { return r.Most })
-	if least < most {
-		sum.Saving = nil
-		sum.Range = &Range{Least: least, Most: most, Likely: likely, Why: why}
-	}
+	sum.Saving, sum.Range = c.save(func(p *part) (*Row, time.Duration) { return p.rows[sum.Name], p.led[sum.Name] })
 }
 
 // saveFunction leaves the saving unknown if the parts in which it is so could add much to it.
 func (c *composition) saveFunction(sum *Function) {
 	var unknown time.Duration
-	known := saving(c.roots, func(p *part) time.Duration {
-		f := p.functions[sum.Name]
-		switch {
-		case f == nil:
-			return 0
-		case f.Saving == nil:
+	for _, p := range c.all {
+		if f := p.functions[sum.Name]; f != nil && f.Rank() < 0 {
 			unknown += f.Time
-			return 0
 		}
-		var led time.Duration
+	}
+	if 10*unknown > sum.Time {
+		return
+	}
+	sum.Saving, sum.Range = c.save(func(p *part) (_ *Row, led time.Duration) {
+		f := p.functions[sum.Name]
+		if f == nil {
+			return nil, 0
+		}
 		for _, d := range p.led {
 			led += d
 		}
-		return max(0, *f.Saving-min(led, f.Awaiting)/2)
+		return f.row(), min(led, f.Awaiting)
 	})
-	if 10*unknown <= sum.Time {
-		sum.Saving = &known
+}
+
+// save returns a saving over the whole command, or else its range. It is given the row of
+// each part, or nil, and how much of the row's time was spent waiting for children.
+func (c *composition) save(rowOf func(*part) (r *Row, led time.Duration)) (*time.Duration, *Range) {
+	var whole Range
+	of := func(figure func(*Range) time.Duration) time.Duration {
+		return saving(c.roots, func(p *part) time.Duration {
+			r, led := rowOf(p)
+			if r == nil {
+				return 0
+			}
+			own, _ := r.Rank()
+			if r.Range != nil {
+				whole.Why = cmp.Or(whole.Why, r.Range.Why)
+				own = figure(r.Range)
+			}
+			return max(0, own-led/2) // a wait for a child is the child's to shorten
+		})
 	}
+	whole.Likely = of(func(r *Range) time.Duration { return r.Likely })
+	if whole.Why == "" {
+		return &whole.Likely, nil
+	}
+	whole.Least = of(func(r *Range) time.Duration { return r.Least })
+	whole.Most = of(func(r *Range) time.Duration { return r.Most })
+	if whole.Most-whole.Least <= c.Elapsed/100 { // the doubt was about a small part of the command
+		return &whole.Likely, nil
+	}
+	return nil, &whole
 }
 
 func (c *composition) forecastCores() {

@@ -13,6 +13,8 @@ type Function struct {
 	Name string `json:"name"`
 	// Saving is how much sooner the run would end if Time were half as long. It is nil if it is unknown.
 	Saving *time.Duration `json:"saving_ns,omitempty"`
+	// Range may then bound it, as a row's does.
+	Range *Range `json:"saving_range,omitempty"`
 	// Time has its sleeps and I/O, but not its waits for other goroutines.
 	Time time.Duration `json:"time_ns"`
 	// Awaiting is the part of Time that is among the schedule's Awaits. It is only for [Compose].
@@ -31,13 +33,18 @@ type Function struct {
 // IsOwn reports whether the function is of the program's own module, so that its author can change it.
 func (f *Function) IsOwn() bool { return f.Source != "" }
 
-// Rank returns the saving, or -1 if that is unknown.
+func (f *Function) row() *Row { return &Row{Saving: f.Saving, Range: f.Range} }
+
+// Rank is [Row.Rank], but -1 if nothing is known.
 func (f *Function) Rank() time.Duration {
-	if f.Saving == nil {
-		return -1
+	if saving, ok := f.row().Rank(); ok {
+		return saving
 	}
-	return *f.Saving
+	return -1
 }
+
+// SavingText is [Row.SavingText].
+func (f *Function) SavingText() string { return f.row().SavingText() }
 
 // SortFunctions puts the largest saving first, and those that are unknown last.
 func SortFunctions(functions []Function) {

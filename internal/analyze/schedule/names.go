@@ -56,10 +56,18 @@ func (s *Schedule) AllNotes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("The schedule is that of the longest of %d processes%s.", s.Others+1, whose))
 	}
 	var doubts []string
+	explain := func(r *Range) {
+		if r != nil && !slices.Contains(doubts, r.Why) {
+			doubts = append(doubts, r.Why)
+			notes = append(notes, "Some savings are ranges. "+clean.Printable(r.Why))
+		}
+	}
 	for _, r := range s.Rows {
-		if r.Range != nil && !slices.Contains(doubts, r.Range.Why) {
-			doubts = append(doubts, r.Range.Why)
-			notes = append(notes, "Some savings are ranges. "+clean.Printable(r.Range.Why))
+		explain(r.Range)
+	}
+	for _, f := range s.Functions {
+		if f.IsOwn() {
+			explain(f.Range)
 		}
 	}
 	for _, note := range s.Notes {

@@ -175,7 +175,7 @@ func (s *Schedule) LongestSteps(n int) []int {
 	return steps
 }
 
-// Filter keeps the rows and waits whose names match. The path stays whole.
+// Filter keeps the rows, functions and waits whose names match. The path stays whole.
 func (s *Schedule) Filter(matches func(name string) bool) {
 	index := make([]int, len(s.Rows))
 	kept := s.Rows[:0]
@@ -187,6 +187,7 @@ func (s *Schedule) Filter(matches func(name string) bool) {
 		}
 	}
 	s.Rows = kept
+	s.Functions = slices.DeleteFunc(s.Functions, func(f Function) bool { return !matches(f.Name) })
 	s.Waits = slices.DeleteFunc(s.Waits, func(w Wait) bool { return !matches(w.Name.Name) })
 	for _, slice := range s.Slices {
 		for i, busy := range slice.Busy {
@@ -215,6 +216,9 @@ func (s *Schedule) Check() error {
 	}
 	for _, f := range s.Functions {
 		least = min(least, f.Time, f.Self, *cmp.Or(f.Saving, new(time.Duration)))
+		if !f.row().hasSoundRange() {
+			return errors.New("a function of the schedule has a range of savings that is out of order, or a saving beside it")
+		}
 	}
 	for _, step := range s.Path {
 		least = min(least, step.Duration)

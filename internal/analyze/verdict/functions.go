@@ -74,9 +74,10 @@ func (t callTree) isWholeProgram(f *schedule.Function) bool {
 	}
 	// One that shares its time among many small callees is still the best place to begin.
 	hasLargeCallee := slices.ContainsFunc(t.callees[f.Name], func(callee *schedule.Function) bool {
-		return callee.Saving != nil && 5*callee.Time >= f.Time
+		return callee.Rank() >= 0 && 5*callee.Time >= f.Time
 	})
-	return hasLargeCallee && isAbout(f.Time, t.all[at].Time) && t.anyBeneath(t.all[at], func(other *schedule.Function) bool { return other == f })
+	isSelf := func(other *schedule.Function) bool { return other == f }
+	return hasLargeCallee && isAbout(f.Time, t.all[at].Time) && t.anyBeneath(t.all[at], isSelf)
 }
 
 // isAbout reports whether two times are within a tenth of each other.
@@ -109,7 +110,7 @@ func (e Evidence) Tree(v *Verdict, n int) (branches []Branch) {
 	var named, others []*schedule.Function
 	for _, f := range t.all {
 		onlyCalls := slices.ContainsFunc(t.callees[f.Name], func(callee *schedule.Function) bool { return isAbout(callee.Time, f.Time) })
-		matters := 100*f.Rank() >= e.Schedule.Elapsed || f.Saving == nil && 20*f.Time >= e.Schedule.Elapsed
+		matters := 100*f.Rank() >= e.Schedule.Elapsed || f.Rank() < 0 && 20*f.Time >= e.Schedule.Elapsed
 		if isNamed(f) {
 			named = append(named, f)
 		} else if matters && !onlyCalls {
@@ -177,7 +178,7 @@ func (e Evidence) fixFunction() *Fix {
 	if f == nil {
 		return nil
 	}
-	return &Fix{Culprit: f, Saving: *f.Saving, Elapsed: s.Elapsed}
+	return &Fix{Culprit: f, Saving: f.Rank(), Range: f.Range, Elapsed: s.Elapsed}
 }
 
 // costliestFunction is costliest for a program that has no pass.
@@ -187,6 +188,9 @@ func (e Evidence) costliestFunction(by snapshot.Metric) *Leader {
 		return nil
 	}
 	l := &Leader{Pass: *outside, By: by, Culprit: e.hottest(outside.Key, by)}
+	if own := e.deepest(outside.Key); own != nil && by == snapshot.CPU && own.Name != "main.main" {
+		l.Culprit = own
+	}
 	if l.Culprit == nil {
 		return nil
 	}
@@ -196,7 +200,7 @@ func (e Evidence) costliestFunction(by snapshot.Metric) *Leader {
 	case snapshot.PeakMemory:
 		l.Cost = l.Culprit.Peak
 	default:
-		l.Cost = int64(l.Culprit.CPU)
+		l.Cost = int64(max(l.Culprit.CPU, l.Culprit.Cumulative))
 	}
 	if l.Cost <= 0 {
 		return nil

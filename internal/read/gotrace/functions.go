@@ -250,5 +250,6 @@ func (b *builder) finishCalls() *replay.Calls {
 			p.Functions[i].Source = s.file + ":" + strconv.FormatUint(s.line, 10)
 		}
 	}
+	p.Foremost = len(b.timers) == 0
 	return &p.Calls
 }

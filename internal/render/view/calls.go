@@ -42,12 +42,8 @@ func (v *View) WriteCalls(b *bufio.Writer, n int) {
 	}
 	add("function", "saving", "time", "alloc", "peak", "source")
 	for _, f := range branches {
-		saving := "?"
-		if f.Saving != nil {
-			saving = units.Duration(*f.Saving)
-		}
 		name := strings.Repeat("  ", f.Depth) + layout.Shorten(clean.Printable(schedule.ShortName(f.Name)), passWidth+10)
-		add(name, saving, units.Duration(f.Time), bytes(f.Allocated), bytes(f.Peak), clean.Printable(f.Source))
+		add(name, f.SavingText(), units.Duration(f.Time), bytes(f.Allocated), bytes(f.Peak), clean.Printable(f.Source))
 	}
 	t.Write(b)
 	b.WriteByte('\n')

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/render/units"
@@ -29,7 +30,7 @@ func writeFunctions(w io.Writer, s *analyze.Summary) error {
 			shortName(t.Row), units.Duration(t.Row.Sums.CPU()), units.Bytes(t.Row.Sums[snapshot.Allocated]))
 		list(t.Functions, t.Row.Sums)
 	}
-	if len(timers) > 1 {
+	if len(timers) > 1 && slices.ContainsFunc(timers, func(t analyze.TimerFunctions) bool { return !t.Row.IsOutside() }) {
 		b.WriteString("Hottest functions over all passes: at least this much, from the top few of each\n")
 		list(overall, analyze.SumOf(s.Snapshot.Rows).Sums)
 	}
