@@ -26,6 +26,8 @@ type job struct {
 	output *os.File
 	// events gives the traces timelines.
 	events bool
+	// peaks asks for the memory of each compile and link.
+	peaks bool
 	// repeated says that the command runs more than once.
 	repeated bool
 	// study says what to add to the programs that go commands build.
@@ -130,7 +132,7 @@ const repeatedKey = "repeated"
 
 // settings returns what the go commands beneath the job are told.
 func (j *job) settings() gocmd.Settings {
-	s := gocmd.Settings{Values: map[string][]string{}}
+	s := gocmd.Settings{Peaks: j.peaks, Values: map[string][]string{}}
 	if j.repeated {
 		s.Values[repeatedKey] = []string{"true"}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/passtime/passtime/internal/render/format"
 	"github.com/passtime/passtime/internal/render/units"
 	"github.com/passtime/passtime/internal/render/write"
+	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
 
@@ -83,6 +84,7 @@ func runCommand(args []string, c console) int {
 	}
 	j.command = command
 	j.events = r.format.Needs.Events
+	j.peaks = r.wanted() == snapshot.PeakMemory || *keep != "" // a kept run may yet be asked
 	j.repeated = *times > 1
 	runs, status, err := j.recordRuns(supervisor, *times, dir, c)
 	supervisor.ExitOnSignal()

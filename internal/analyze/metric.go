@@ -9,11 +9,11 @@ import (
 )
 
 // Ranking returns what the summary is ranked by: its Metric, or else CPU time if there
-// is any, or else wall time.
+// is any, or else wall time. The go command goes by wall time, since a slow test may only wait.
 func (s *Summary) Ranking() snapshot.Metric { return s.rankingOf(s.Snapshot.Rows) }
 
 func (s *Summary) rankingOf(rows []report.Row) snapshot.Metric {
-	return s.Metric.Or(s.Snapshot.Sampled || Measured(rows, snapshot.CPU))
+	return s.Metric.Or(s.Snapshot.Sampled || s.Go == nil && Measured(rows, snapshot.CPU))
 }
 
 // Measured reports whether any row has some of a metric.
@@ -34,7 +34,7 @@ func CheckMetric(s *report.Snapshot, m snapshot.Metric) error {
 	case m == snapshot.CPU:
 		return errors.New("-metric=cpu needs CPU time, and no input has any: record with -time-profile or -time-cpu")
 	case m == snapshot.PeakMemory:
-		return errors.New("-metric=peak needs the peak heap, and no input has one: record with -time-profile")
+		return errors.New("-metric=peak needs the peak heap, and no input has one: record with -time-profile, or with passtime run -metric=peak")
 	}
 	return errors.New("-metric=memory needs allocation, and no input has any: record with -time-profile")
 }
@@ -45,3 +45,19 @@ func (s *Summary) View() *view.View { return view.Of(report.Describe(s.Snapshot)
 // Caution returns a line on why the rows may mislead as a whole, or "". Filtering does
 // not change it.
 func (s *Summary) Caution() string { return s.View().Caution() }
+
+// restorePeaks gives the go command's rows the memory of their tools. Each was a process of its
+// own, but merging keeps only the peaks of the snapshot with the largest heap.
+func (s *Summary) restorePeaks() {
+	if s.Go == nil || len(s.Go.Peaks) == 0 || s.Snapshot.PeakHeap > 0 {
+		return
+	}
+	peaks := map[snapshot.Key]int64{}
+	for _, p := range s.Go.Peaks {
+		peaks[p.Key()] = max(peaks[p.Key()], p.Bytes)
+	}
+	for i := range s.Snapshot.Rows {
+		r := &s.Snapshot.Rows[i]
+		r.Peak = peaks[snapshot.Key{Group: r.Group, Name: r.Name}]
+	}
+}

@@ -59,6 +59,7 @@ type Sum struct {
 	measures  measures
 	schedules []*schedule.Schedule
 	command   *verdict.Command
+	goRun     *verdict.GoRun
 	// limit is the InputLimit of the sum, while its lists are kept longer.
 	limit int
 }
@@ -74,6 +75,7 @@ func (t *Sum) Add(s *Summary) {
 	if s.Schedule != nil {
 		t.schedules = append(t.schedules, s.Schedule)
 	}
+	t.goRun = t.goRun.Add(s.Go)
 	if c := s.Command; c != nil {
 		sum := cmp.Or(t.command, new(verdict.Command))
 		t.command = &verdict.Command{
@@ -147,6 +149,8 @@ func (t *Sum) Summary() *Summary {
 
 	s := &Summary{Snapshot: snap, Concurrency: timeline.Concurrency{Levels: t.levels}, Printed: t.printed}
 	s.Command = t.command
+	s.Go = t.goRun
+	s.restorePeaks()
 	s.AddSchedules(t.schedules...)
 	s.known = maps.Clone(t.known)
 	t.details.Fill(s, t.Needs)

@@ -16,6 +16,7 @@ type collection struct {
 	emptied []*analyze.Summary
 	// What has been found of the kinds that -stats-json repeats.
 	hasTimers, hasSnapshot bool
+	goEvents               goEvents
 }
 
 // A part becomes one element of [Result.Parts].
@@ -120,6 +121,7 @@ func (r *reader) addSummary(sum *analyze.Summary, c *timeline.Concurrency) {
 
 // finish turns what was found into the result.
 func (r *reader) finish() error {
+	r.finishTests()
 	// -stats-json repeats what tables and snapshots say, so it only fills gaps.
 	for _, s := range r.found.stats {
 		if r.found.hasTimers {

@@ -32,7 +32,7 @@ var formats = []format{
 	{about: "clang-tidy's -store-check-profile", documents: func(r *reader) documentParser { return &tidyParser{r: r} }},
 	{about: "the Go compiler's -d=ssa/all/time or mem", lines: newGoPassParser},
 	{about: "the Go compiler's -bench", lines: newGoPhaseParser},
-	{about: "text in the go command's -json", documents: func(r *reader) documentParser { return &goEventParser{r: r} }},
+	{about: "the go command's -json", documents: func(r *reader) documentParser { return &goEventParser{r: r} }},
 	{about: "a Go execution trace", is: gotrace.Is, whole: (*reader).readExecutionTrace},
 }
 

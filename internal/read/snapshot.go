@@ -48,7 +48,7 @@ func (p *snapshotParser) member(key string, _ []byte) error {
 		p.elapsed = true
 	case "name":
 		p.name = true
-	case "concurrency", "schedule", "command":
+	case "concurrency", "schedule", "command", "go":
 		p.extra = true
 	}
 	return nil
@@ -103,7 +103,8 @@ func (p *snapshotParser) decode(data []byte) error {
 	p.r.nextPart()
 	p.r.found.hasSnapshot = true
 	p.r.result.source = max(p.r.result.source, snapshots)
-	p.r.addSummary(&analyze.Summary{Snapshot: s, Options: view.Options{Schedule: more.Schedule, Command: more.Command}}, more.Concurrency)
+	options := view.Options{Schedule: more.Schedule, Command: more.Command, Go: more.Go}
+	p.r.addSummary(&analyze.Summary{Snapshot: s, Options: options}, more.Concurrency)
 	return nil
 }
 
@@ -112,11 +113,17 @@ type reportKeys struct {
 	Concurrency *timeline.Concurrency `json:"concurrency"`
 	Schedule    *schedule.Schedule    `json:"schedule"`
 	Command     *verdict.Command      `json:"command"`
+	Go          *verdict.GoRun        `json:"go"`
 }
 
 func (k *reportKeys) check() error {
 	if c := k.Command; c != nil && min(c.Elapsed, c.CPU, time.Duration(c.Resident), time.Duration(c.Runs)) < 0 {
 		return errors.New("the command has a negative duration or size")
+	}
+	if k.Go != nil {
+		if err := k.Go.Check(); err != nil {
+			return err
+		}
 	}
 	if k.Schedule != nil {
 		return k.Schedule.Check()

@@ -32,6 +32,7 @@ func (c *composition) forecast() {
 	for i := range c.Rows {
 		c.saveRow(&c.Rows[i])
 	}
+	c.saveChanges()
 	for i := range c.Functions {
 		c.saveFunction(&c.Functions[i])
 	}

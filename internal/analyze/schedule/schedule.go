@@ -25,6 +25,8 @@ type Schedule struct {
 	Rows []Row `json:"rows"`
 	// Functions has those that matter, with the largest saving first. It is empty without samples.
 	Functions []Function `json:"functions,omitempty"`
+	// Changes has what else the user of the go command could do, with the largest saving first.
+	Changes []Change `json:"changes,omitempty"`
 	// Forecast is by the number of cores. It is empty if it is withheld.
 	Forecast []Forecast `json:"forecast,omitempty"`
 	// SameWorkers says that the forecast keeps the program's number of workers, as it may not on more cores.
@@ -210,6 +212,9 @@ func (s *Schedule) Check() error {
 		if !r.hasSoundRange() {
 			return errors.New("a row of the schedule has a range of savings that is out of order, or a saving beside it")
 		}
+	}
+	for _, c := range s.Changes {
+		least = min(least, c.Work, c.Saving)
 	}
 	for _, w := range s.Waits {
 		least = min(least, w.Blocked, w.Cost)

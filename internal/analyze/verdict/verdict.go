@@ -22,6 +22,7 @@ type Evidence struct {
 	// These may be nil.
 	Schedule *schedule.Schedule
 	Command  *Command
+	Go       *GoRun
 }
 
 // A Command is what the system measured of a command and all its processes. A figure that is unknown is 0.
@@ -51,6 +52,7 @@ type Verdict struct {
 	Cores  *Cores
 	// Holder is the pass that holds much of the peak heap, unless the Leader is chosen by that.
 	Holder *Leader
+	Go     *Go
 }
 
 // Of returns the verdict.
@@ -59,5 +61,6 @@ func Of(e Evidence) Verdict {
 	if v.Fix == nil {
 		v.Leader = e.leader()
 	}
+	e.addGo(&v)
 	return v
 }

@@ -3,13 +3,13 @@ package gocmd
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/passtime/passtime/internal/child"
@@ -27,11 +27,13 @@ type Command struct {
 	Folder string
 	// Wrapper is the user's own -toolexec, once WrapTools has taken its place.
 	Wrapper []string
+	// Probed says that its test binaries are to time their tests.
+	Probed bool
 
-	start   time.Time
-	given   []string // Args, before any hook
-	goEnv   *GoEnv
-	wrapped bool
+	start time.Time
+	given []string // Args, before any hook
+	goEnv *GoEnv
+	tools []string // that are wrapped
 }
 
 func commandPath(folder string) string { return filepath.Join(folder, "command.json") }
@@ -131,21 +133,35 @@ func (c *Command) AddOverlay(files map[string]string) error {
 	return writeJSON(path, overlayFile{all})
 }
 
-// WrapTools has each tool go through the hooks' Tool functions, and then through the user's own -toolexec.
-// That alone changes no key of the build cache.
-func (c *Command) WrapTools() error {
-	if c.wrapped {
-		return nil
+// WrapTools has the named tools, or all if none is named, go through the hooks' Tool functions, and then
+// through the user's own -toolexec. Others may too. That alone changes no key of the build cache.
+func (c *Command) WrapTools(names ...string) error {
+	if len(names) == 0 {
+		names = []string{"*"}
 	}
-	own, _ := c.Flag("toolexec")
-	wrapper, splitErr := splitQuoted(own)
-	self, selfErr := os.Executable()
-	value, joinErr := joinQuoted(self, asTool, c.Folder)
-	if err := errors.Join(splitErr, selfErr, joinErr); err != nil {
+	if len(c.tools) == 0 {
+		own, _ := c.Flag("toolexec")
+		wrapper, err := splitQuoted(own)
+		if err != nil {
+			return fmt.Errorf("-toolexec: %w", err)
+		}
+		c.Wrapper = wrapper
+	}
+	c.tools = slices.Concat(c.tools, names)
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	words := []string{self, asTool, c.Folder}
+	if shellPath != "" && len(c.Wrapper) == 0 && !slices.Contains(c.tools, "*") {
+		// A shell starts several times sooner than this program, which counts over thousands of actions.
+		script := `case $4 in */` + strings.Join(c.tools, "|*/") + `) ;; *) shift 3;; esac; exec "$@"`
+		words = slices.Concat([]string{shellPath, "-c", script, "sh"}, words)
+	}
+	value, err := joinQuoted(words...)
+	if err != nil {
 		return fmt.Errorf("-toolexec: %w", err)
 	}
 	c.SetFlag("toolexec", value)
-	c.Wrapper = slices.Clip(wrapper)
-	c.wrapped = true
 	return nil
 }

@@ -8,6 +8,11 @@ import (
 	"os/signal"
 )
 
+const (
+	shellPath      = ""
+	probeCPUSource = "nocpu.go"
+)
+
 // link makes a copy, since a symbolic link needs a privilege, and a hard link to a running program cannot be removed.
 func link(program, name string) error {
 	data, err := os.ReadFile(program)

@@ -11,6 +11,11 @@ import (
 	"github.com/passtime/passtime/internal/child"
 )
 
+const (
+	shellPath      = "/bin/sh"
+	probeCPUSource = "cpu.go"
+)
+
 func link(program, name string) error { return os.Symlink(program, name) }
 
 // become replaces this process, so that no one stands between a program and its signals. It returns only if that fails.

@@ -18,7 +18,8 @@ type Tool struct {
 	Path string
 	Args []string
 
-	result child.Result
+	mainArchive string // the last of Args, before any hook
+	result      child.Result
 }
 
 // Name returns the tool's name, such as "link".
@@ -51,6 +52,7 @@ func (t *Tool) Cmd(path string, args ...string) *exec.Cmd {
 
 func serveTool(folder string, words []string, hooks []Hook) int {
 	t := &Tool{Of: new(Command), Path: words[0], Args: words[1:]}
+	t.mainArchive = words[len(words)-1]
 	if err := readJSON(commandPath(folder), t.Of); err != nil {
 		// Without the user's own wrapper, the tool could put a wrong result in the cache.
 		warn(err)

@@ -57,6 +57,7 @@ func (v *View) WriteSummary(w io.Writer) error {
 		}
 		rest := part(func(b *bufio.Writer) {
 			b.Write(calls)
+			v.WriteGo(b, size.steps, 2, v.Elapsed/100)
 			v.writeTopOfSchedule(b, size.steps, size.waits)
 			v.writeWarnings(b, size.notes)
 		})

@@ -27,16 +27,20 @@ const (
 // Verdict returns the sentences that a report starts with. They are safe to print.
 func (v *View) Verdict() []string {
 	found := v.verdict()
-	return nonEmpty(
+	first := nonEmpty(
 		sayTotals(found.Totals),
+		sayGoCaveats(found.Go),
 		sayUnseen(found.Unseen),
 		sayOverdue(found.Overdue),
 		sayFix(found.Fix),
 		sayLeader(found.Leader),
+	)
+	last := nonEmpty(
 		sayCores(found.Cores),
 		sayHolder(found.Holder),
-		v.sayNext(found.Fix),
+		cmp.Or(sayInside(found.Go), v.sayNext(found.Fix)),
 	)
+	return slices.Concat(first, nonEmpty(sayGo(found.Go)...), last)
 }
 
 func nonEmpty(lines ...string) []string {

@@ -26,6 +26,8 @@ type Options struct {
 	Command *verdict.Command
 	// Live says that the process is still running, and so has no use for a schedule.
 	Live bool
+	// Go is what is known of the go commands among those, or nil.
+	Go *verdict.GoRun
 	// Longest has the longest runs from before the snapshot, which an open one must outlast to be pointed out.
 	Longest map[snapshot.Key]time.Duration
 	// More is a command line that shows more than a summary does.
@@ -49,8 +51,12 @@ type View struct {
 
 // Of returns the view of a snapshot.
 func Of(d *snapshot.Description, opts Options) *View {
+	if opts.Go != nil && !d.Sampled {
+		opts.Metric = opts.Metric.Or(false) // a slow test may only wait
+	}
 	f := figures.New(d, opts.Metric, opts.Longest)
 	evidence := verdict.Evidence{Figures: f, Partial: opts.Partial, Live: opts.Live, Schedule: opts.Schedule, Command: opts.Command}
+	evidence.Go = opts.Go
 	return &View{
 		Figures:  f,
 		opts:     opts,

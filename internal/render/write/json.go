@@ -22,7 +22,8 @@ func writeFunctionsJSON(w io.Writer, s *analyze.Summary) error {
 }
 
 // encode writes a snapshot with more keys, which [report.ReadJSON] ignores: "concurrency"
-// if there was a timeline, "schedule" and "command" if there were those, "details" if any were kept, and "overall" if it is given.
+// if there was a timeline, "schedule", "command" and "go" if there were those,
+// "details" if any were kept, and "overall" if it is given.
 func encode(w io.Writer, s *analyze.Summary, overall *analyze.Inputs) error {
 	file := struct {
 		Version int `json:"version"`
@@ -31,8 +32,9 @@ func encode(w io.Writer, s *analyze.Summary, overall *analyze.Inputs) error {
 		Details     []timeline.Detail    `json:"details,omitempty"`
 		Schedule    *schedule.Schedule   `json:"schedule,omitempty"`
 		Command     *verdict.Command     `json:"command,omitempty"`
+		Go          *verdict.GoRun       `json:"go,omitempty"`
 		Overall     *analyze.Inputs      `json:"overall,omitempty"`
-	}{snapshot.SnapshotVersion, *s.Snapshot, s.Concurrency, s.Details, s.Schedule, s.Command, overall}
+	}{snapshot.SnapshotVersion, *s.Snapshot, s.Concurrency, s.Details, s.Schedule, s.Command, s.Go, overall}
 	if file.Rows == nil {
 		file.Rows = []report.Row{}
 	}

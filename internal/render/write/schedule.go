@@ -26,13 +26,14 @@ func writeTable(w io.Writer, s *analyze.Summary) error {
 	if s.Schedule != nil {
 		writeSchedule(b, s)
 	}
+	v.WriteGo(b, cmp.Or(s.Shown, snapshot.DefaultCosts), 1, 0)
 	v.WriteGroups(b)
 	return b.Flush()
 }
 
 // writeScheduleHint names the flag, for a parallel run of a program that has it.
 func writeScheduleHint(w io.Writer, s *analyze.Summary) error {
-	if s.Schedule != nil || !s.Snapshot.Concurrent {
+	if s.Schedule != nil || s.Go != nil || !s.Snapshot.Concurrent {
 		return nil
 	}
 	_, err := io.WriteString(w, "What decides the elapsed time, and whether more cores would help, is not known. For a Go program,\n"+
