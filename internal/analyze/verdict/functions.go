@@ -62,6 +62,11 @@ func (t callTree) mostSpecific(elapsed time.Duration) *schedule.Function {
 	return nil
 }
 
+// BestFunction returns the one of the program's own functions to fix first, or nil if none is known to save much.
+func BestFunction(s *schedule.Schedule) *schedule.Function {
+	return newCallTree(s).mostSpecific(s.Elapsed)
+}
+
 // isWholeProgram reports whether a function is main.main, or as good as that, and leaves the work to others.
 // To say that it should take less time tells no one where to look.
 func (t callTree) isWholeProgram(f *schedule.Function) bool {
@@ -174,7 +179,7 @@ func (e Evidence) fixFunction() *Fix {
 	if !s.Rows[0].Goroutine || len(s.Functions) == 0 {
 		return nil
 	}
-	f := newCallTree(s).mostSpecific(s.Elapsed)
+	f := BestFunction(s)
 	if f == nil {
 		return nil
 	}

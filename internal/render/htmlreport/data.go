@@ -124,7 +124,9 @@ func summaryData(summary *analyze.Summary) *data {
 	if summary.Schedule != nil {
 		origin = summary.Schedule.Start
 		d.addSchedule(summary.Schedule)
-		d.addFunctionSavings(summary.Schedule, "")
+	}
+	for _, l := range v.Lists() {
+		d.addList(&l)
 	}
 	d.addTimeline(s.Processes, origin, maxEvents)
 	for _, st := range s.Stats {

@@ -190,9 +190,18 @@ func TestFunctionsWithTheirSavings(t *testing.T) {
 	s := scheduled()
 	s.Schedule.Functions = someFunctions()
 	b := openSummary(t, s)
-	b.want("#functions td", "alloc.Color|20.0ms|25.0%|60.0ms|60.0ms|main.main|color.go:7|main.rare|?|?|5.00ms|5.00ms||main.go:3")
+	b.has("#functions .answer", "look at alloc.Color: if it took half as long, the run would end 20.0ms (25.0%) sooner.")
+	b.want("#functions td", "alloc.Color|20.0ms|25.0%|60.0ms|color.go:7|main.rare|?|?|5.00ms|main.go:3")
+	b.saysInText(textOf(t, s, write.Named("summary").Write), "#functions tbody tr", 0, 1, 3, 4)
 	b.search("rare")
 	b.want("#functions td:first-child", "main.rare")
+
+	for i := range s.Schedule.Rows {
+		s.Schedule.Rows[i].Goroutine = true // as in a program with no spans
+	}
+	b = openSummary(t, s)
+	b.has("#functions .answer", "Fix alloc.Color first")
+	b.has("#verdict", b.text("#functions .answer"))
 }
 
 // cxx is a compile in which one header costs little by itself, and two templates differ only in the middle.

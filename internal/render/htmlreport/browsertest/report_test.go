@@ -201,6 +201,13 @@ func TestScreenshots(t *testing.T) {
 		check(t, err)
 		b = openPage(t, page, "#"+fragment)
 	}
+	if *screenshotDir != "" { // for docs/images
+		b.do(chromedp.EmulateViewport(1280, 1020))
+		b.prefer("light")
+		png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		check(t, err)
+		check(t, os.WriteFile(filepath.Join(*screenshotDir, "report.png"), png, 0o600))
+	}
 	for _, shot := range []struct {
 		name, scheme string
 		width        int64

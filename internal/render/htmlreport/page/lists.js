@@ -9,7 +9,7 @@ function problemsTable(section, problems) {
 // listTable shows a list whose answer and cells the command has already put into words.
 function listTable(section, { answer, about, columns }) {
   section.querySelector(".heading").append(el("span", { className: "note" }, about));
-  if (answer) section.append(el("p", { className: "answer" }, strings[answer]));
+  section.append(el("div", { className: "answer" }, ...(answer ?? []).map((text) => el("p", {}, text))));
   const lead = columns.find(({ values }) => values);
   function column({ title, hint, texts, values }) {
     if (!values) return { title, hint, ref: (i) => texts[i] };
