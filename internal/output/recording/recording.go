@@ -20,6 +20,7 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/passtime/passtime/internal/output"
@@ -65,10 +66,11 @@ type Recording struct {
 	asked   chan request
 	answers chan error
 	ended   chan struct{}
+	// begun says that the trace has been started, or has failed to.
+	begun atomic.Bool
 
 	// These are used only by serve.
 	run      *runFiles // nil unless it is for passtime run
-	begun    bool
 	sampling bool
 	tracer   *tracer.Tracer // nil before it has begun, and once it has ended
 	sleep    sleepWatch
@@ -100,9 +102,17 @@ func Start(spans Spans, opts Options) *Recording {
 // Begin takes the tracer and the profiler now, unless that has been done.
 func (c *Recording) Begin() { _ = c.ask(begin) }
 
+// NeedTrace is Begin for a caller that is about to make a mark. Once there is a trace it does not wait, as that would
+// seem to be the program's doing.
+func (c *Recording) NeedTrace() {
+	if !c.begun.Load() {
+		c.Begin()
+	}
+}
+
 // Sync brings the files up to now, for a program that may be done. It returns any fault of the schedule's since the last call.
 func (c *Recording) Sync() error {
-	c.Begin()
+	c.NeedTrace()
 	marks.CPU(clock.ProcessCPU())
 	marks.Flush()
 	return c.ask(flush)
@@ -162,7 +172,7 @@ func (c *Recording) serve() {
 			}
 			c.answers <- c.do(what)
 		case <-ticks:
-			if c.begun {
+			if c.begun.Load() {
 				c.write(false)
 			}
 			if clock.Steady() >= reserved {
@@ -196,7 +206,7 @@ func (c *Recording) do(what request) error {
 }
 
 func (c *Recording) begin() {
-	if !c.begun {
+	if !c.begun.Load() {
 		c.startTracing()
 	}
 	if !c.sampling {
@@ -205,7 +215,7 @@ func (c *Recording) begin() {
 }
 
 func (c *Recording) startTracing() {
-	c.begun = true
+	defer c.begun.Store(true)
 	var err error
 	c.tracer, err = tracer.Start(c.opts.Keep)
 	if err != nil {

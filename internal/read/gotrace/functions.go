@@ -71,7 +71,7 @@ func (p *profile) stackOf(id trace.Stack) int32 {
 	if ok {
 		return stack
 	}
-	frames := slices.Collect(id.Frames())
+	frames := framesOf(id)
 	cut := len(frames) >= deepestSample-1 && !isRuntime(frames[len(frames)-1].Func)
 	stack = replay.None
 	for _, f := range slices.Backward(frames) {

@@ -7,7 +7,6 @@ package alone
 import (
 	"fmt"
 	"math/rand/v2"
-	"sync/atomic"
 	"time"
 
 	"github.com/passtime/passtime/internal/output/recording"
@@ -16,11 +15,7 @@ import (
 	"github.com/passtime/passtime/internal/sampler/evidence"
 )
 
-var (
-	current *recording.Recording // nil unless this is under passtime run
-	// late says that the trace may have yet to begin.
-	late atomic.Bool
-)
+var current *recording.Recording // nil unless this is under passtime run
 
 // Record starts to record if this is under passtime run, and then returns what to call as the process exits.
 // unused is a [recording.Tools].
@@ -31,7 +26,6 @@ func Record(unused int) (atExit func()) {
 	}
 	spans := &noRegistry{id: fmt.Sprintf("%016x", rand.Uint64()), children: clock.ChildrenCPU()}
 	current = recording.Start(spans, opts)
-	late.Store(opts.Unused&recording.FlightRecorder == 0)
 	return func() { _ = current.Sync() } // under passtime run, a fault is told by a notice
 }
 
@@ -46,14 +40,10 @@ type Call struct{}
 
 // Start starts one on the calling goroutine, which must be the one to end it.
 func Start(name, input string) Call {
-	if current == nil {
-		return Call{}
+	if current != nil {
+		current.NeedTrace()
+		marks.Call(name, input)
 	}
-	if late.Load() {
-		current.Begin()
-		late.Store(false)
-	}
-	marks.Call(name, input)
 	return Call{}
 }
 
