@@ -146,9 +146,16 @@ func (g *Graph) Task(id TaskID) *Task { return g.tasks.at(int(id)) }
 
 // Add adds a task that no other depends on yet.
 func (g *Graph) Add(t Task) TaskID {
+	id := TaskID(g.tasks.add(Task{}))
+	g.Set(id, t)
+	return id
+}
+
+// Set replaces a task that no other depends on yet.
+func (g *Graph) Set(id TaskID, t Task) {
 	t.Next = None
 	t.edges = None
-	return TaskID(g.tasks.add(t))
+	*g.Task(id) = t
 }
 
 // Depend makes one task wait for the end of another.

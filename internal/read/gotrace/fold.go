@@ -14,8 +14,9 @@ import (
 // That keeps each row's share right in any stretch of the run, and what is owed at the end makes its sum exact.
 
 const (
-	foldAfter = 20_000 // tasks
-	foldGrain = 100 * time.Microsecond
+	foldAfter   = 20_000 // tasks
+	foldGrain   = 100 * time.Microsecond
+	mostCarried = time.Microsecond
 )
 
 // pieces is what is known of those of a goroutine's task.
@@ -25,6 +26,8 @@ type pieces struct {
 	label int32
 	// length is that of the piece that label is from, or -1 before the first.
 	length time.Duration
+	// carried is their work from before the goroutine blocked.
+	carried time.Duration
 }
 
 // changeSpan is called before the span that a goroutine's time goes to changes.
@@ -44,6 +47,25 @@ func (b *builder) mayFold(g *goroutine) bool {
 	t := b.graph.Task(g.task)
 	wasQueued := t.Cause != replay.None && t.Begin-b.graph.Task(t.Cause).End() > foldGrain/10
 	return b.now-t.Begin < foldGrain && !wasQueued && !slices.ContainsFunc(g.started, (*cohort).needsPlace)
+}
+
+// carryOver is called as a goroutine blocks. If it has only just woken another, the little that it did since is
+// put before what it does next, and its task is used again. That reports true.
+func (b *builder) carryOver(g *goroutine) bool {
+	if b.graph.Len() <= foldAfter || g.system || g.task == replay.None || g.previous == replay.None {
+		return false
+	}
+	t := b.graph.Task(g.task)
+	before := b.graph.Task(g.previous)
+	isTail := t.Cause == g.previous && before.Kind == replay.Work && before.End() == t.Begin
+	if !isTail || b.now-t.Begin > mostCarried || slices.ContainsFunc(g.started, (*cohort).needsPlace) {
+		return false
+	}
+	b.endPiece(g, b.now)
+	g.pieces.carried = b.now - t.Begin
+	g.unused = g.task
+	g.task = replay.None
+	return true
 }
 
 // endPiece gives the latest work of a goroutine's task to its span.

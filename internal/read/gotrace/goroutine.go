@@ -41,6 +41,8 @@ type goroutine struct {
 	served float64
 	block  block
 	pieces pieces
+	// unused is a task that follows previous and is to be the next, or None.
+	unused replay.TaskID
 	// turnSince is when it last got a processor.
 	turnSince time.Duration
 	// timer is the wait before a timer started it, until it is known whose that was, or else None.
@@ -82,6 +84,7 @@ func (b *builder) add(id trace.GoID, c *class) *goroutine {
 	g := &goroutine{id: id, class: c, role: c.unseen, task: replay.None, previous: replay.None, timer: replay.None, childDone: replay.None}
 	g.block.label = g.role.label
 	g.pieces.length = -1
+	g.unused = replay.None
 	b.goroutines[id] = g
 	return g
 }
@@ -208,7 +211,9 @@ func (b *builder) stop(g *goroutine, to trace.GoState, word string, at stack) {
 		}
 		return
 	}
-	b.closeTask(g, b.now)
+	if to != trace.GoWaiting || !b.carryOver(g) {
+		b.closeTask(g, b.now)
+	}
 	switch {
 	case to == trace.GoRunnable:
 		b.ready(g, replay.None)
@@ -226,7 +231,13 @@ func (b *builder) follow(g *goroutine, t replay.Task) replay.TaskID {
 	if g.system { // its work comes when the program's does
 		t.Cause = b.latest
 	}
-	id := b.graph.Add(t)
+	id := g.unused
+	if id != replay.None {
+		g.unused = replay.None
+		b.graph.Set(id, t)
+		return id
+	}
+	id = b.graph.Add(t)
 	switch {
 	case t.Cause == replay.None:
 	case g.system:
@@ -253,9 +264,12 @@ func (b *builder) begin(g *goroutine) {
 		b.ready(g, replay.None)
 	}
 	t := b.graph.Task(g.task)
-	t.Begin = b.now
+	carried := g.pieces.carried
+	g.pieces.carried = 0
+	g.pieces.end = b.now
+	t.Begin = b.now - carried
 	g.served = b.served
-	t.Latency = max(t.Latency, uint32(min(b.spare-g.spare, math.MaxUint32)))
+	t.Latency = max(t.Latency, uint32(min(max(0, b.spare-g.spare-carried), math.MaxUint32)))
 }
 
 // closeTask ends the task that a goroutine has begun, if it has one.

@@ -185,7 +185,8 @@ func TestLateTimersAreNoSleep(t *testing.T) {
 	at := new(site)
 	// Each has its length, and for how much of that a processor was free.
 	for _, s := range [][2]time.Duration{{4, 0}, {10, 0}, {10, 8}, {10, 10}, {1000, 0}} {
-		g := &goroutine{previous: replay.None, block: block{since: b.now, spare: b.spare, reason: schedule.Sleep, at: at}}
+		g := b.add(mainGoroutine, b.classOf(classKey{}))
+		g.block = block{since: b.now, spare: b.spare, reason: schedule.Sleep, at: at}
 		b.now = b.now + s[0]*ms
 		b.spare = b.spare + s[1]*ms
 		b.turn = turn{b.now, s[0] * ms}

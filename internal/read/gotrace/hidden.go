@@ -56,6 +56,9 @@ func (b *builder) guessCause(id, cause replay.TaskID, waits []replay.TaskID, why
 	b.graph.Task(id).Cause = b.graph.Guess(id, cause, max(0, last.End()-b.graph.Task(cause).End()), last.Label, why)
 }
 
+// With fewer waits than this, a loop is not taken for one.
+const leastPolls = 3
+
 // A loop is a goroutine's latest waits, if a timer ended them and they were at one place.
 type loop struct {
 	waits []replay.TaskID
@@ -73,7 +76,7 @@ func (b *builder) noteTimer(g *goroutine) {
 	w := &g.block
 	wait := b.graph.Task(g.previous)
 	if n := len(l.waits); n > 0 {
-		if before := b.graph.Task(l.waits[n-1]); before.Label != wait.Label || 2*b.graph.Task(l.next).Length > wait.Length {
+		if before := b.graph.Task(l.waits[n-1]); before.Label != wait.Label || 2*(wait.Begin-b.graph.Task(l.next).Begin) > wait.Length {
 			b.guessPolled(g)
 		}
 	}
@@ -84,7 +87,7 @@ func (b *builder) noteTimer(g *goroutine) {
 	l.next = g.task
 	l.cause = replay.None
 	for _, done := range []replay.TaskID{b.lastDone, g.childDone} {
-		if done != replay.None && b.graph.Task(done).End() > w.since-markSlack {
+		if done != replay.None && b.graph.Task(done).End() > w.since {
 			l.cause = done
 		}
 	}
@@ -95,7 +98,6 @@ func (b *builder) noteTimer(g *goroutine) {
 
 // guessPolled is called when a goroutine has stopped polling, if it was.
 func (b *builder) guessPolled(g *goroutine) {
-	const leastPolls = 3
 	l := &g.loop
 	if l.polls >= leastPolls {
 		b.guessCause(l.next, l.cause, l.waits[len(l.waits)-l.polls:],

@@ -311,36 +311,42 @@ func (b *builder) joinRest() {
 		b.join(g)
 	}
 	for _, c := range b.cohorts {
-		var rest []replay.TaskID
-		for _, e := range c.exits[c.joined:] {
-			if !e.reported {
-				rest = append(rest, e.last)
-			}
-		}
-		if len(rest) == 0 || c.parent == nil {
-			continue
-		}
-		all := b.graph.All(rest)
-		awaited := c.class.isAwaited()
-		outlived := c.outlived || !c.closed && c.isBusy()
-		place := c.earliest
-		if place == replay.None {
-			place = c.latest
-		}
-		switch {
-		case awaited && c.closed && !outlived && c.latest != replay.None:
-			b.graph.Depend(c.latest, all)
-			if place == c.latest {
-				continue
-			}
-		case awaited:
-			b.graph.Need(all)
-		case c.class.outlives:
-			continue
-		}
-		if !outlived && place != replay.None {
-			b.graph.Guess(place, all, 0, replay.None, "The trace does not show whether, or where, the program waits for the goroutines "+
-				"that it starts"+c.class.creator.where()+".")
+		if c.parent != nil {
+			b.joinParent(c)
 		}
 	}
+}
+
+func (b *builder) joinParent(c *cohort) {
+	outlived := c.outlived || !c.closed && c.isBusy()
+	place := c.earliest
+	if place == replay.None {
+		place = c.latest
+	}
+	awaited := c.class.isAwaited()
+	var inTime []replay.TaskID
+	for _, e := range c.exits[c.joined:] {
+		switch {
+		case e.reported:
+		case !outlived && place != replay.None && b.graph.Task(e.last).End() <= b.graph.Task(place).Begin:
+			inTime = append(inTime, e.last)
+		case awaited:
+			b.graph.Need(e.last)
+		}
+	}
+	if len(inTime) == 0 || !awaited && c.class.outlives {
+		return
+	}
+	all := b.graph.All(inTime)
+	switch {
+	case awaited && c.closed && c.latest != replay.None:
+		b.graph.Depend(c.latest, all)
+		if place == c.latest {
+			return
+		}
+	case awaited:
+		b.graph.Need(all)
+	}
+	b.graph.Guess(place, all, 0, replay.None,
+		"The trace does not show whether, or where, the program waits for the goroutines that it starts"+c.class.creator.where()+".")
 }

@@ -153,16 +153,47 @@ func TestDeadlockEndsInTheLastWait(t *testing.T) {
 	}
 }
 
+func TestStoppedRunIsNotBlamedOnTheWaiter(t *testing.T) {
+	const child, tracer = 2, 3
+	s := newScript(t)
+	s.start(child, "main.main", "main.fetch")
+	s.changeAt(0, child, child, trace.GoRunning, trace.GoWaiting, "sleep", "main.fetch time.Sleep", "main.fetch time.Sleep")
+	s.waitIn(mainGoroutine, "build", "sync", "main.main sync.(*WaitGroup).Wait")
+	s.mark(scriptOrigin+trace.Time(400*ms), tracer, marks.Mark{Kind: marks.KindCPU})
+	s.wantSavings("main.fetch 200ms")
+}
+
+func TestTailsAreCarriedOver(t *testing.T) {
+	const turns, work, tail = 3 * foldAfter, 10 * time.Microsecond, 500 * time.Nanosecond
+	s := newScript(t)
+	s.spawn(0, mainGoroutine, 2)
+	s.open(0, 2, marks.KindStart, 0, "answer")
+	s.block(0, 2, "chan receive")
+	s.open(0, mainGoroutine, marks.KindStart, 0, "ask")
+	for turn := range trace.GoID(turns) {
+		waker := mainGoroutine + turn%2
+		s.change(s.now+work, waker, 3-waker, trace.GoWaiting, trace.GoRunnable, "")
+		s.block(s.now+tail, waker, "chan receive")
+		s.change(s.now, trace.NoGoroutine, 3-waker, trace.GoRunnable, trace.GoRunning, "")
+	}
+	got := s.analyze()
+	for _, r := range got.Rows[:2] {
+		if r.Running != turns/2*(work+tail) || (*r.Saving-got.Elapsed/4).Abs() > got.Elapsed/200 || s.graph.Len() > turns+foldAfter {
+			t.Errorf("%s ran for %v and saves %v of %v, in %d tasks", r.Name.Name, r.Running, *r.Saving, got.Elapsed, s.graph.Len())
+		}
+	}
+}
+
 func TestShortSpansAreFolded(t *testing.T) {
-	const rounds = 10 * foldAfter
+	const rounds = 5 * foldAfter
 	s := newScript(t)
 	for range rounds {
 		s.open(s.now, mainGoroutine, marks.KindStart, 0, "scan")
 		s.open(s.now+3*time.Microsecond, mainGoroutine, marks.KindStart, 1, "intern")
 		s.end(s.now+time.Microsecond, mainGoroutine, 0)
 	}
-	got := s.wantSavings("scan 300ms, intern 100ms")
-	if s.graph.Len() > 2*foldAfter || got.Rows[0].Running != 600*ms || got.Rows[1].Running != 200*ms {
+	got := s.wantSavings("scan 150ms, intern 50.0ms")
+	if s.graph.Len() > 2*foldAfter || got.Rows[0].Running != 300*ms || got.Rows[1].Running != 100*ms {
 		t.Errorf("%d tasks give %+v", s.graph.Len(), got.Rows)
 	}
 }

@@ -81,33 +81,42 @@ func (b *builder) interrupt(handler *goroutine) {
 
 // awaited returns the goroutine that a run which is stopped now was waiting for, leaving out one. It is nil if that is not known.
 func (b *builder) awaited(except *goroutine) *goroutine {
-	var busy, hung *goroutine
+	var busy, helping, hung *goroutine
 	runs := false
 	for _, g := range b.goroutines {
 		if g == except || g.system || g.state == trace.GoNotExist || g.state == trace.GoUndetermined {
 			continue
 		}
 		runs = runs || g.state == trace.GoRunning || g.state == trace.GoRunnable
+		isPeriodic := len(g.loop.waits) >= leastPolls && g.id != mainGoroutine
 		switch {
-		case len(g.open) == 0:
-		case !g.isBlocked():
+		case len(g.open) > 0 && !g.isBlocked():
 			if busy == nil || g.innermost().start < busy.innermost().start {
 				busy = g
 			}
-		case hung == nil || g.block.since > hung.block.since: // those that blocked before it may well be waiting for it
-			hung = g
+		case len(g.open) > 0:
+			hung = blockedLater(hung, g)
+		case g.isBlocked() || isPeriodic:
+		case g.innermost() != nil || g.block.word != "network" || g.id == mainGoroutine: // any other may be a listener
+			helping = blockedLater(helping, g)
 		}
 	}
-	main := b.goroutines[mainGoroutine]
-	switch {
-	case busy != nil || runs:
+	if busy != nil || runs {
 		return busy
-	case main == nil || main == except || main.state == trace.GoNotExist || main.state == trace.GoUndetermined:
-		return hung
-	case hung == nil || !main.isBlocked() && main.block.since > hung.block.since:
-		return main
 	}
-	return hung
+	main := b.goroutines[mainGoroutine]
+	if main == except || main != nil && !main.isBlocked() {
+		main = nil
+	}
+	return cmp.Or(helping, hung, main)
+}
+
+// blockedLater returns that of two goroutines, as the other may well be waiting for it. The first may be nil.
+func blockedLater(x, y *goroutine) *goroutine {
+	if x != nil && cmp.Or(cmp.Compare(x.block.since, y.block.since), cmp.Compare(x.id, y.id)) > 0 {
+		return x
+	}
+	return y
 }
 
 // cutShort returns the task that a run which is stopped now was waiting for, or None. That is in the span that has been open
