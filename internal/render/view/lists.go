@@ -35,7 +35,7 @@ const longestList = 1000
 
 // Lists returns those that the run has any rows for.
 func (v *View) Lists() []List {
-	all := []List{v.functionList()}
+	all := []List{v.functionList(), v.testList(), v.importList(), v.rootList()}
 	return slices.DeleteFunc(all, func(l List) bool { return len(l.Columns) == 0 || len(l.Columns[0].Texts) == 0 })
 }
 

@@ -17,6 +17,7 @@ function passColumn(list) {
   return { title: "Name", ref: (i) => list[i].label, cell: (i) => link(list[i]) };
 }
 
+const detailColumn = (list, hint) => list.some(({ detail }) => detail) && { title: "Input", hint, ref: (i) => list[i].detail };
 const timeColumn = (title, list, key, hint) => ({ title, hint, width: 78, number: (i) => list[i][key], format: duration });
 const waitsOf = ({ group, name }) => (data.schedule.waits ?? []).filter((wait) => wait.name === name && wait.group === group);
 
@@ -51,7 +52,7 @@ function savingsTable(section, rows) {
       forecast && timeColumn("On path", rows, "onPath", onPath),
       ...states.map((key) => timeColumn(capitalized(key), rows, key, "Summed over its goroutines")),
       { title: "States", width: 84, text: () => "", cell: statesCell },
-      { title: "Input", hint: "The one with most of its part of the critical path", ref: (i) => rows[i].detail },
+      detailColumn(rows, "The one with most of its part of the critical path"),
     ],
     sortBy: () => (forecast ? "Saving" : "On path"),
     group: (i) => rows[i].group,
@@ -70,7 +71,7 @@ function pathTable(section, path) {
       { ...timeColumn("Time", path, "duration"), summed: true },
       { ...timeColumn("Of run", path, "duration", "Of the elapsed time"), format: (ns) => share(ns, elapsed), summed: true },
       { ...timeColumn("Start", path, "start"), cell: startCell },
-      { title: "Input", ref: (i) => path[i].detail },
+      detailColumn(path),
     ],
     sortBy: () => "Time",
     group: (i) => path[i].group,
@@ -108,7 +109,7 @@ function coresView(section, { forecast, idle, cores }) {
       timeColumn("Length", idle, "duration"),
       timeColumn("Start", idle, "start"),
       { title: "Busy", hint: `The mean number of cores, of ${cores}`, width: 70, number: (i) => idle[i].busy, format: (busy) => fixed(busy, 1) },
-      { title: "Input", ref: (i) => idle[i].detail },
+      detailColumn(idle),
     ],
   });
   return { show: () => table?.show() };
