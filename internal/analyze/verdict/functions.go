@@ -25,8 +25,8 @@ func newCallTree(s *schedule.Schedule) callTree {
 			callers[f.Name] = ""
 		}
 	}
-	for _, f := range t.all {
-		// Functions may call each other, and a tree has no cycle.
+	for _, f := range slices.Backward(t.all) {
+		// Functions may call each other. The one that saves most is then put above the others.
 		above := f.Caller
 		for above != "" && above != f.Name {
 			above = callers[above]
@@ -34,6 +34,8 @@ func newCallTree(s *schedule.Schedule) callTree {
 		if _, isListed := callers[f.Caller]; isListed && above == "" {
 			callers[f.Name] = f.Caller
 		}
+	}
+	for _, f := range t.all {
 		t.callees[callers[f.Name]] = append(t.callees[callers[f.Name]], f)
 	}
 	return t
