@@ -14,6 +14,7 @@ import (
 	"github.com/passtime/passtime/internal/analyze"
 	"github.com/passtime/passtime/internal/analyze/verdict"
 	"github.com/passtime/passtime/internal/child"
+	"github.com/passtime/passtime/internal/child/gocmd"
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/internal/render/diffview"
 	"github.com/passtime/passtime/internal/render/format"
@@ -94,6 +95,9 @@ func runCommand(args []string, c console) int {
 	}
 	if err == nil {
 		r.more = "passtime run -format=table -- " + shellWords(command)
+		if gocmd.IsGo(command[0]) {
+			r.rebuild = shellWords(command)
+		}
 		err = cmp.Or(r.reportMedian(runs, *keep, standard, c), keepErr)
 	}
 	switch {

@@ -112,7 +112,8 @@ func (e Evidence) Tree(v *Verdict, n int) (branches []Branch) {
 		}
 	}
 	isNamed := func(f *schedule.Function) bool {
-		return v.Fix != nil && v.Fix.Culprit == f || v.Holder != nil && v.Holder.Culprit != nil && v.Holder.Culprit.Name == f.Name
+		leads := func(l *Leader) bool { return l != nil && l.Culprit != nil && l.Culprit.Name == f.Name }
+		return v.Fix != nil && v.Fix.Culprit == f || leads(v.Leader) || leads(v.Holder)
 	}
 	var named, others []*schedule.Function
 	for _, f := range t.all {

@@ -1,6 +1,7 @@
 package recorded
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"os"
@@ -75,10 +76,25 @@ func (p *process) addSamples(notes []recording.Notes) {
 	refundLeaks(mirror, p.Snapshot, recorded.Leaks, nodes)
 	p.Snapshot = mirror.Snapshot(samples)
 	p.Snapshot.ProcessCPU = max(0, used-own)
+	p.shareSources()
 	if recorded.Flushed {
 		p.Own = recorded.FlushTime
 		p.OwnCPU += recorded.FlushCPU
 		flush.AddNeverEnded(p.Snapshot)
+	}
+}
+
+// shareSources gives the schedule's functions the snapshot's lines, so that a report has one for each.
+// Only the heap's call stacks tell where a function begins.
+func (p *process) shareSources() {
+	sources := map[string]string{}
+	for _, f := range p.Snapshot.Functions {
+		sources[f.Function] = f.Source
+	}
+	for i := range p.Trace.Schedule.Functions {
+		if f := &p.Trace.Schedule.Functions[i]; f.IsOwn() {
+			f.Source = cmp.Or(sources[f.Name], f.Source)
+		}
 	}
 }
 
