@@ -29,7 +29,8 @@ func (s script) changeAt(at time.Duration, actor, id trace.GoID, from, to trace.
 	change.Reason = reason
 	change.Stack = stackAt(calls)
 	ev, err := trace.MakeEvent(trace.EventConfig[trace.StateTransition]{
-		Time: scriptOrigin + trace.Time(at), Kind: trace.EventStateTransition, Goroutine: actor, Details: change, Stack: stackAt(actorCalls),
+		Time: scriptOrigin + trace.Time(at), Kind: trace.EventStateTransition, Goroutine: actor, Details: change,
+		Stack: stackAt(actorCalls),
 	})
 	if err != nil {
 		s.t.Fatal(err)

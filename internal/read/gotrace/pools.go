@@ -34,7 +34,8 @@ type handoffs struct {
 // isForSlot reports whether a wait may be one for a semaphore.
 func (w *block) isForSlot(g, waker *goroutine, wakerAt *site) bool {
 	// A token is sent back by one of the goroutines that wait for such tokens.
-	token := w.word == "chan receive" && waker.class == g.class && wakerAt != nil && strings.HasPrefix(wakerAt.operation, "runtime.chansend")
+	token := w.word == "chan receive" && waker.class == g.class &&
+		wakerAt != nil && strings.HasPrefix(wakerAt.operation, "runtime.chansend")
 	return w.at != nil && (w.word == "chan send" || token || w.at.semaphore)
 }
 
