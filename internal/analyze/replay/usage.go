@@ -11,9 +11,8 @@ import (
 
 const (
 	mostSlices = 500
-	// A slice names this many rows, and the idle stretches are this many.
-	rowsInSlice   = 8
-	mostStretches = 8
+	// A slice names this many rows.
+	rowsInSlice = 8
 )
 
 // A usage is the work in each slice of the run.
@@ -91,69 +90,10 @@ func (u *usage) slices(index []int, heap []HeapSize) []schedule.Slice {
 	return out
 }
 
-// idleStretches returns those that left the most core time unused. The collector fills idle
-// cores, so only the rows' work counts.
+// idleStretches returns those of the slices. It needs only how busy each is, so the rows may be unranked.
 func (a *analysis) idleStretches() []schedule.Stretch {
-	u := &a.usage
-	cores := float64(a.out.Cores)
-	work := make([]time.Duration, len(u.all))
-	for i := range work {
-		for _, part := range u.rows[i] {
-			work[i] += part
-		}
-	}
-	idle := func(i int) bool {
-		return i < len(work) && float64(work[i]) < min(cores-0.5, 0.8*cores)*float64(u.length(i)) && (cores > 1 || 2*u.all[i] < u.length(i))
-	}
-	var found []schedule.Stretch
-	for from := 0; from < len(work); from++ {
-		to := from
-		busy := time.Duration(0)
-		for ; idle(to) || to > from && idle(to+1); to++ { // one busy slice does not end it
-			busy += work[to]
-		}
-		start := time.Duration(from) * u.width
-		if length := min(u.elapsed, time.Duration(to)*u.width) - start; to > from && 50*length >= u.elapsed {
-			mean := math.Round(100*float64(busy)/float64(length)) / 100
-			found = append(found, schedule.Stretch{Start: start, Duration: length, Busy: mean})
-		}
-		from = to
-	}
-	unused := func(s *schedule.Stretch) float64 { return (cores - s.Busy) * float64(s.Duration) }
-	slices.SortStableFunc(found, func(x, y schedule.Stretch) int { return cmp.Compare(unused(&y), unused(&x)) })
-	found = found[:min(len(found), mostStretches)]
-	slices.SortFunc(found, func(x, y schedule.Stretch) int { return cmp.Compare(x.Start, y.Start) })
-	a.nameStretches(found)
-	return found
-}
-
-// nameStretches gives each the row that has most of the critical path in it, with that one's main
-// input. That is also what a stretch in which nothing ran was waiting for.
-func (a *analysis) nameStretches(stretches []schedule.Stretch) {
-	for i := range stretches {
-		s := &stretches[i]
-		rows := map[string]time.Duration{}
-		details := map[string]map[string]time.Duration{}
-		names := map[string]schedule.Name{}
-		var at time.Duration
-		for _, step := range a.out.Path {
-			part := min(at+step.Duration, s.Start+s.Duration) - max(at, s.Start)
-			at += step.Duration
-			if part <= 0 || step.Name.Name == schedule.Queued || step.Name.Name == schedule.Brief {
-				continue
-			}
-			label := step.Label()
-			if details[label] == nil {
-				details[label] = map[string]time.Duration{}
-				names[label] = step.Name
-			}
-			rows[label] += part
-			details[label][step.Detail] += part
-		}
-		label, all := largest(rows)
-		s.Name = names[label]
-		if detail, part := largest(details[label]); 2*part >= max(all, s.Duration/2) {
-			s.Detail = detail
-		}
-	}
+	s := *a.out
+	s.Slices = a.usage.slices(make([]int, len(s.Rows)), nil)
+	s.FindIdle()
+	return s.Idle
 }

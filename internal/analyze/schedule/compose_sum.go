@@ -107,12 +107,9 @@ func (c *composition) rank() {
 	SortFunctions(c.Functions)
 }
 
-// sumUsage moves the parts' slices and idle stretches to their places in the command. It follows rank.
+// sumUsage moves the parts' slices to their places in the command, and finds its idle stretches. It follows rank.
 func (c *composition) sumUsage() {
-	const (
-		mostSlices    = 500
-		mostStretches = 8
-	)
+	const mostSlices = 500
 	index := map[Name]int{}
 	for i, r := range c.Rows {
 		index[r.Name] = i
@@ -139,15 +136,6 @@ func (c *composition) sumUsage() {
 				}
 			}
 		}
-		for _, idle := range p.Idle {
-			idle.Start += p.begin
-			busyMeanwhile := func(other *part) bool {
-				return other != p && other.begin < idle.Start+idle.Duration && idle.Start < other.end() && !other.isAbove(p)
-			}
-			if 50*idle.Duration >= c.Elapsed && !slices.ContainsFunc(c.all, busyMeanwhile) {
-				c.Idle = append(c.Idle, idle)
-			}
-		}
 	}
 	for at, rows := range busy {
 		for row, hundredths := range rows {
@@ -158,12 +146,5 @@ func (c *composition) sumUsage() {
 		// As unsigned numbers, the rest comes last.
 		slices.SortFunc(c.Slices[at].Busy, func(a, b [2]int) int { return cmp.Compare(uint(a[0]), uint(b[0])) })
 	}
-	slices.SortStableFunc(c.Idle, func(a, b Stretch) int { return cmp.Compare(b.Duration, a.Duration) })
-	c.Idle = c.Idle[:min(len(c.Idle), mostStretches)]
-	slices.SortFunc(c.Idle, func(a, b Stretch) int { return cmp.Compare(a.Start, b.Start) })
-}
-
-// isAbove reports whether another part is among p's children, or theirs.
-func (p *part) isAbove(other *part) bool {
-	return slices.ContainsFunc(p.children, func(child *part) bool { return child == other || child.isAbove(other) })
+	c.FindIdle()
 }
