@@ -18,6 +18,7 @@ import (
 	"github.com/passtime/passtime/internal/read"
 	"github.com/passtime/passtime/internal/render/diffview"
 	"github.com/passtime/passtime/internal/render/phrase"
+	"github.com/passtime/passtime/internal/snapshot"
 )
 
 const compareIntro = `Usage: passtime compare [flags] 'OLD' 'NEW'
@@ -84,6 +85,9 @@ func runCompare(args []string, c console) int {
 	if err := cmp.Or(m.check(), m.setCommands(commands)); err != nil {
 		return c.misuse(flags, err)
 	}
+	if m.top == 0 && m.format.value == "table" {
+		m.top = shownInputs // a large module has thousands of packages and tests
+	}
 	m.supervisor = child.Supervise()
 	defer m.supervisor.Close()
 	m.screen = newScreen(c.stderr)
@@ -133,6 +137,7 @@ func (m *compareCommand) setCommands(commands []string) error {
 	}
 	m.job.repeated = true
 	m.job.buildsOnce = true
+	m.job.peaks = m.wanted() == snapshot.PeakMemory || m.keep != ""
 	for i, text := range commands {
 		words, err := splitCommand(text)
 		if err != nil {

@@ -174,6 +174,15 @@ func caveatsOf(sides [2][]*analyze.Summary) (c Caveats) {
 		for _, s := range runs {
 			c.Sampled[i] = c.Sampled[i] || s.Snapshot.Sampled
 			c.Cautions[i] = cmp.Or(c.Cautions[i], s.Caution())
+			c.NothingBuilt = c.NothingBuilt || s.Go != nil && s.Go.Cached > 0 && s.Go.Built+s.Go.RunTests+s.Go.CachedTests == 0
+		}
+		// Several runs may have enough samples though none has alone.
+		if c.Sampled[i] && c.Cautions[i] != "" && len(runs) > 1 {
+			var snapshots []*report.Snapshot
+			for _, s := range runs {
+				snapshots = append(snapshots, s.Snapshot)
+			}
+			c.Cautions[i] = (&analyze.Summary{Snapshot: report.Merge(snapshots...)}).Caution()
 		}
 	}
 	return c

@@ -75,14 +75,18 @@ func (c *Comparison) activityOf(sides [2][]*analyze.Summary, per divisors) *acti
 					a.busy[side][run] += float64(busy) / per.of(side, run)
 				}
 			}
+			// The go command's schedule has an action running even while it sleeps.
+			byRows := !a.scheduled || s.Go != nil
 			if a.scheduled {
 				behind := waitsBehindOthers(s.Schedule)
 				for _, r := range s.Schedule.Rows {
-					own := max(0, r.Blocked-behind[r.Name])
-					add(r.Key(), r.Running+own, [...]time.Duration{r.Running, own, r.OnPath})
+					add(r.Key(), 0, [...]time.Duration{0, 0, r.OnPath})
+					if own := max(0, r.Blocked-behind[r.Name]); !byRows {
+						add(r.Key(), r.Running+own, [...]time.Duration{r.Running, own, 0})
+					}
 				}
 			}
-			for i := 0; !a.scheduled && i < len(s.Snapshot.Rows); i++ {
+			for i := 0; byRows && i < len(s.Snapshot.Rows); i++ {
 				r := &s.Snapshot.Rows[i]
 				work := r.Self
 				if c.Metric == snapshot.CPU {
@@ -196,7 +200,17 @@ func (c *Comparison) causeOfElapsed(a *activity, shifts map[snapshot.Key]shift) 
 }
 
 func (c *Comparison) costliestChange(delta int64) *Cause {
-	return c.workOf(func(change *Change) bool { return explains(float64(change.Sure()), float64(delta)) }, delta)
+	// Without spans the rows only say how many samples were taken, and the whole is the better measure.
+	if last := &c.Whole[len(c.Whole)-1]; c.Spanless && last.Name == CPUTime {
+		if !explains(float64(last.Sure()), float64(delta)) {
+			return nil
+		}
+		return &Cause{Kind: Work, Timer: snapshot.Key{Group: snapshot.RuntimeGroup, Name: snapshot.NoTimer}, Amount: last.Sure()}
+	}
+	return c.workOf(func(change *Change) bool {
+		isUnplaced := change.isOutside() && change.Name == snapshot.Unplaced
+		return !isUnplaced && explains(float64(change.Sure()), float64(delta))
+	}, delta)
 }
 
 // workOf blames the timer, among some, whose cost went furthest in the direction of delta. It may return nil.

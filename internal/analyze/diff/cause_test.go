@@ -75,6 +75,21 @@ func TestCause(t *testing.T) {
 	}
 }
 
+func TestTestThatSleepsIsNamed(t *testing.T) {
+	build := func(sleeps time.Duration) []*analyze.Summary {
+		runs := scheduled(pass{name: "link", runs: 2, onPath: 2}, pass{name: "TestWork", sleeps: sleeps, onPath: sleeps})
+		runs[0].Go = &verdict.GoRun{RunTests: 1}
+		test := &runs[0].Schedule.Rows[1]
+		test.Running = test.Blocked
+		test.Blocked = 0
+		return runs
+	}
+	c := mustCompare(build(1), build(3), Options{}).Cause
+	if c == nil || c.Kind != Waiting || c.Timer.Name != "TestWork" || c.Amount != 2e9 {
+		t.Errorf("got %+v", c)
+	}
+}
+
 func TestFunctionsStandInForSpans(t *testing.T) {
 	build := func(functions ...schedule.Function) []*analyze.Summary {
 		elapsed := functions[0].Time
@@ -98,6 +113,27 @@ func TestFunctionsStandInForSpans(t *testing.T) {
 	}
 }
 
+func TestRunWithoutSamplesIsLeftOutOfFunctions(t *testing.T) {
+	build := func(slow time.Duration, sampled bool) *analyze.Summary {
+		s := &analyze.Summary{Snapshot: &report.Snapshot{Elapsed: time.Second + slow}}
+		s.Command = &verdict.Command{CPU: time.Second + slow}
+		s.Schedule = &schedule.Schedule{Elapsed: s.Snapshot.Elapsed}
+		if sampled {
+			s.Schedule.Functions = []schedule.Function{{Name: "slow", Source: "a.go:1", Self: time.Second + slow}}
+		}
+		return s
+	}
+	var before, after []*analyze.Summary
+	for run := range 5 {
+		before = append(before, build(0, true))
+		after = append(after, build(time.Second, run > 1))
+	}
+	c := mustCompare(before, after, Options{Design: Paired})
+	if c.Cause == nil || c.Cause.Function != "slow" || c.Inputs.Changes[0].Low != int64(time.Second) {
+		t.Errorf("got %+v and %+v", c.Cause, c.Inputs)
+	}
+}
+
 func TestValidity(t *testing.T) {
 	side := func(endings ...verdict.Ending) (all []*analyze.Summary) {
 		for _, e := range endings {
@@ -115,6 +151,8 @@ func TestValidity(t *testing.T) {
 		findings = verdict.Ending{Status: 1}
 		killed   = verdict.Ending{Status: 137, Signal: "killed"}
 	)
+	cached := side(success, success)
+	cached[1].Go = &verdict.GoRun{RunTests: 3, CachedTests: 1}
 	for _, c := range []struct {
 		name          string
 		before, after []*analyze.Summary
@@ -125,6 +163,7 @@ func TestValidity(t *testing.T) {
 		{"a new failure", side(success), side(findings), false, Unjudged},
 		{"a failure now and then", side(success, findings), side(success, findings), false, Unjudged},
 		{"a shared signal", side(killed), side(killed), false, Unjudged},
+		{"the test cache", side(success), cached, false, Unjudged},
 		{"older files", side(unknown), side(success), true, Passed},
 		{"older files and a failure", side(unknown), side(findings), true, Unjudged},
 	} {

@@ -51,6 +51,8 @@ type Caveats struct {
 	SomeLackCPU bool
 	// OneIsText says that both sides were compared as LLVM's text shows them.
 	OneIsText bool
+	// NothingBuilt says that a go command found all its work in the build cache.
+	NothingBuilt bool
 	// Sampled and Cautions are those of each side's runs.
 	Sampled  [2]bool
 	Cautions [2]string

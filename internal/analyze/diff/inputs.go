@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze"
+	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/snapshot"
 )
 
@@ -146,22 +147,41 @@ func functionListings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
 
 // ownListings is listings for the functions of a schedule. It leaves out those under a hundredth of the run.
 func ownListings(s *analyze.Summary, f Figure) func(snapshot.Key) listing {
-	l := listing{inputs: map[string]listed{}}
-	for i := 0; s.Schedule != nil && i < len(s.Schedule.Functions); i++ {
-		function := &s.Schedule.Functions[i]
+	l := listing{inputs: map[string]listed{}, bounded: true, bound: int64(s.Schedule.Elapsed / 100)}
+	for _, function := range s.Schedule.Functions {
 		cost := function.Self
 		if f == within {
 			cost = function.Time
 		}
-		if function.IsOwn() && cost > 0 {
+		if function.IsOwn() {
 			l.inputs[function.Name] = listed{cost: int64(cost)}
 		}
 	}
-	if len(l.inputs) > 0 {
-		l.bounded = true
-		l.bound = int64(s.Schedule.Elapsed / 100)
-	}
 	return func(snapshot.Key) listing { return l }
+}
+
+// withOwnFunctions narrows a comparison to the runs that know their functions, or to such pairs of runs.
+// On a busy machine a run may get too few samples for that.
+func (c Comparison) withOwnFunctions(all [2][]*analyze.Summary, allPer divisors) (
+	_ *Comparison, sides [2][]*analyze.Summary, per divisors,
+) {
+	knows := func(s *analyze.Summary) bool {
+		return s.Schedule != nil && slices.ContainsFunc(s.Schedule.Functions, func(f schedule.Function) bool { return f.IsOwn() })
+	}
+	for side, runs := range all {
+		for run, s := range runs {
+			if knows(s) && (c.Design == Unpaired || knows(all[1-side][run])) {
+				sides[side] = append(sides[side], s)
+				per[side] = append(per[side], allPer.of(side, run))
+			}
+		}
+	}
+	c.OldRuns = len(sides[0])
+	c.NewRuns = len(sides[1])
+	if c.Tested && !c.Design.testable(c.OldRuns, c.NewRuns) {
+		c.OldRuns = 0 // rather than take noise for change
+	}
+	return &c, sides, per
 }
 
 // A query asks for the first few changes, by one figure, among the inputs or functions of some timers.
@@ -186,6 +206,9 @@ func (c *Comparison) compareInputs(sides [2][]*analyze.Summary, q query, per div
 	isOfRun := q.figure == Own || q.figure == within
 	if isOfRun {
 		listingsOf = ownListings
+		if c, sides, per = c.withOwnFunctions(sides, per); min(c.OldRuns, c.NewRuns) == 0 {
+			return out
+		}
 	}
 	var (
 		list   [2][]func(snapshot.Key) listing

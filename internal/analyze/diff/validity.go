@@ -34,6 +34,9 @@ func validityOf(sides [2][]*analyze.Summary) (v Validity) {
 // Add adds a run of the old side, 0, or of the new, 1.
 func (v *Validity) Add(side int, s *analyze.Summary) {
 	v.Endings[side] = verdict.MergeEndings(v.Endings[side], commandOf(s).Endings)
+	if s.Go != nil && s.Go.CachedTests > 0 {
+		v.Cached[side]++
+	}
 }
 
 // Comparable reports whether no result came from a cache, and all the runs ended by themselves and alike.

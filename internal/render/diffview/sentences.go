@@ -220,6 +220,7 @@ func (r *Report) Notes() []string {
 			"? marks a side whose timeline lacks some runs of the pass, so the input may have been one of those.")
 	}
 	c := &r.Caveats
+	add(c.NothingBuilt, "In some runs every package came from the build cache. To time the compiling, give the go command -a.")
 	add(c.SomeLackCPU, "Only some of the inputs have CPU time, so this compares wall time.")
 	add(c.Per != "", "Each figure is for one run of "+clean.Printable(c.Per)+".")
 	add(c.OneIsText, "One side is text, so both are compared as text shows them: by label, to 100µs a row, and without counts.")
