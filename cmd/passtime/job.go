@@ -114,6 +114,9 @@ func (j *job) build(supervisor *child.Supervisor, c console) (child.Result, erro
 	builder := inject.Builder{Supervisor: supervisor, Passes: j.study.Passes, Stdout: cmd.Stdout, Stderr: cmd.Stderr}
 	args := slices.Concat([]string{"-C", cmp.Or(j.dir, ".")}, j.command[1:])
 	program, status, err := builder.Program(&gocmd.Command{Go: cmd.Path, Args: args, Folder: folder})
+	if supervisor.Interrupted() {
+		return child.Result{Status: statusInterrupted}, interruption{statusInterrupted}
+	}
 	if program == nil {
 		return child.Result{Status: status}, cmp.Or(err, errNotBuilt)
 	}

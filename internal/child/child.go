@@ -66,6 +66,7 @@ type Supervisor struct {
 	// brokenPipes is never read. While it is registered, a write to a closed standard output fails
 	// rather than ending this process. Ignoring SIGPIPE would do that too, but children would inherit it.
 	brokenPipes chan os.Signal
+	interrupted bool
 
 	mu      sync.Mutex // held for good once a signal is ending this process
 	folders []string
@@ -136,10 +137,14 @@ func (s *Supervisor) Run(cmd *exec.Cmd) (Result, error) {
 			result.finish(state, end, inherited)
 			late := s.takeLateSignals(group, state)
 			result.Interrupted = result.Interrupted || late
+			s.interrupted = s.interrupted || result.Interrupted
 			return result, nil
 		}
 	}
 }
+
+// Interrupted reports whether any run so far was.
+func (s *Supervisor) Interrupted() bool { return s.interrupted }
 
 // takeLateSignals reports whether a signal to stop came as the child ended. Ctrl-C can end the child
 // before this process hears of it, and must not then pass for a second one.
