@@ -92,6 +92,9 @@ func (a *analysis) addFunctions(last TaskID) {
 	}
 	slices.SortStableFunc(sums, func(x, y functionSum) int { return cmp.Compare(worth(&y), worth(&x)) })
 	sums = sums[:min(len(sums), mostFunctions)]
+	for i := range sums {
+		sums[i].Rough = a.isRough(&sums[i])
+	}
 	if a.recorded > 0 {
 		a.saveFunctions(sums)
 	}
@@ -214,9 +217,14 @@ func (f *functionSum) add(w weight, caller *functionSum) {
 	f.callers[name] += w.time
 }
 
-// isKnown reports whether enough samples bear out the function's time, or else little of it rests on them.
-func (f *functionSum) isKnown() bool {
-	return 4*f.sampled <= f.Time || f.samples >= leastSamples && f.sampled <= mostStretch*time.Duration(f.samples)*samplePeriod
+// isRough reports whether much of a function's time rests on samples, and too few bear it out.
+func (a *analysis) isRough(f *functionSum) bool {
+	// On a busy machine, work takes longer than the CPU time that samples count.
+	used := float64(f.sampled)
+	if cpu := a.CPU(); 0 < cpu.Used && cpu.Used < cpu.Worked {
+		used *= float64(cpu.Used) / float64(cpu.Worked)
+	}
+	return 4*f.sampled > f.Time && (f.samples < leastSamples || used > mostStretch*float64(f.samples)*float64(samplePeriod))
 }
 
 // saveFunctions replays as many as it can afford. The saving of another is known only if the path shows that it is small.
@@ -233,7 +241,7 @@ func (a *analysis) saveFunctions(sums []functionSum) {
 	for i := range sums {
 		f := &sums[i]
 		_, isShared := replayed[chain{f.Time, f.onPath}]
-		if f.isKnown() && !isShared && len(scenarios) < affordable {
+		if !f.Rough && !isShared && len(scenarios) < affordable {
 			replayed[chain{f.Time, f.onPath}] = len(scenarios)
 			scenarios = append(scenarios, scenario{cores: asRecorded, halved: None, shares: a.Calls.shares(f.index)})
 			most = append(most, f.Time/2)
@@ -244,7 +252,7 @@ func (a *analysis) saveFunctions(sums []functionSum) {
 		f := &sums[i]
 		at, isReplayed := replayed[chain{f.Time, f.onPath}]
 		switch {
-		case !f.isKnown():
+		case f.Rough:
 		case isReplayed && savings[at].Why != "":
 			f.Range = &savings[at]
 		case isReplayed:

@@ -20,6 +20,9 @@ func (c *composition) forecast() {
 			noCores += p.Elapsed
 		}
 	}
+	for i := range c.Functions {
+		c.Functions[i].Rough = c.isTrueOfMuch(&c.Functions[i], func(f *Function) bool { return f.Rough })
+	}
 	alone := len(c.all) == 1
 	if noCores > negligible || alone {
 		for _, p := range c.all {
@@ -103,15 +106,20 @@ func (c *composition) saveRow(sum *Row) {
 	sum.Saving, sum.Range = c.save(func(p *part) (*Row, time.Duration) { return p.rows[sum.Name], p.led[sum.Name] })
 }
 
-// saveFunction leaves the saving unknown if the parts in which it is so could add much to it.
-func (c *composition) saveFunction(sum *Function) {
-	var unknown time.Duration
+// isTrueOfMuch reports whether a condition holds in the parts that have over a tenth of a function's time.
+func (c *composition) isTrueOfMuch(sum *Function, holds func(*Function) bool) bool {
+	var part time.Duration
 	for _, p := range c.all {
-		if f := p.functions[sum.Name]; f != nil && f.Rank() < 0 {
-			unknown += f.Time
+		if f := p.functions[sum.Name]; f != nil && holds(f) {
+			part += f.Time
 		}
 	}
-	if 10*unknown > sum.Time {
+	return 10*part > sum.Time
+}
+
+// saveFunction leaves the saving unknown if the parts in which it is so could add much to it.
+func (c *composition) saveFunction(sum *Function) {
+	if c.isTrueOfMuch(sum, func(f *Function) bool { return f.Rank() < 0 }) {
 		return
 	}
 	sum.Saving, sum.Range = c.save(func(p *part) (_ *Row, led time.Duration) {

@@ -17,6 +17,8 @@ type Function struct {
 	Range *Range `json:"saving_range,omitempty"`
 	// Time has its sleeps and I/O, but not its waits for other goroutines.
 	Time time.Duration `json:"time_ns"`
+	// Rough says that Time rests on too few samples. It then has no saving.
+	Rough bool `json:"rough,omitempty"`
 	// Awaiting is the part of Time that is among the schedule's Awaits. It is only for [Compose].
 	Awaiting time.Duration `json:"-"`
 

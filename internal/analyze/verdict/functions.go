@@ -117,11 +117,13 @@ func (e Evidence) Tree(v *Verdict, n int) (branches []Branch) {
 	}
 	var named, others []*schedule.Function
 	for _, f := range t.all {
-		onlyCalls := slices.ContainsFunc(t.callees[f.Name], func(callee *schedule.Function) bool { return isAbout(callee.Time, f.Time) })
+		onlyCalls := slices.ContainsFunc(t.callees[f.Name], func(callee *schedule.Function) bool {
+			return !callee.Rough && isAbout(callee.Time, f.Time)
+		})
 		matters := 100*f.Rank() >= e.Schedule.Elapsed || f.Rank() < 0 && 20*f.Time >= e.Schedule.Elapsed
 		if isNamed(f) {
 			named = append(named, f)
-		} else if matters && !onlyCalls {
+		} else if matters && !onlyCalls && !f.Rough {
 			others = append(others, f)
 		}
 	}

@@ -48,6 +48,11 @@ func TestFunctionToFix(t *testing.T) {
 	if fix := verdict.Of(withFunctions(t, "- main.main 1000 0")).Fix; fix.Culprit != nil || !fix.Unclear {
 		t.Errorf("with nothing but main.main, got %+v", fix)
 	}
+	e := withFunctions(t, "- nap 50 50")
+	e.Schedule.Functions = append(e.Schedule.Functions, schedule.Function{Name: "work", Source: "main.go:9", Time: 900 * ms, Rough: true})
+	if v := verdict.Of(e); !v.Fix.Unclear || len(e.Tree(&v, 10)) != 1 {
+		t.Errorf("with too few samples of the work, got %+v and %+v", v.Fix, e.Tree(&v, 10))
+	}
 }
 
 func TestTreeLeavesOutMereCallers(t *testing.T) {
