@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/passtime/passtime/internal/render/clean"
 	"github.com/passtime/passtime/internal/snapshot"
 )
 
@@ -20,7 +21,7 @@ func WriteJSON(w io.Writer, s *Snapshot) error {
 	rows := file.Rows
 	file.Rows = []Row{}
 	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
+	enc := json.NewEncoder(clean.JSON(&buf))
 	enc.SetEscapeHTML(false)
 	if err := enc.Encode(&file); err != nil {
 		return err

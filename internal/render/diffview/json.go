@@ -6,6 +6,7 @@ import (
 
 	"github.com/passtime/passtime/internal/analyze/diff"
 	"github.com/passtime/passtime/internal/analyze/verdict"
+	"github.com/passtime/passtime/internal/render/clean"
 	"github.com/passtime/passtime/internal/render/column"
 	"github.com/passtime/passtime/internal/snapshot"
 )
@@ -98,7 +99,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 			d.Inputs = r.changesJSON(in.Changes)
 		}
 	}
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(clean.JSON(w))
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(d)
 }

@@ -50,7 +50,7 @@ func (v *View) WriteCalls(b *bufio.Writer, n int) {
 }
 
 // nextPrefix begins the one sentence that is never wrapped, so that it can be copied.
-const nextPrefix = "Next, time each call: "
+const nextPrefix = "Next, "
 
 // sayNext returns the command that tells more about the function to fix.
 func (v *View) sayNext(fix *verdict.Fix) string {
@@ -60,5 +60,5 @@ func (v *View) sayNext(fix *verdict.Fix) string {
 	name := strings.ReplaceAll(schedule.ShortName(fix.Culprit.Name), "[...]", "")
 	name, _, _ = strings.Cut(name, "-range") // the body of a loop is no function in the source
 	quoted := "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
-	return clean.Printable(nextPrefix + "passtime run -pass=" + quoted + " -- " + cmp.Or(v.opts.Rebuild, "go run PACKAGE ARGUMENTS"))
+	return clean.Printable(nextPrefix + "time each call: passtime run -pass=" + quoted + " -- " + cmp.Or(v.opts.Rebuild, "go run PACKAGE ARGUMENTS"))
 }

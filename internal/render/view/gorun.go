@@ -128,7 +128,7 @@ func sayInside(g *verdict.Go) string {
 		}
 		words = append(words, "-run='"+strings.ReplaceAll(strings.Join(levels, "/"), "'", `'\''`)+"'")
 	}
-	return clean.Printable(nextPrefix + strings.Join(append(words, g.Package), " "))
+	return clean.Printable(nextPrefix + "look inside: " + strings.Join(append(words, g.Package), " "))
 }
 
 // WriteGo writes the n costliest imports and roots of rebuilding, of the go commands of a run.

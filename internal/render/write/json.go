@@ -8,6 +8,7 @@ import (
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/analyze/timeline"
 	"github.com/passtime/passtime/internal/analyze/verdict"
+	"github.com/passtime/passtime/internal/render/clean"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/report"
 )
@@ -38,7 +39,7 @@ func encode(w io.Writer, s *analyze.Summary, overall *analyze.Inputs) error {
 	if file.Rows == nil {
 		file.Rows = []report.Row{}
 	}
-	enc := json.NewEncoder(w)
+	enc := json.NewEncoder(clean.JSON(w))
 	enc.SetEscapeHTML(false)
 	return enc.Encode(&file)
 }
