@@ -138,7 +138,9 @@ func (b *builder) cutShort(except *goroutine) replay.TaskID {
 		}
 		b.closeTask(busy, w.since)
 		b.pause(busy, replay.Pause)
-		b.waits[waitKey{b.rowOf(w.label), replay.None, w.reason, w.at}] += b.now - w.since
+		key := waitKey{b.rowOf(w.label), replay.None, w.reason, w.at}
+		b.waits[key] += b.now - w.since
+		b.holdups = append(b.holdups, holdup{waitKey: key, task: busy.previous, from: w.since, to: b.now})
 		w.since = b.now
 		w.spare = b.spare
 	}
