@@ -90,13 +90,20 @@ func recordsItself(packages []*goPackage) bool {
 	})
 }
 
-// unusedTools returns those that nothing in the program can ask for as it starts.
+// unusedTools returns those that nothing in the program can ask for: the tracers at any time, and the profiler as it starts.
 func (ch *change) unusedTools(packages []*goPackage) (unused recording.Tools) {
+	servesTraces := slices.ContainsFunc(packages, func(p *goPackage) bool { return p.ImportPath == "net/http/pprof" })
+	testsAsk := func(flag string) bool {
+		return len(ch.command.FlagValues(flag)) > 0 ||
+			slices.ContainsFunc(ch.command.Args, func(arg string) bool { return strings.Contains(arg, "test."+flag) })
+	}
+	if !servesTraces && !testsAsk("trace") && !ch.mentions(packages, "runtime/trace", "Start") {
+		unused |= recording.TraceWriter
+	}
 	if !ch.mentions(packages, "runtime/trace", "NewFlightRecorder") {
 		unused |= recording.FlightRecorder
 	}
-	profilesTests := slices.ContainsFunc(ch.command.Args, func(arg string) bool { return strings.Contains(arg, "test.cpuprofile") })
-	if _, given := ch.command.Flag("cpuprofile"); !given && !profilesTests && !ch.mentions(packages, "runtime/pprof", "StartCPUProfile") {
+	if !testsAsk("cpuprofile") && !ch.mentions(packages, "runtime/pprof", "StartCPUProfile") {
 		unused |= recording.Profiler
 	}
 	return unused
@@ -104,12 +111,13 @@ func (ch *change) unusedTools(packages []*goPackage) (unused recording.Tools) {
 
 // mentions reports whether any package outside the standard library may use a function of one in it.
 func (ch *change) mentions(packages []*goPackage, importPath, function string) bool {
+	word := regexp.MustCompile(`\b` + function + `\b`)
 	for _, p := range packages {
 		if p.Standard || !slices.Contains(p.Imports, importPath) {
 			continue
 		}
 		for _, file := range p.sources() {
-			if source, err := ch.read(file); err != nil || bytes.Contains(source, []byte(function)) {
+			if source, err := ch.read(file); err != nil || word.Match(source) {
 				return true
 			}
 		}

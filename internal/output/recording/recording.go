@@ -53,7 +53,8 @@ type Tools int
 
 // The tools.
 const (
-	FlightRecorder Tools = 1 << iota
+	TraceWriter Tools = 1 << iota // that of trace.Start
+	FlightRecorder
 	Profiler
 )
 
@@ -140,7 +141,6 @@ func (c *Recording) serve() {
 		c.run.watchHeap()
 	}
 	wait := firstInterval
-	reserved := clock.Steady() + interval // for the program
 	ticks := make(chan struct{}, 1)
 	due := time.AfterFunc(interval, func() { // see package clock on why not NewTimer
 		select {
@@ -149,12 +149,12 @@ func (c *Recording) serve() {
 		}
 	})
 	defer due.Stop()
-	if c.opts.Unused&FlightRecorder != 0 {
+	if c.opts.Unused&(TraceWriter|FlightRecorder) != 0 {
 		c.startTracing()
-		due.Reset(wait)
-	}
-	if c.opts.Unused == FlightRecorder|Profiler {
-		c.startSampling()
+		if c.opts.Unused&Profiler != 0 {
+			c.startSampling()
+			due.Reset(wait)
+		}
 	}
 	c.answers <- nil
 
@@ -172,10 +172,9 @@ func (c *Recording) serve() {
 			}
 			c.answers <- c.do(what)
 		case <-ticks:
-			if c.begun.Load() {
+			if c.sampling {
 				c.write(false)
-			}
-			if clock.Steady() >= reserved {
+			} else {
 				c.begin()
 			}
 		}
@@ -187,9 +186,6 @@ func (c *Recording) serve() {
 			// Ending a generation visits every goroutine.
 			due.Reset(max(wait, min(time.Second, time.Duration(runtime.NumGoroutine())*20*time.Microsecond)))
 			wait = min(interval, 2*wait)
-			if !c.sampling {
-				due.Reset(min(wait, reserved-clock.Steady()))
-			}
 		}
 	}
 }
@@ -217,7 +213,7 @@ func (c *Recording) begin() {
 func (c *Recording) startTracing() {
 	defer c.begun.Store(true)
 	var err error
-	c.tracer, err = tracer.Start(c.opts.Keep)
+	c.tracer, err = tracer.Start(c.opts.Keep, c.opts.Unused&TraceWriter != 0)
 	if err != nil {
 		c.fail(err)
 		return

@@ -2,7 +2,8 @@
 //
 // Package runtime/trace has two subscribers at most: the writer given to Start, and one flight recorder.
 // Nothing tells either that another is wanted, so a library cannot leave both free. This one takes the
-// flight recorder, which far fewer programs use, and the other only if that is taken.
+// flight recorder, which far fewer programs use, and the other only if that is taken or is known to be
+// spare. The writer is the better one: it keeps no history, and misses nothing however late a Write comes.
 //
 // The runtime writes a trace in generations, and a file that ends with one is whole. So only whole
 // generations reach the file, and it can be read however the process ends.
@@ -39,10 +40,14 @@ type Tracer struct {
 }
 
 // Start starts a trace. It calls keep from Write, to add to the file.
-func Start(keep func(generations []byte) error) (*Tracer, error) {
+func Start(keep func(generations []byte) error, writerIsSpare bool) (*Tracer, error) {
+	t := &Tracer{keep: keep}
+	if writerIsSpare && trace.Start(&t.intake) == nil {
+		return t, nil
+	}
 	// The runtime ends a generation each second unasked, and that must still be there at the next Write.
 	const kept = 1500 * time.Millisecond
-	t := &Tracer{keep: keep, flight: trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: kept, MaxBytes: math.MaxInt64})}
+	t.flight = trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: kept, MaxBytes: math.MaxInt64})
 	if t.flight.Start() == nil {
 		return t, nil
 	}

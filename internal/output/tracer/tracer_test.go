@@ -42,7 +42,7 @@ func TestCutToWhole(t *testing.T) {
 	tracer, err := Start(func(generations []byte) error {
 		data = append(data, generations...)
 		return nil
-	})
+	}, false)
 	if err != nil {
 		t.Skip(err)
 	}
