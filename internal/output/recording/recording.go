@@ -253,21 +253,25 @@ func (c *Recording) write(complete bool) {
 		}
 	}
 	if complete {
+		c.writeTrace() // which can take long, and so comes before the mark that ends passtime's own time
 		marks.CPU(clock.ProcessCPU())
 		marks.Flushed()
 	} else if c.sleep.fellAsleep() {
 		c.tell(Asleep)
 	}
+	c.writeTrace()
+	if c.tracer != nil && c.tracer.Size() >= c.opts.Limit {
+		marks.Limit()
+		c.writeTrace()
+		c.stopTracing()
+	}
+}
+
+func (c *Recording) writeTrace() {
 	if c.tracer == nil {
 		return
 	}
-	err := c.tracer.Write()
-	if err == nil && c.tracer.Size() >= c.opts.Limit {
-		marks.Limit()
-		err = c.tracer.Write()
-		c.stopTracing()
-	}
-	if err != nil {
+	if err := c.tracer.Write(); err != nil {
 		c.fail(err)
 	}
 }
