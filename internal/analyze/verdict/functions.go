@@ -51,7 +51,9 @@ func (t callTree) anyBeneath(f *schedule.Function, holds func(*schedule.Function
 // mostSpecific returns the deepest function that has most of the largest saving, or nil if none is known to save much.
 func (t callTree) mostSpecific(elapsed time.Duration) *schedule.Function {
 	candidates := slices.DeleteFunc(slices.Clone(t.all), func(f *schedule.Function) bool {
-		return Negligible(f.Rank(), elapsed) || t.isWholeProgram(f)
+		// A brief sleep is well known, and is no answer while far more time is not.
+		outweighs := func(other *schedule.Function) bool { return other.Rough && other.Time > 4*f.Time }
+		return Negligible(f.Rank(), elapsed) || t.isWholeProgram(f) || slices.ContainsFunc(t.all, outweighs)
 	})
 	isCandidate := func(f *schedule.Function) bool {
 		return 2*f.Rank() > candidates[0].Rank() && slices.Contains(candidates, f)
