@@ -73,7 +73,8 @@ func (r compareRig) build(name string, steps float64) string {
 			"Replace": {original: r.path("format.go"), r.path("source/format/slow.go"): r.path("slow.go")},
 		})
 		must(r.B, err)
-		for file, text := range map[string]string{"format.go": changed, "slow.go": fmt.Sprintf(slowFile, steps), "overlay": string(overlay)} {
+		files := map[string]string{"format.go": changed, "slow.go": fmt.Sprintf(slowFile, steps), "overlay": string(overlay)}
+		for file, text := range files {
 			must(r.B, os.WriteFile(r.path(file), []byte(text), 0o666))
 		}
 		args = append(args, "-overlay="+r.path("overlay"))

@@ -72,7 +72,8 @@ func (d *diffFlags) registerAll(flags *flag.FlagSet) {
 		byPass, byDetail, byFunction)
 	d.format = newChoice(flags, "format", "the `format`: table; markdown, for a pull request; json; or html, for one page",
 		"table", "markdown", "json", "html")
-	flags.StringVar(&d.per, "per", "", "divide each run's figures by its count of this `pass`, where the sides did different amounts of work")
+	flags.StringVar(&d.per, "per", "",
+		"divide each run's figures by its count of this `pass`, where the sides did different amounts of work")
 	flags.StringVar(&d.output, "o", "-", "write the comparison to `file`")
 	flags.Var(&d.failOver, "fail-over", "fail if the elapsed time, the CPU time or a pass is surely more than this `percentage` slower")
 	flags.DurationVar(&d.minTime, "min-time", time.Millisecond, "-fail-over ignores growth of less than this `duration`")

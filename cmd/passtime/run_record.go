@@ -113,7 +113,7 @@ func (j *job) record(supervisor *child.Supervisor, dir string, c console) (finis
 	if err != nil {
 		c.logf("%v", err)
 	}
-	if len(processes.Files) == 0 && !j.study.Direct && !j.advised {
+	if len(processes.Files) == 0 && !j.study.Direct && !j.advised && !result.Interrupted {
 		j.advised = true
 		adviseOnBinary(cmd, c)
 	}

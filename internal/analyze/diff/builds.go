@@ -119,6 +119,9 @@ func (c *Change) isOutside() bool { return c.Builtin && snapshot.IsOutside(c.Gro
 
 func (o *Options) matches(name string) bool { return o.Filter == nil || o.Filter.MatchString(name) }
 
+// isUnplaced reports whether the row has the samples that were lost, which is no doing of the program's.
+func (c *Change) isUnplaced() bool { return c.isOutside() && c.Name == snapshot.Unplaced }
+
 func isRuntime(r report.Row) bool { return r.Builtin && snapshot.IsOutside(r.Group, r.Name) }
 
 // divisorsOf returns the count of a timer in each run, unless its name is empty.

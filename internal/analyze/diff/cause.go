@@ -208,8 +208,7 @@ func (c *Comparison) costliestChange(delta int64) *Cause {
 		return &Cause{Kind: Work, Timer: snapshot.Key{Group: snapshot.RuntimeGroup, Name: snapshot.NoTimer}, Amount: last.Sure()}
 	}
 	return c.workOf(func(change *Change) bool {
-		isUnplaced := change.isOutside() && change.Name == snapshot.Unplaced
-		return !isUnplaced && explains(float64(change.Sure()), float64(delta))
+		return !change.isUnplaced() && explains(float64(change.Sure()), float64(delta))
 	}, delta)
 }
 

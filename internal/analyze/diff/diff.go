@@ -233,7 +233,7 @@ func (c *Comparison) compareRows(sides [2][][]report.Row, per divisors) {
 }
 
 func (c *Comparison) sortChanges() {
-	isQuiet := func(change *Change) bool { return change.Noise && change.Waiting == 0 }
+	isQuiet := func(change *Change) bool { return change.Noise && change.Waiting == 0 || change.isUnplaced() }
 	slices.SortStableFunc(c.Changes, func(a, b Change) int {
 		if isQuiet(&a) != isQuiet(&b) {
 			if isQuiet(&a) {

@@ -178,7 +178,7 @@ func (c Comparison) withOwnFunctions(all [2][]*analyze.Summary, allPer divisors)
 	}
 	c.OldRuns = len(sides[0])
 	c.NewRuns = len(sides[1])
-	if c.Tested && !c.Design.testable(c.OldRuns, c.NewRuns) {
+	if c.Tested && !c.testable(c.OldRuns, c.NewRuns) {
 		c.OldRuns = 0 // rather than take noise for change
 	}
 	return &c, sides, per

@@ -129,7 +129,8 @@ func (quote quoter) invalid(v *diff.Validity) string {
 	}
 	for side, n := range v.Cached {
 		if n > 0 {
-			reasons = append(reasons, fmt.Sprintf("the %s side took results from the test cache in %s", sideNames[side], phrase.Plural(n, "run")))
+			reasons = append(reasons,
+				fmt.Sprintf("the %s side took results from the test cache in %s", sideNames[side], phrase.Plural(n, "run")))
 		}
 	}
 	return strings.Join(reasons, ", and ")
@@ -189,7 +190,8 @@ func (r *Report) gate(quote quoter) (sentences []string) {
 	case len(j.Unsure) == 0:
 		return []string{unjudged + ": there are too few runs to tell change from noise."}
 	}
-	return []string{fmt.Sprintf("%s whether this is %s, and needs more runs or a quieter machine: %s.", unjudged, over, figures(&j.Unsure[0]))}
+	const unsure = unjudged + " whether this is %s, and needs more runs or a quieter machine: %s."
+	return []string{fmt.Sprintf(unsure, over, figures(&j.Unsure[0]))}
 }
 
 // Notes returns the remarks, how to read the tables, and what may mislead. They are safe to print.
