@@ -8,6 +8,7 @@ type list struct {
 	Title   string       `json:"title"`
 	About   string       `json:"about"`
 	Answer  []string     `json:"answer"`
+	Leads   bool         `json:"leads,omitempty"`
 	Columns []listColumn `json:"columns"`
 }
 
@@ -19,7 +20,7 @@ type listColumn struct {
 }
 
 func (d *data) addList(in *view.List) {
-	out := list{ID: in.ID, Title: in.Title, About: in.About, Answer: in.Answer}
+	out := list{ID: in.ID, Title: in.Title, About: in.About, Answer: in.Answer, Leads: in.Leads}
 	for _, c := range in.Columns {
 		column := listColumn{Title: c.Title, Hint: c.Hint, Values: c.Values}
 		for _, text := range c.Texts {

@@ -18,6 +18,8 @@ type List struct {
 	ID, Title, About string
 	// Answer is safe to print. The cells are not.
 	Answer []string
+	// Leads says that it has the verdict's fix, and so comes before the passes.
+	Leads bool
 	// Columns has the rows' names first.
 	Columns []ListColumn
 }
@@ -87,6 +89,7 @@ func (v *View) functionList() List {
 	}
 	return List{
 		ID: "functions", Title: "Functions", Answer: []string{sayBestFunction(found.Fix, s)},
+		Leads: found.Fix != nil && found.Fix.Culprit != nil,
 		About: "How much sooner the run would end if a function, with all that it calls, took half as long.",
 		Columns: []ListColumn{
 			rows.text("Function", "Each is beneath the one that mostly calls it", func(f verdict.Branch) string {

@@ -200,6 +200,7 @@ func TestFunctionsWithTheirSavings(t *testing.T) {
 		s.Schedule.Rows[i].Goroutine = true // as in a program with no spans
 	}
 	b = openSummary(t, s)
+	b.has("h2", "Schedule|Functions|What to fix")
 	b.has("#functions .answer", "Fix alloc.Color first")
 	b.has("#verdict", b.text("#functions .answer"))
 }

@@ -37,6 +37,14 @@ function addView(id, content, make) {
   return views.at(-1);
 }
 
+// addLists adds those that lead, or else the others, before a section.
+function addLists(leading, next) {
+  for (const list of (data.lists ?? []).filter(({ leads = false }) => leads === leading)) {
+    next.before(el("section", { id: list.id }, el("div", { className: "heading" }, el("h2", {}, list.title))));
+    addView(`#${list.id}`, list, listTable);
+  }
+}
+
 // followScroll keeps the section that the reader is at in the state. The last ones may never reach the
 // top of the window, so one that a link has led to stays while all of it shows.
 function followScroll() {
@@ -53,11 +61,9 @@ summarize();
 views.push(controls());
 addView("#problems", data.problems, problemsTable);
 const strip = addView("#schedule", data.schedule?.path && data.schedule, (section, schedule) => new Strip(section, schedule));
+addLists(true, $("#savings"));
 addView("#savings", data.schedule?.rows, savingsTable);
-for (const list of data.lists ?? []) {
-  $("#path").before(el("section", { id: list.id }, el("div", { className: "heading" }, el("h2", {}, list.title))));
-  addView(`#${list.id}`, list, listTable);
-}
+addLists(false, $("#path"));
 addView("#path", data.schedule?.path, pathTable);
 addView("#cores", (data.schedule?.forecast || data.schedule?.idle) && data.schedule, coresView);
 addView("#waits", data.schedule?.waits, waitsTable);
