@@ -64,8 +64,10 @@ func TestPanelsSayWhatTheTextSays(t *testing.T) {
 	s.Schedule.Rows[1].Saving = nil
 	s.Schedule.Rows[1].Range = &schedule.Range{Least: ms, Likely: 10 * ms, Most: 12 * ms, Why: "A join was inferred."}
 	s.Schedule.Path[2].Name = schedule.Name{Name: "liveness", Group: "analysis"} // the text folds a short wait for a core
+	s.Schedule.Waits[0].Cost = 10 * ms
 	text := textOf(t, s, write.Named("table").Write)
 	b := openSummary(t, s)
+	b.saysInText(text, "#waits tbody tr", 0, 2, 1, 3, 4, 5)
 	b.saysInText(text, "#savings tbody tr", 0, 1, 2, 3, 4, 5, 6)
 	b.saysInText(text, "#path tbody tr", 0, 3, 1, 2)
 	b.saysInText(text, "#cores tbody tr", 0, 2, 1, 3)

@@ -81,10 +81,10 @@ function pathTable(section, path) {
 }
 
 // An older schedule does not say what its waits cost.
-const waitOrder = () => (data.schedule.waits.some(({ cost }) => cost > 0) ? "Cost" : "Blocked");
+const waitOrder = () => (data.schedule.waits.some(({ cost }) => cost > 0) ? "On path" : "Blocked");
 
 const waitColumns = (waits) => [
-  waitOrder() === "Cost" && timeColumn("Cost", waits, "cost", "How long it held up the critical path while a core was free"),
+  waitOrder() === "On path" && timeColumn("On path", waits, "cost", "How long it held up the critical path while a core was free"),
   timeColumn("Blocked", waits, "blocked", "Summed over its goroutines"),
   { title: "Reason", width: 90, ref: (i) => waits[i].reason, cell: (i) => strings[waits[i].reason] },
   { title: "Behind", hint: "The pass that the goroutine which ended the wait mostly ran meanwhile", ref: (i) => waits[i].behind },
