@@ -117,6 +117,8 @@ type Go struct {
 	Elapsed time.Duration
 	// Changes has the best of each kind that is worth making, with the largest saving first.
 	Changes []schedule.Change
+	// AllCached says that it was a build, and that at most it linked or vetted.
+	AllCached bool
 	// Largest is the compile or link that held the most memory, if the report goes by that.
 	Largest *Peak
 	// Package has the slow test, if one leads the verdict. Test is empty if that is all of them, or none in particular.
@@ -130,6 +132,7 @@ func (e Evidence) addGo(v *Verdict) {
 	}
 	g := &Go{GoRun: e.Go, Elapsed: e.Elapsed}
 	v.Go = g
+	g.AllCached = g.Built+g.RunTests == 0 && g.Cached > 0 && (v.Fix == nil || v.Fix.Pass.Group == "link" || v.Fix.Pass.Group == "vet")
 	if e.By.InBytes() {
 		if len(g.Peaks) > 0 && e.PeakHeap == 0 {
 			g.Largest = new(slices.MaxFunc(g.Peaks, func(a, b Peak) int { return cmp.Compare(a.Bytes, b.Bytes) }))
@@ -157,7 +160,7 @@ func (e Evidence) addGo(v *Verdict) {
 			v.Cores = nil
 		}
 	}
-	if g.Built+g.RunTests == 0 && len(e.Go.Roots) == 0 && (v.Fix == nil || v.Fix.Negligible) {
+	if g.AllCached && (v.Fix == nil || v.Fix.Negligible) {
 		v.Cores = nil // there was no work
 	}
 	if test := g.change(schedule.HalveTest); test != nil {

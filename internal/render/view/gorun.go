@@ -31,7 +31,7 @@ func sayGoCaveats(g *verdict.Go) string {
 	case g.CachedTests > 0:
 		sentences = append(sentences, fmt.Sprintf("The test results of %d of %d packages were cached, and are not ranked.",
 			g.CachedTests, g.CachedTests+g.RunTests))
-	case g.Built == 0 && g.RunTests == 0 && g.Cached > 0:
+	case g.AllCached:
 		sentences = append(sentences, "Nothing was compiled: every package came from the build cache. To time a whole build, add -a.")
 	}
 	if g.Unfinished != "" {
