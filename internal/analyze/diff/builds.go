@@ -162,7 +162,7 @@ func (c *Comparison) chooseMetric(sides [2][]*analyze.Summary, wanted snapshot.M
 			if err := analyze.CheckMetric(s.Snapshot, wanted); err != nil && c.Validity.Comparable() {
 				return fmt.Errorf("on the %s side, %w", sideNames[i], err)
 			}
-			has := analyze.CheckMetric(s.Snapshot, snapshot.CPU) == nil
+			has := analyze.CheckMetric(s.Snapshot, snapshot.CPU) == nil && s.Go == nil // a slow test may only wait
 			some = some || has
 			all = all && has && !s.PartlyTimed()
 		}

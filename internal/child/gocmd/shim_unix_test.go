@@ -28,7 +28,7 @@ import (
 )
 
 func TestPath(t *testing.T) {
-	if path := os.Getenv("PATH"); strings.Contains(path, "shim") {
+	if path := os.Getenv("PATH"); strings.Contains(path, "/shim/bin") {
 		t.Error(path)
 	}
 }
