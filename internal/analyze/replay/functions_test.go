@@ -40,7 +40,8 @@ func TestSavingsOfFunctions(t *testing.T) {
 	times := func(n int, stack string) []string { return slices.Repeat([]string{stack}, n) }
 	r := newRun(2)
 	load := r.in(r.add(Pause, "main", 0, 100), Blocked, "main load os.Read")
-	long := r.in(r.work("worker", 100, 300, load), Sampled, slices.Concat(times(16, "check walk walk sort.Sort"), times(4, "check rare"))...)
+	checks := slices.Concat(times(16, "check walk walk sort.Sort"), times(4, "check rare"))
+	long := r.in(r.work("worker", 100, 300, load), Sampled, checks...)
 	short := r.in(r.work("worker", 100, 240, load), Sampled, times(14, "lint")...)
 	stretched := r.in(r.work("main", 300, 700, short, long), Sampled, times(5, "main emit")...)
 	s := r.Analyze(stretched)

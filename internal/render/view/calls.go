@@ -60,5 +60,6 @@ func (v *View) sayNext(fix *verdict.Fix) string {
 	name := strings.ReplaceAll(schedule.ShortName(fix.Culprit.Name), "[...]", "")
 	name, _, _ = strings.Cut(name, "-range") // the body of a loop is no function in the source
 	quoted := "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
-	return clean.Printable(nextPrefix + "time each call: passtime run -pass=" + quoted + " -- " + cmp.Or(v.opts.Rebuild, "go run PACKAGE ARGUMENTS"))
+	command := cmp.Or(v.opts.Rebuild, "go run PACKAGE ARGUMENTS")
+	return clean.Printable(nextPrefix + "time each call: passtime run -pass=" + quoted + " -- " + command)
 }

@@ -51,7 +51,8 @@ func (v *View) WriteSummary(w io.Writer) error {
 	}
 	// What is least needed goes first, until the table has room.
 	var all []byte
-	for _, size := range [...]struct{ steps, waits, notes, calls int }{{5, 3, 4, 5}, {3, 2, 3, 4}, {2, 1, 2, 3}, {1, 1, 1, 0}, {0, 0, 1, 0}} {
+	type lengths struct{ steps, waits, notes, calls int }
+	for _, size := range [...]lengths{{5, 3, 4, 5}, {3, 2, 3, 4}, {2, 1, 2, 3}, {1, 1, 1, 0}, {0, 0, 1, 0}} {
 		if hasPasses {
 			calls = part(func(b *bufio.Writer) { v.WriteCalls(b, size.calls) })
 		}
