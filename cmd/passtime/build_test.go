@@ -87,7 +87,8 @@ func TestStudy(t *testing.T) {
 
 	t.Run("go run", func(t *testing.T) {
 		o, s := studied(t, "-pass="+lintPass, "--", "go", "run", ".", "exit")
-		if want := "traced true, version plain, mode plain, line lint.go:17\n"; o.stdout != want || o.stderr != "exit status 3\n" || o.status != 1 {
+		const want = "traced true, version plain, mode plain, line lint.go:17\n"
+		if o.stdout != want || o.stderr != "exit status 3\n" || o.status != 1 {
 			t.Errorf("got %+v", o)
 		}
 		if row := passOf(s, lintPass); row.Count != 4 || row.Slowest != "slow.go" || row.Max < 200e6 || row.Peak < 16<<20 {
@@ -96,7 +97,9 @@ func TestStudy(t *testing.T) {
 		if len(s.Distributions) != 1 || len(s.Processes) != 1 {
 			t.Errorf("got %+v and %+v", s.Distributions, s.Processes)
 		}
-		holds := func(f report.Function) bool { return f.Function == "example.org/tool/lint.(*File).lint" && f.Peak > 16<<20 }
+		holds := func(f report.Function) bool {
+			return f.Function == "example.org/tool/lint.(*File).lint" && f.Peak > 16<<20
+		}
 		if !slices.ContainsFunc(s.Functions, holds) || s.ProcessCPU == 0 {
 			t.Errorf("got %v of CPU time, and %+v", s.ProcessCPU, s.Functions)
 		}
@@ -161,6 +164,7 @@ func TestStudy(t *testing.T) {
 			{"run -pass=main.check -- go version", exitUsage, "needs a command with go run", ""},
 			{"run -- go run example.org/absent@v1.0.0", 1, "GOPROXY=off", "passtime:"},
 			{"run -- go run ./embeds", 0, `(?s)1 file.*embeds \*.go.*narrow`, ""},
+			{"run -pass=main.check -- go test -coverpkg=./... .", 0, "Leave out -cover", "matches no"},
 			{"build -cover .", exitFailure, "Leave out -cover", ""},
 		})
 	})

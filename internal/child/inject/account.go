@@ -15,6 +15,8 @@ const noteFile = "studied.json"
 
 // A note is what the hook tells the run of one go command.
 type note struct {
+	// LeftAlone says that it could not be studied, and then nothing else is set.
+	LeftAlone bool
 	// The building took from Start to End, and this much CPU time.
 	Start, End time.Time
 	CPU        time.Duration
@@ -29,6 +31,8 @@ type note struct {
 type Account struct {
 	opts  Options
 	notes []note
+	// tried says that there was a go command to study, even if it was left alone.
+	tried bool
 }
 
 // Account reads that of a run that is over.
@@ -37,7 +41,12 @@ func (o Options) Account(shim *gocmd.Shim) *Account {
 	folders, _ := os.ReadDir(shim.Records()) // collecting the other records reports that
 	for _, folder := range folders {
 		var n note
-		if data, err := os.ReadFile(filepath.Join(shim.Records(), folder.Name(), noteFile)); err == nil && json.Unmarshal(data, &n) == nil {
+		data, err := os.ReadFile(filepath.Join(shim.Records(), folder.Name(), noteFile))
+		if err != nil || json.Unmarshal(data, &n) != nil {
+			continue
+		}
+		a.tried = true
+		if !n.LeftAlone {
 			a.notes = append(a.notes, n)
 		}
 	}
@@ -55,7 +64,7 @@ func (a *Account) Unmatched() error {
 	for _, n := range a.notes {
 		matches = append(matches, n.Matches...)
 	}
-	if len(a.notes) > 0 && len(matches) == 0 {
+	if a.tried && len(matches) == 0 {
 		return nil
 	}
 	return unmatched(a.opts.Passes, matches)

@@ -64,11 +64,12 @@ func instead(c *gocmd.Command) (status int, done bool) {
 	if !given || !opts.studies(c) {
 		return 0, false
 	}
-	if system := c.GoEnv().GOOS; system != runtime.GOOS {
-		if system != "" {
-			warn(&Refusal{fmt.Errorf("it is built for %s. Make it with passtime build, and use passtime run there", system)})
-		}
-		return 0, false
+	switch system := c.GoEnv().GOOS; system {
+	case runtime.GOOS:
+	case "":
+		return leaveAlone(c, errBroken)
+	default:
+		return leaveAlone(c, &Refusal{fmt.Errorf("it is built for %s. Make it with passtime build, and use passtime run there", system)})
 	}
 	b := &Builder{Supervisor: child.Supervise(), Passes: opts.Passes, Lenient: !opts.Direct, Stdout: os.Stdout, Stderr: os.Stderr}
 	defer b.Supervisor.Close()
@@ -77,6 +78,15 @@ func instead(c *gocmd.Command) (status int, done bool) {
 		return s.goRun(), true
 	}
 	return s.goTest()
+}
+
+// leaveAlone lets a command run as it is, and says why unless that will itself.
+func leaveAlone(c *gocmd.Command, why error) (status int, done bool) {
+	if !errors.Is(why, errBroken) {
+		warn(why)
+	}
+	save(c, note{LeftAlone: true})
+	return 0, false
 }
 
 // A study is that of one go command.
@@ -98,7 +108,7 @@ func (s *study) goRun() (status int) {
 	cmd := p.Cmd()
 	result := s.runOnOwnFiles(cmd)
 	s.note.Program = &result
-	s.save()
+	save(s.command, s.note)
 	if result.Status == 0 {
 		return 0
 	}
@@ -115,10 +125,7 @@ func (s *study) goTest() (status int, done bool) {
 		s.noteBuilt(err)
 		return statusUsage, true
 	case err != nil:
-		if !errors.Is(err, errBroken) {
-			warn(err)
-		}
-		return 0, false
+		return leaveAlone(s.command, err)
 	}
 	result := s.runOnOwnFiles(exec.Command(c.Go, c.Args...))
 	s.note.HasTests = true
@@ -145,13 +152,13 @@ func (s *study) noteBuilt(err error) {
 	s.note.End = time.Now()
 	s.note.CPU = clock.ProcessCPU() + clock.ChildrenCPU()
 	s.note.Matches = s.matches
-	s.save()
+	save(s.command, s.note)
 }
 
-func (s *study) save() {
-	data, err := json.Marshal(s.note)
+func save(c *gocmd.Command, n note) {
+	data, err := json.Marshal(n)
 	if err == nil {
-		err = os.WriteFile(filepath.Join(s.command.Folder, noteFile), data, 0o666)
+		err = os.WriteFile(filepath.Join(c.Folder, noteFile), data, 0o666)
 	}
 	if err != nil && !errors.Is(err, os.ErrNotExist) { // or the run is over
 		warn(err)

@@ -49,7 +49,9 @@ func TestExitHookIsRecognized(t *testing.T) {
 	if !isKnownExitHook(source) {
 		t.Error("this toolchain's is not")
 	}
-	for from, to := range map[string]string{"func() //": "func(int) //", "RunOnFailure bool": "RunOnFailure bool\nLast bool", "Add(h": "Add(n int, h"} {
+	for from, to := range map[string]string{
+		"func() //": "func(int) //", "RunOnFailure bool": "RunOnFailure bool\nLast bool", "Add(h": "Add(n int, h",
+	} {
 		if isKnownExitHook(strings.Replace(source, from, to, 1)) {
 			t.Errorf("one with %q is", to)
 		}
@@ -81,7 +83,10 @@ func TestWithoutBuilding(t *testing.T) {
 		recorded    []child.Result
 	}{
 		{name: "no go command", whole: ran(0, 9, 9, 90), want: ran(0, 9, 9, 90)},
-		{name: "go run", account: Account{Options{Direct: true}, []note{first}}, whole: ran(0, 7, 8, 90), want: ran(3, 6, 2, 70)},
+		{
+			name: "go run", account: Account{opts: Options{Direct: true}, notes: []note{first}},
+			whole: ran(0, 7, 8, 90), want: ran(3, 6, 2, 70),
+		},
 		{name: "a script", account: Account{notes: []note{first}}, whole: ran(0, 7, 8, 70), want: ran(0, 4, 3, 70)},
 		{
 			name:    "one builds while another runs",

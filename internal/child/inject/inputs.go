@@ -1,10 +1,12 @@
 package inject
 
 import (
+	"bytes"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -99,13 +101,15 @@ func (e *exports) Import(path string) (*types.Package, error) {
 	if p := e.read[path]; p != nil && p.Complete() {
 		return p, nil
 	}
-	file, err := os.Open(e.files[path])
+	file, err := os.ReadFile(e.files[path])
 	if err != nil {
 		return nil, err // it does not compile
 	}
-	defer file.Close() //nolint:errcheck // nothing was written
+	var data io.Reader = bytes.NewReader(file)
+	if bytes.HasPrefix(file, []byte("!<arch>")) {
+		data, err = gcexportdata.NewReader(data) //nolint:staticcheck // before Go 1.28, go list gives archives
+	}
 	var p *types.Package
-	data, err := gcexportdata.NewReader(file)
 	if err == nil {
 		p, err = gcexportdata.Read(data, e.fileSet, e.read, path)
 	}

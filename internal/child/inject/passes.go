@@ -66,7 +66,8 @@ func (ch *change) addPasses(packages []*goPackage, texts []string) error {
 	}
 	for _, file := range files {
 		if len(file.edits) > 0 {
-			file.edits = append(file.edits, edit{at: file.syntax.Name.End(), text: fmt.Sprintf("; import %s %q", recorderName, ch.recorder)})
+			imported := fmt.Sprintf("; import %s %q", recorderName, ch.recorder)
+			file.edits = append(file.edits, edit{at: file.syntax.Name.End(), text: imported})
 			ch.files[file.path] = file.edited()
 		}
 	}

@@ -95,8 +95,9 @@ func Start(spans Spans, opts Options) *Recording {
 		c.run = newRunFiles(opts.Run)
 		c.opts.Keep = c.keepForRun
 	}
-	go c.serve()
-	<-c.answers
+	ready := make(chan struct{})
+	go c.serve(ready)
+	<-ready
 	return c
 }
 
@@ -134,7 +135,7 @@ func (c *Recording) ask(what request) error {
 	}
 }
 
-func (c *Recording) serve() {
+func (c *Recording) serve(ready chan<- struct{}) {
 	pprof.SetGoroutineLabels(context.Background())
 	defer close(c.ended)
 	if c.run != nil {
@@ -156,7 +157,7 @@ func (c *Recording) serve() {
 			due.Reset(wait)
 		}
 	}
-	c.answers <- nil
+	close(ready)
 
 	for {
 		select {

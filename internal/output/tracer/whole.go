@@ -19,8 +19,11 @@ const (
 	endOfGeneration   = 52
 )
 
-// BatchHead is how much of a batch [MeasureBatch] needs, and LargestBatch the most that follows that.
-const BatchHead, LargestBatch = 2 + 4*binary.MaxVarintLen64, 64 << 10
+// BatchHead is how much of a batch [MeasureBatch] needs.
+const BatchHead = 2 + 4*binary.MaxVarintLen64
+
+// LargestBatch is the most that follows a batch's head.
+const LargestBatch = 64 << 10
 
 // MeasureBatch returns the lengths of the head and of the whole of the batch that data starts with. Both are 0
 // if that is no batch, or is cut short in its head. The end of a generation is a batch of one byte.

@@ -29,6 +29,8 @@ func snapshotOf(t *gotrace.Trace) *report.Snapshot {
 		}
 	}
 	s.Inputs = slices.DeleteFunc(slices.Clone(from.Inputs), func(in report.Input) bool { return !isPass(in.Group, in.Name) })
-	s.Distributions = slices.DeleteFunc(slices.Clone(from.Distributions), func(d report.Distribution) bool { return !isPass(d.Group, d.Name) })
+	s.Distributions = slices.DeleteFunc(slices.Clone(from.Distributions), func(d report.Distribution) bool {
+		return !isPass(d.Group, d.Name)
+	})
 	return s
 }
