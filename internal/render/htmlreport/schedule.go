@@ -73,7 +73,8 @@ func (d *data) addSchedule(s *schedule.Schedule) {
 	out := &scheduleData{Elapsed: s.Elapsed, Cores: s.Cores, Forecast: s.Forecast, Slices: s.Slices}
 	for i := range s.Rows {
 		r := &s.Rows[i]
-		out.Rows = append(out.Rows, scheduleRow{name(r.Name), r.Running, r.Queued, r.Blocked, r.OnPath, d.ref(r.Detail), savingOf(r, s.Elapsed)})
+		row := scheduleRow{name(r.Name), r.Running, r.Queued, r.Blocked, r.OnPath, d.ref(r.Detail), savingOf(r, s.Elapsed)}
+		out.Rows = append(out.Rows, row)
 	}
 	for _, w := range s.Waits {
 		reason := d.ref(string(w.Reason))

@@ -9,8 +9,12 @@ import (
 
 func TestShortenApart(t *testing.T) {
 	pad := strings.Repeat("std::allocator<char>, ", 6)
-	instance := func(key, value string) string { return "std::map<" + pad + key + ", " + pad + value + ", " + pad + ">::at" }
-	names := []string{instance("int", "α"), instance("int", "β"), instance("long", "α"), instance("long", "β"), instance("int", "α"), "main"}
+	instance := func(key, value string) string {
+		return "std::map<" + pad + key + ", " + pad + value + ", " + pad + ">::at"
+	}
+	names := []string{
+		instance("int", "α"), instance("int", "β"), instance("long", "α"), instance("long", "β"), instance("int", "α"), "main",
+	}
 	got := ShortenApart(names, 60)
 	for i, short := range got {
 		if Width(short) > 60 || !utf8.ValidString(short) {

@@ -98,7 +98,7 @@ func (v *View) importList() List {
 			rows.text("Import", "", func(c schedule.Change) string { return c.Name }),
 			rows.time("Saving", "", saving),
 			rows.share(s.Elapsed, saving),
-			rows.time("Work", "That of what only it brings in, summed over workers", func(c schedule.Change) time.Duration { return c.Work }),
+			rows.time("Work", "What only it brings in, summed over workers", func(c schedule.Change) time.Duration { return c.Work }),
 			figureColumn(rows, "Packages", "Those that only it brings in", func(c schedule.Change) int { return c.Packages }, strconv.Itoa),
 			rows.text("Imported by", "", func(c schedule.Change) string { return strings.Join(c.By, ", ") }),
 		},

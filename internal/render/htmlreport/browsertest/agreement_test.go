@@ -238,7 +238,8 @@ func TestInputsGoByTheirWholeCost(t *testing.T) {
 		mark.getBoundingClientRect().bottom <= mark.parentElement.getBoundingClientRect().bottom)`) {
 		t.Error("a difference is out of sight")
 	}
-	if !strings.Contains(text, "int,") || !strings.Contains(text, "long,") || strings.Index(text, "umbrella.h") > strings.Index(text, "leaf.h") {
+	apart := strings.Contains(text, "int,") && strings.Contains(text, "long,")
+	if !apart || strings.Index(text, "umbrella.h") > strings.Index(text, "leaf.h") {
 		t.Errorf("the text has the templates alike, or the headers out of order:\n%s", text)
 	}
 }
