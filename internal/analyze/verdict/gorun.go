@@ -156,7 +156,8 @@ func (e Evidence) addGo(v *Verdict) {
 		g.Elapsed = s.Elapsed
 		g.choose(s.Changes, least)
 		// With a larger -p and the same cores it would do about as well.
-		if workers := g.change(schedule.RaiseWorkers); workers != nil && v.Cores != nil && 2*workers.Saving > s.Elapsed-v.Cores.Most.Elapsed {
+		workers := g.change(schedule.RaiseWorkers)
+		if workers != nil && v.Cores != nil && 2*workers.Saving > s.Elapsed-v.Cores.Most.Elapsed {
 			v.Cores = nil
 		}
 	}

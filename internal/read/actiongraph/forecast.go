@@ -91,7 +91,8 @@ func (f *forecaster) save(cuts []*cut, dropped bool) {
 	if dropped {
 		divisor = 1
 	}
-	cuts = slices.SortedStableFunc(slices.Values(cuts), func(a, b *cut) int { return cmp.Compare(b.onPath+b.length/4, a.onPath+a.length/4) })
+	worth := func(c *cut) time.Duration { return c.onPath + c.length/4 }
+	cuts = slices.SortedStableFunc(slices.Values(cuts), func(a, b *cut) int { return cmp.Compare(worth(b), worth(a)) })
 	var scenarios []scenario
 	for i, c := range cuts {
 		c.saving = c.onPath / divisor

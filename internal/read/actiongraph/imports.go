@@ -156,7 +156,8 @@ func (f *forecaster) priceImports() (changes []schedule.Change) {
 		}
 		if c.length > 0 {
 			cuts = append(cuts, c)
-			changes = append(changes, schedule.Change{Kind: schedule.DropImport, Name: name, By: slices.Compact(by), Packages: len(packages)})
+			by = slices.Compact(by)
+			changes = append(changes, schedule.Change{Kind: schedule.DropImport, Name: name, By: by, Packages: len(packages)})
 		}
 	}
 	for i, packages := range g.onlyThrough(singles) {

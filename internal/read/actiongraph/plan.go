@@ -205,7 +205,8 @@ var (
 	cachingModes = []string{"build", "link", "vet"}
 	// managingModes only keep order. A mode that is in neither list keeps its own name.
 	managingModes = []string{
-		"nop", "built-in package", "go build", "go install", "go test", "go vet", "test barrier", "test clean", "test print", "test print (nop)",
+		"nop", "built-in package", "go build", "go install", "go test", "go vet",
+		"test barrier", "test clean", "test print", "test print (nop)",
 	}
 )
 

@@ -35,7 +35,8 @@ func sayGoCaveats(g *verdict.Go) string {
 		sentences = append(sentences, "Nothing was compiled: every package came from the build cache. To time a whole build, add -a.")
 	}
 	if g.Unfinished != "" {
-		sentences = append(sentences, fmt.Sprintf("%s never ended: it had run for %s.", goName(g.Unfinished), units.Duration(g.UnfinishedFor)))
+		sentences = append(sentences,
+			fmt.Sprintf("%s never ended: it had run for %s.", goName(g.Unfinished), units.Duration(g.UnfinishedFor)))
 	}
 	return strings.Join(sentences, " ")
 }
@@ -52,7 +53,8 @@ func sayGo(g *verdict.Go) (sentences []string) {
 		sentences = append(sentences, sayChange(c, g.Elapsed))
 	}
 	if 4*g.Downloading > g.Elapsed {
-		sentences = append(sentences, fmt.Sprintf("Downloading modules took %s: keep GOMODCACHE between runs.", units.Duration(g.Downloading)))
+		sentences = append(sentences,
+			fmt.Sprintf("Downloading modules took %s: keep GOMODCACHE between runs.", units.Duration(g.Downloading)))
 	}
 	if 4*g.Loading > g.Elapsed {
 		sentences = append(sentences, fmt.Sprintf("Loading the packages took %s, before the first action.", units.Duration(g.Loading)))

@@ -43,7 +43,8 @@ func init() {
 	write := func(event, word string) {
 		// In a bubble of testing/synctest the clock is fake and has no monotonic reading, and no test starts or ends.
 		if now := time.Now(); now != now.Round(0) {
-			log.WriteString(event + " " + strconv.FormatInt(now.UnixNano(), 10) + " " + strconv.FormatInt(probeCPU(), 10) + " " + word + "\n")
+			clocks := strconv.FormatInt(now.UnixNano(), 10) + " " + strconv.FormatInt(probeCPU(), 10)
+			log.WriteString(event + " " + clocks + " " + word + "\n")
 		}
 	}
 	measures := func(arg string) bool { return strings.HasPrefix(arg, "-test.bench=") }
