@@ -87,6 +87,14 @@ func (v *View) functionList() List {
 			rows = append(rows, verdict.Branch{Function: &s.Functions[i]})
 		}
 	}
+	savings := rows.time("Saving", "It is unknown where it would rest on too few samples", verdict.Branch.Rank)
+	shares := rows.share(s.Elapsed, verdict.Branch.Rank)
+	for i, f := range rows {
+		if f.Range != nil { // its rank is never shown
+			savings.Texts[i] = f.SavingText()
+			shares.Texts[i] = "?"
+		}
+	}
 	return List{
 		ID: "functions", Title: "Functions", Answer: []string{sayBestFunction(found.Fix, s)},
 		Leads: found.Fix != nil && found.Fix.Culprit != nil,
@@ -95,8 +103,8 @@ func (v *View) functionList() List {
 			rows.text("Function", "Each is beneath the one that mostly calls it", func(f verdict.Branch) string {
 				return strings.Repeat("    ", f.Depth) + schedule.ShortName(f.Name)
 			}),
-			rows.time("Saving", "It is unknown where it would rest on too few samples", verdict.Branch.Rank),
-			rows.share(s.Elapsed, verdict.Branch.Rank),
+			savings,
+			shares,
 			rows.time("Time", "With all that it called, and its sleeps and I/O", func(f verdict.Branch) time.Duration { return f.Time }),
 			rows.text("Source", "", func(f verdict.Branch) string { return f.Source }),
 		},
@@ -112,6 +120,10 @@ func sayBestFunction(fix *verdict.Fix, s *schedule.Schedule) string {
 	if f == nil {
 		return "None of the program's own functions is known to save much."
 	}
-	return fmt.Sprintf("Of the program's own functions, look at %s: if it took half as long, the run would end %s (%s) sooner.",
-		clean.Printable(schedule.ShortName(f.Name)), units.Duration(*f.Saving), units.Share(*f.Saving, s.Elapsed))
+	saving := f.SavingText()
+	if f.Saving != nil {
+		saving += " (" + units.Share(*f.Saving, s.Elapsed) + ")"
+	}
+	return fmt.Sprintf("Of the program's own functions, look at %s: if it took half as long, the run would end %s sooner.",
+		clean.Printable(schedule.ShortName(f.Name)), saving)
 }

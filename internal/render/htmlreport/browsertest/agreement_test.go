@@ -207,6 +207,16 @@ func TestFunctionsWithTheirSavings(t *testing.T) {
 	b.has("#verdict", b.text("#functions .answer"))
 }
 
+func TestFunctionWithARange(t *testing.T) {
+	s := scheduled()
+	s.Schedule.Functions = someFunctions()
+	s.Schedule.Functions[0].Saving = nil
+	s.Schedule.Functions[0].Range = &schedule.Range{Least: 15 * ms, Likely: 20 * ms, Most: 25 * ms}
+	b := openSummary(t, s)
+	b.has("#functions .answer", "look at alloc.Color: if it took half as long, the run would end 15.0ms to 25.0ms sooner.")
+	b.want("#functions tr:first-child td", "alloc.Color|15.0ms to 25.0ms|?|60.0ms|color.go:7")
+}
+
 // cxx is a compile in which one header costs little by itself, and two templates differ only in the middle.
 func cxx() *report.Snapshot {
 	s := &report.Snapshot{Processes: make([]report.Process, 1)}

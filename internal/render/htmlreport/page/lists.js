@@ -16,7 +16,8 @@ function listTable(section, { answer, about, columns }) {
     const figure = { ...numbers(title, values, (_, i) => strings[texts[i]], hint), width: 78 };
     if (values !== lead.values) return figure;
     const most = values.reduce((a, b) => Math.max(a, b), 1);
-    return { ...figure, width: 150, bar: true, cell: (i) => barCell(strings[texts[i]], Math.max(0, values[i]) / most, hues[0]) };
+    const isRange = (i) => strings[texts[i]].includes(" to "); // which has no one length for a bar
+    return { ...figure, width: 150, bar: true, cell: (i) => (isRange(i) ? null : barCell(strings[texts[i]], Math.max(0, values[i]) / most, hues[0])) };
   }
   return new Table(section, { rows: indices(columns[0].texts.length), columns: () => columns.map(column) });
 }
