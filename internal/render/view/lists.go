@@ -116,6 +116,9 @@ func sayBestFunction(fix *verdict.Fix, s *schedule.Schedule) string {
 	if fix != nil && (fix.Culprit != nil || fix.Unclear) {
 		return sayFix(fix)
 	}
+	if !slices.ContainsFunc(s.Functions, func(f schedule.Function) bool { return f.Rank() >= 0 }) {
+		return "No function's saving can be forecast for this run, so only their times are known."
+	}
 	f := verdict.BestFunction(s)
 	if f == nil {
 		return "None of the program's own functions is known to save much."

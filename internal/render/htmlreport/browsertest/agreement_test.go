@@ -215,6 +215,9 @@ func TestFunctionWithARange(t *testing.T) {
 	b := openSummary(t, s)
 	b.has("#functions .answer", "look at alloc.Color: if it took half as long, the run would end 15.0ms to 25.0ms sooner.")
 	b.want("#functions tr:first-child td", "alloc.Color|15.0ms to 25.0ms|?|60.0ms|color.go:7")
+
+	s.Schedule.Functions = someFunctions()[2:]
+	openSummary(t, s).has("#functions .answer", "No function's saving can be forecast")
 }
 
 // cxx is a compile in which one header costs little by itself, and two templates differ only in the middle.

@@ -17,7 +17,7 @@ function listTable(section, { answer, about, columns }) {
     if (values !== lead.values) return figure;
     const most = values.reduce((a, b) => Math.max(a, b), 1);
     const isRange = (i) => strings[texts[i]].includes(" to "); // which has no one length for a bar
-    return { ...figure, width: 150, bar: true, cell: (i) => (isRange(i) ? null : barCell(strings[texts[i]], Math.max(0, values[i]) / most, hues[0])) };
+    return { ...figure, width: 150, bar: true, cell: (i) => (isRange(i) || values[i] < 0 ? null : barCell(strings[texts[i]], values[i] / most, hues[0])) };
   }
   return new Table(section, { rows: indices(columns[0].texts.length), columns: () => columns.map(column) });
 }

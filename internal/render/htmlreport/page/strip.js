@@ -73,7 +73,7 @@ function stripModel({ path, elapsed, cores, rows, slices, idle }) {
       labels.forEach((label, line) => g.fillText(fit(g, label, left - 8), 4, top + 9 + 15 * line));
     };
     band(coresTop, coresHeight, "Busy cores", `of ${integer(cores)}`);
-    if (mostHeap) band(heapTop, heapHeight, "Live heap", data.peakHeap > 0 ? `peak ${bytes(data.peakHeap)}` : `to ${bytes(mostHeap)}`);
+    if (mostHeap) band(heapTop, heapHeight, "Live heap", ...(data.peakHeap > 0 ? ["peak", bytes(data.peakHeap)] : [`to ${bytes(mostHeap)}`]));
     const x = (slice) => Math.round(Math.max(left, Math.min(width, left + (slice * length - from) * scale)));
     for (let at = Math.floor(from / length); at < slices.length && at * length < to; at++) {
       const [x0, w] = [x(at), x(at + 1) - x(at)];
