@@ -67,6 +67,23 @@ func (h *history) newPeriod() period {
 	}
 }
 
+// programsPeak returns the peak heap without passtime's part. That is an estimate, so a remainder
+// that is small beside it is unknown, which is 0.
+func (p *period) programsPeak() int64 {
+	if rest := p.peakHeap - p.ownPeak; rest > p.ownPeak/16 {
+		return rest
+	}
+	return 0
+}
+
+// programsParts returns the parts of that.
+func (p *period) programsParts() []placedCost {
+	if p.programsPeak() == 0 {
+		return nil
+	}
+	return p.peak
+}
+
 type treeSums struct {
 	snapshot.Sums
 	overflow time.Duration // the work beneath it that did not fit in the tree

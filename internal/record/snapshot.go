@@ -14,12 +14,12 @@ func (r *Registry) snapshot(v *reading, b *stacks.Batch) *report.Snapshot {
 	want := r.wanted(v)
 	limit := r.recorder.Limits().Inputs
 	s := &report.Snapshot{
-		Cores: min(runtime.GOMAXPROCS(0), runtime.NumCPU()), Concurrent: p.concurrent, Sampled: p.sampled, PeakHeap: p.peakHeap - p.ownPeak,
+		Cores: min(runtime.GOMAXPROCS(0), runtime.NumCPU()), Concurrent: p.concurrent, Sampled: p.sampled, PeakHeap: p.programsPeak(),
 
 		Groups: r.readGroups(want), Tree: r.tree(p, want), InputLimit: limit,
 	}
 	peaks := map[*stacks.Timer][]snapshot.Cost{}
-	for _, c := range p.peak {
+	for _, c := range p.programsParts() {
 		peaks[c.node.Timer] = append(peaks[c.node.Timer], c.Cost)
 	}
 	// Merge puts everything in its documented order. It gets one row for each vector, since
@@ -138,7 +138,7 @@ func (r *Registry) tree(p *period, want func(string) bool) (out []report.Node) {
 	}
 	out = make([]report.Node, 0, len(listed))
 	peaks := map[*stacks.Node]int64{}
-	for _, c := range p.peak {
+	for _, c := range p.programsParts() {
 		peaks[c.inTree] += c.Peak
 	}
 	for depth, n := range snapshot.Preorder(root, func(n *stacks.Node) []*stacks.Node { return children[n] }) {
