@@ -20,6 +20,9 @@ import (
 // endings are what the program may do before it flushes.
 var endings = map[string]func(){"": func() {}, "exit": func() { passtime.Exit(7) }, "chdir": func() { _ = os.Chdir("..") }}
 
+// held gives the program a peak that is not passtime's own.
+var held []byte //nolint:unused // it is only held
+
 // Flags and the registry are global, so each test runs this binary as a program.
 func TestMain(m *testing.M) {
 	if os.Getenv("PASSTIME_TEST_PROGRAM") == "" {
@@ -32,6 +35,7 @@ func TestMain(m *testing.M) {
 	_ = fs.Parse(os.Args[1:])
 
 	passtime.NewCounter("demo", "Things", "Number of things").Add(3)
+	held = make([]byte, 4<<20)
 	passtime.Start("parse").Detail("a.go").End()
 	if *abandon {
 		passtime.Start("abandoned")

@@ -278,7 +278,7 @@ func TestRunGoBuild(t *testing.T) {
 	if _, err := exec.LookPath("go"); err != nil {
 		t.Skip(err)
 	}
-	for _, want := range []string{"build  app", "came from the build cache"} {
+	for _, want := range []string{"app (build)", "came from the build cache"} {
 		if o := invoke("", "run", "go", "build", "."); o.status != 0 || !strings.Contains(o.stderr, want) {
 			t.Errorf("want %q in %+v", want, o)
 		}

@@ -86,10 +86,12 @@ func (c *Comparison) activityOf(sides [2][]*analyze.Summary, per divisors) *acti
 					}
 				}
 			}
+			// Its rows are compared by wall time, but their CPU time still tells work from waiting.
+			byCPU := c.Metric == snapshot.CPU || s.Go != nil && analyze.Measured(s.Snapshot.Rows, snapshot.CPU)
 			for i := 0; byRows && i < len(s.Snapshot.Rows); i++ {
 				r := &s.Snapshot.Rows[i]
 				work := r.Self
-				if c.Metric == snapshot.CPU {
+				if byCPU {
 					work = r.User + r.System
 				}
 				add(analyze.TimerOf(r), r.Self, [...]time.Duration{work, max(0, r.Self-work) + r.Wait, 0})

@@ -10,5 +10,6 @@ import (
 func StopIntervalTimer() {
 	const profilingTimer = 2
 	var never [2]syscall.Timeval
-	_, _, _ = syscall.RawSyscall(syscall.SYS_SETITIMER, profilingTimer, uintptr(unsafe.Pointer(&never)), 0) // it fails only on bad arguments
+	// It fails only on bad arguments.
+	_, _, _ = syscall.RawSyscall(syscall.SYS_SETITIMER, profilingTimer, uintptr(unsafe.Pointer(&never)), 0)
 }
