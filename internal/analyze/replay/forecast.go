@@ -21,7 +21,7 @@ const (
 	// for those among the first leastReplays whose estimate could be off by 1% of the run.
 	leastReplays = 12
 	replayBudget = 10_000_000
-	manyTasks    = 100_000
+	manyTasks    = 10_000
 )
 
 // forecast fills in the savings and the elapsed time on other numbers of cores, or says why not.

@@ -55,9 +55,9 @@ const (
 
 	mostFunctions = 200
 	// Functions are replayed for as many tasks as this, but always the first few. Foremost ones get several times that.
-	functionBudget       = 1_500_000
+	functionBudget       = 500_000
 	leastFunctionReplays = 2
-	foremostFactor       = 5
+	foremostFactor       = 15
 )
 
 // A functionSum is a function on its way to the schedule.

@@ -16,6 +16,8 @@ type Fix struct {
 	Culprit *schedule.Function
 	// Unclear says that no function stands out, and that the first row is only the program's main goroutine.
 	Unclear bool
+	// Blind says that no recording covers most of the run.
+	Blind bool
 	// Saving is a part of Elapsed. If it is Negligible, no one pass decides the elapsed time.
 	Saving, Elapsed time.Duration
 	Negligible      bool
@@ -81,6 +83,7 @@ func (e Evidence) fix() *Fix {
 		fix.Range = s.Rows[i].Range
 	}
 	fix.Unclear = r.Goroutine && r.Name.Name == "main.main" && (e.Sampled || len(s.Functions) > 0)
+	fix.Blind = 2*s.Unseen() > s.Elapsed
 	fix.Input = InputOnPath(r)
 	// A row that mostly sleeps is not explained by where its CPU time went.
 	if 2*r.Running >= r.OnPath {

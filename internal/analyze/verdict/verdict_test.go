@@ -48,6 +48,20 @@ func TestLeaderIsTheCostliestRowThatIsNotBuiltin(t *testing.T) {
 	}
 }
 
+func TestFixIsBlindWhenMostOfTheRunIsUnrecorded(t *testing.T) {
+	for unseen, blind := range map[time.Duration]bool{400 * ms: false, 900 * ms: true} {
+		e := evidence("")
+		e.Schedule = &schedule.Schedule{
+			Elapsed: time.Second,
+			Rows:    []schedule.Row{{Name: schedule.Name{Name: "emit"}, Saving: new(ms)}},
+			Path:    []schedule.Step{{Name: schedule.Name{Name: schedule.Unrecorded}, Duration: unseen}},
+		}
+		if fix := verdict.Of(e).Fix; fix == nil || fix.Blind != blind {
+			t.Errorf("with %v unseen, the fix is %+v", unseen, fix)
+		}
+	}
+}
+
 func TestFix(t *testing.T) {
 	for saving, negligible := range map[time.Duration]bool{4 * ms: true, 5 * ms: false} {
 		e := evidence("")

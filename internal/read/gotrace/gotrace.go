@@ -89,7 +89,7 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 	case b.limited:
 		s.Notes = append(s.Notes, "The trace reached its limit on size, and covers only the first "+units.Duration(s.Elapsed)+".")
 	case b.id != "" && !b.flushed && b.startedByUs:
-		s.Notes = append(s.Notes, "The process ended without Flush, so the trace covers only the first "+units.Duration(s.Elapsed)+".")
+		s.Notes = append(s.Notes, "The trace ends before any Flush, and covers only the first "+units.Duration(s.Elapsed)+".")
 	}
 	s.Notes = append(s.Notes, b.notes...)
 	return t, nil

@@ -19,6 +19,7 @@ type timer struct {
 	slowest        snapshot.Slowest
 	lengths        logscale.Histogram
 	inputs         snapshot.Costs
+	outlasted      time.Duration // a shorter run cannot be among the inputs
 	// common is the nesting that all its runs so far were in, once one has started.
 	started bool
 	common  *nesting
@@ -91,9 +92,15 @@ func (b *builder) noteInput(s *span, length time.Duration) {
 		return
 	}
 	input := b.graph.Details[b.inputOf(s)]
-	s.timer.slowest.Observe(length, input)
-	if input != "" {
-		s.timer.inputs.Add(snapshot.Cost{Name: input, Max: length}, keep)
+	t := s.timer
+	t.slowest.Observe(length, input)
+	if input != "" && length >= t.outlasted {
+		t.inputs.Add(snapshot.Cost{Name: input, Max: length}, keep)
+	}
+	if t.count&(t.count-1) == 0 { // at each power of two
+		if top := t.inputs.Top(keep); len(top) == keep {
+			t.outlasted = top[keep-1].Max
+		}
 	}
 }
 

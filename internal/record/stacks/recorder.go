@@ -152,7 +152,7 @@ func (r *Recorder) Enable(set Settings) {
 	if set.Labels && r.loadMode()&modeLabels == 0 && !goroutine.ReadsLabels() {
 		r.Problem(LabelsLimited, nil)
 	}
-	if !goroutine.Quick() && !next.fake && r.loadMode()&modeSlowIDs == 0 { // a fake clock does not see the cost
+	if !goroutine.Quick() && !r.OwnClock() && r.loadMode()&modeSlowIDs == 0 { // a fake clock does not see the cost
 		r.Problem(snapshot.SlowIDs, nil)
 	}
 	mode := uint32(modeOn)

@@ -125,7 +125,7 @@ func sayFix(fix *verdict.Fix) string {
 		return ""
 	}
 	switch {
-	case fix.Negligible && fix.Range != nil:
+	case fix.Negligible && (fix.Range != nil || fix.Blind):
 		return "Which pass decides the elapsed time cannot be told from this run."
 	case fix.Unclear:
 		return "Which function decides the elapsed time cannot be told: none of the program's own has enough samples."
