@@ -33,6 +33,8 @@ func CheckMetric(s *report.Snapshot, m snapshot.Metric) error {
 		return nil
 	case m == snapshot.CPU:
 		return errors.New("-metric=cpu needs CPU time, and no input has any: record with -time-profile or -time-cpu")
+	case m == snapshot.PeakMemory && Measured(s.Rows, snapshot.Memory):
+		return errors.New("-metric=peak needs the peak heap, and that was too small to tell from passtime's own")
 	case m == snapshot.PeakMemory:
 		return errors.New("-metric=peak needs the peak heap, and no input has one: record with -time-profile, " +
 			"or with passtime run -metric=peak")

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/passtime/passtime/internal/render/units"
 )
 
 // forecast works out the savings and the elapsed time on other numbers of cores, from those of the parts.
@@ -22,6 +24,11 @@ func (c *composition) forecast() {
 	}
 	for i := range c.Functions {
 		c.Functions[i].Rough = c.isTrueOfMuch(&c.Functions[i], func(f *Function) bool { return f.Rough })
+	}
+	if lost := c.lost(); lost > c.Elapsed/10 {
+		c.Withheld = "No forecast: a recording ends early, and any pass may have run in the " + units.Duration(lost) + " that follow. " +
+			"A process with hundreds of busy goroutines writes its files late, so have it call Flush, or study it with go run."
+		return
 	}
 	alone := len(c.all) == 1
 	if noCores > negligible || alone {
@@ -162,6 +169,17 @@ func (c *composition) save(rowOf func(*part) (r *Row, led time.Duration)) (*time
 		return &whole.Likely, nil
 	}
 	return nil, &whole
+}
+
+// lost returns the unrecorded time of the path that follows parts which were cut.
+func (c *composition) lost() (lost time.Duration) {
+	for _, step := range c.Path {
+		follows := func(p *part) bool { return p.Cut && p.end() == *step.Start }
+		if step.Name == (Name{Name: Unrecorded}) && slices.ContainsFunc(c.all, follows) {
+			lost += step.Duration
+		}
+	}
+	return lost
 }
 
 func (c *composition) forecastCores() {

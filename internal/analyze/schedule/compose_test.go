@@ -51,6 +51,17 @@ func savingsOf(s *Schedule) string {
 	return strings.Join(list, ", ")
 }
 
+func TestNoSavingsAfterARecordingThatEndsEarly(t *testing.T) {
+	for elapsed, withheld := range map[time.Duration]bool{105 * ms: false, 400 * ms: true} {
+		cut := process(0, "parse 100")
+		cut.Cut = true
+		s := Compose([]*Schedule{cut}, epoch, elapsed)
+		if (s.Rows[0].Saving == nil) != withheld || strings.Contains(s.Withheld, "ends early") != withheld {
+			t.Errorf("of %v: got %s, and %q", elapsed, savingsOf(s), s.Withheld)
+		}
+	}
+}
+
 func TestCompose(t *testing.T) {
 	for _, c := range []struct {
 		name          string

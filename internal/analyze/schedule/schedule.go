@@ -44,6 +44,8 @@ type Schedule struct {
 
 	// Awaits has the waits that may be for another process, in order of their ends. They are only for [Compose].
 	Awaits []Await `json:"-"`
+	// Cut says that the process may have gone on long after the recording ends. It too is only for that.
+	Cut bool `json:"-"`
 	// parts has the schedules that it was composed of, if any.
 	parts []*Schedule
 }

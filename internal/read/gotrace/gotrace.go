@@ -17,6 +17,8 @@ import (
 
 	"golang.org/x/exp/trace"
 
+	"time"
+
 	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 	"github.com/passtime/passtime/internal/render/units"
@@ -91,6 +93,12 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 	case b.id != "" && !b.flushed && b.startedByUs:
 		s.Notes = append(s.Notes, "The trace ends before any Flush, and covers only the first "+units.Duration(s.Elapsed)+".")
 	}
+	// The goroutine that writes the trace waits for a core as the others do.
+	var queued time.Duration
+	for i := range s.Rows {
+		queued += s.Rows[i].Queued
+	}
+	s.Cut = !b.flushed && (fault != nil || queued > s.Running) || b.limited
 	s.Notes = append(s.Notes, b.notes...)
 	return t, nil
 }

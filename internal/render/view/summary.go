@@ -213,7 +213,13 @@ func (v *View) writePasses(b *bufio.Writer, all []summaryRow, n int) {
 		if slices.ContainsFunc(all, func(r summaryRow) bool { return r.IsOther() }) {
 			label = "(the rest)"
 		}
-		add(label, "", column.Cells(nil, columns, &rest), "")
+		cells := column.Cells(nil, columns, &rest)
+		for i := range columns {
+			if !v.addsUp(&columns[i]) {
+				cells[i] = ""
+			}
+		}
+		add(label, "", cells, "")
 	}
 	t.Write(b)
 	b.WriteByte('\n')

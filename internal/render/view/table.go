@@ -95,7 +95,7 @@ func (v *View) writeSection(b *bufio.Writer, section *figures.Section) {
 			cells[0] = "Total"
 			l = figures.Line{Row: snapshot.Row{Sums: section.Sum}}
 			for i, c := range columns {
-				if c.AddsUp {
+				if v.addsUp(&c) {
 					cells[i+1] = c.Cell(&l)
 				}
 			}
@@ -146,4 +146,10 @@ func (v *View) writeFunctions(b *bufio.Writer) {
 		t.Write(b)
 		b.WriteByte('\n')
 	}
+}
+
+
+// addsUp is the column's AddsUp, except that the peaks of the go command's tools are no parts of one heap.
+func (v *View) addsUp(c *column.Column) bool {
+	return c.AddsUp && (c.Metric != snapshot.PeakMemory || v.PeakHeap > 0)
 }

@@ -1,6 +1,8 @@
 // Package lint gives the manual's commands something to time.
 package lint
 
+import "unicode"
+
 // A File is an input.
 type File struct{ Name string }
 
@@ -13,7 +15,7 @@ func Run(names []string) (sum uint64) {
 }
 
 func (f *File) lint() uint64 {
-	x := uint64(len(f.Name))
+	x := uint64(unicode.ToUpper(rune(f.Name[0])))
 	for range 50_000_000 {
 		x ^= x<<13 + x>>7
 	}

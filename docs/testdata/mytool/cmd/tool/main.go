@@ -1,4 +1,4 @@
-// Tool imports nothing of the standard library, so that building all of it afresh is quick.
+// Tool imports little of the standard library, so that building all of it afresh is quick.
 package main
 
 import "example.org/tool/lint"
