@@ -148,7 +148,6 @@ func (v *View) writeFunctions(b *bufio.Writer) {
 	}
 }
 
-
 // addsUp is the column's AddsUp, except that the peaks of the go command's tools are no parts of one heap.
 func (v *View) addsUp(c *column.Column) bool {
 	return c.AddsUp && (c.Metric != snapshot.PeakMemory || v.PeakHeap > 0)
