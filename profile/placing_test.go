@@ -152,9 +152,10 @@ func TestBytesAndPeakOfBriefPasses(t *testing.T) {
 	runtime.KeepAlive([...][][]byte{before, kept})
 
 	s := r.Snapshot()
+	const least = 18*block - block/4 // since what is taken off for passtime's own bytes is an estimate
 	for name, want := range map[string][2]int64{"garbage": {20, 0}, "holder": {16, 16}} {
 		i := slices.IndexFunc(s.Rows, func(r report.Row) bool { return r.Name == name })
-		if got := [2]int64{s.Rows[i].Allocated / block, s.Rows[i].Peak / block}; got != want || s.PeakHeap < 18*block {
+		if got := [2]int64{s.Rows[i].Allocated / block, s.Rows[i].Peak / block}; got != want || s.PeakHeap < least {
 			t.Errorf("%s allocated and held %d blocks, of a peak of %d; want %d", name, got, s.PeakHeap/block, want)
 		}
 	}
