@@ -76,8 +76,10 @@ var explanations = map[ProblemKind]string{
 		"as pprof.Do does, so CPU time went by call stack or is (unplaced)",
 	snapshot.HeapRateChanged: "the program changed runtime.MemProfileRate, so the bytes around that time are (unplaced)",
 	snapshot.PeakMissed:      "collections came too quickly to see each, so the peak heap may have been higher: passtime run sees them all",
-	snapshot.Outlived:        "goroutines that it started ran on after it had ended, so their CPU time is (unplaced)",
-	snapshot.Children:        "child processes used CPU time that is in no row",
+	snapshot.HeapBehind: "over a tenth of the allocated bytes are in no row, because Go's heap profile lags two collections behind: " +
+		"call Flush once the work is done",
+	snapshot.Outlived: "goroutines that it started ran on after it had ended, so their CPU time is (unplaced)",
+	snapshot.Children: "child processes used CPU time that is in no row",
 
 	tracefmt.MissingRuns: "a run is only in its trace's totals, and in no row",
 	snapshot.NoCPU:       "a run is from an input without CPU time, unlike the others",

@@ -74,11 +74,19 @@ func (r *Registry) CompleteSamples() {
 	r.takeSamples(Complete)
 }
 
-// Collect takes what the stacks have recorded, for the journals.
-func (r *Registry) Collect() {
+// Collect takes what the stacks have recorded, for the journals. Unless it waits, it takes only what is ready.
+func (r *Registry) Collect(waits bool) {
 	r.recorder.Lock(&r.readMu)
 	defer r.readMu.Unlock()
-	r.collect(Arrived)
+	r.collectTimes(waits)
+}
+
+// collectTimes is collect for a caller that leaves any sampler undisturbed.
+func (r *Registry) collectTimes(waits bool) *stacks.Batch {
+	if waits {
+		return r.collect(Arrived)
+	}
+	return r.absorb(r.recorder.CollectReady(), Arrived)
 }
 
 // Drain is Read, and resets the groups that are named, or else the whole registry. r may be missing.
@@ -127,7 +135,10 @@ func (r *Registry) collect(extent Extent) *stacks.Batch {
 	if extent >= Complete {
 		r.recorder.FindExited()
 	}
-	b := r.recorder.Collect()
+	return r.absorb(r.recorder.Collect(), extent)
+}
+
+func (r *Registry) absorb(b *stacks.Batch, extent Extent) *stacks.Batch {
 	for _, journal := range r.journals() {
 		journal.Add(b)
 	}

@@ -3,6 +3,7 @@ package record
 import (
 	"slices"
 
+	"github.com/passtime/passtime/internal/record/stacks"
 	"github.com/passtime/passtime/report"
 )
 
@@ -15,35 +16,28 @@ type Watch struct {
 }
 
 // Watch begins one.
-func (r *Registry) Watch() *Watch { return r.watch(false) }
+func (r *Registry) Watch() *Watch { return r.watch(Runs) }
 
 // WatchTimes begins one that has no samples, and leaves any sampler undisturbed.
-func (r *Registry) WatchTimes() *Watch { return r.watch(true) }
+func (r *Registry) WatchTimes() *Watch { return r.watch(Arrived) }
 
-func (r *Registry) watch(timesOnly bool) *Watch {
+func (r *Registry) watch(extent Extent) *Watch {
 	r.recorder.Lock(&r.readMu)
 	defer r.readMu.Unlock()
 	// What it takes to be a timer's slowest run, or among its inputs, starts afresh.
 	r.recorder.Draining(func() {
-		r.collect(samplesFor(timesOnly))
+		r.collect(extent)
 		for t := range r.lifetime.vectors {
 			t.Reset()
 		}
 	})
 	w := &Watch{registry: r, period: r.newPeriod(), stats: map[report.Stat]int64{}}
-	w.timesOnly = timesOnly
+	w.timesOnly = extent == Arrived
 	for _, st := range r.readStats(ever) {
 		w.stats[statIdentity(st)] = st.Value
 	}
 	r.periods = append(r.periods, &w.period)
 	return w
-}
-
-func samplesFor(timesOnly bool) Extent {
-	if timesOnly {
-		return Arrived
-	}
-	return Runs
 }
 
 func statIdentity(st report.Stat) report.Stat {
@@ -55,7 +49,19 @@ func (w *Watch) Snapshot() *report.Snapshot {
 	r := w.registry
 	r.recorder.Lock(&r.readMu)
 	defer r.readMu.Unlock()
-	s := r.snapshot(&reading{extent: Runs, period: &w.period}, r.collect(samplesFor(w.timesOnly)))
+	return w.snapshot(r.collect(Runs))
+}
+
+// Times is Snapshot for a watch that [Registry.WatchTimes] began. Unless it waits, it takes only what is ready.
+func (w *Watch) Times(waits bool) *report.Snapshot {
+	r := w.registry
+	r.recorder.Lock(&r.readMu)
+	defer r.readMu.Unlock()
+	return w.snapshot(r.collectTimes(waits))
+}
+
+func (w *Watch) snapshot(b *stacks.Batch) *report.Snapshot {
+	s := w.registry.snapshot(&reading{extent: Runs, period: &w.period}, b)
 	changed := s.Stats[:0]
 	for _, st := range s.Stats {
 		before, known := w.stats[statIdentity(st)]

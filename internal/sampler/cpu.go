@@ -12,9 +12,6 @@ import (
 	"github.com/passtime/passtime/report"
 )
 
-// period is the CPU time between two samples.
-const period = 10 * time.Millisecond
-
 // A profiler is one use of Go's CPU profiler, from its start to its stop.
 type profiler interface {
 	// ended is closed when it has stopped, at anyone's request.
@@ -99,13 +96,13 @@ func (c *cpuReader) recover() {
 	c.left.problems = []string{snapshot.ProfilerStopped}
 	c.left.samples = append(c.left.samples, c.current.take()...)
 	c.current = nil
-	c.retry = time.After(2 * period)
+	c.retry = time.After(2 * evidence.SamplePeriod)
 }
 
 // resume starts the profiler again, if it is time to.
 func (c *cpuReader) resume(spans *evidence.Gatherer) {
 	if c.idle && spans.Activity() == c.activity {
-		c.retry = time.After(period)
+		c.retry = time.After(evidence.SamplePeriod)
 		return
 	}
 	c.open()
@@ -190,6 +187,6 @@ func (c *cpuReader) reopen(extent record.Extent, spans *evidence.Gatherer) {
 	default:
 		c.idle = true
 		c.activity = spans.Activity()
-		c.retry = time.After(period)
+		c.retry = time.After(evidence.SamplePeriod)
 	}
 }

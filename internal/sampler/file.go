@@ -12,6 +12,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/passtime/passtime/internal/record/labels"
+	"github.com/passtime/passtime/internal/sampler/evidence"
 	"github.com/passtime/passtime/internal/sampler/place"
 )
 
@@ -110,13 +111,13 @@ func profileOf(samples []cpuSample) *profile.Profile {
 	cpu := &profile.ValueType{Type: "cpu", Unit: "nanoseconds"}
 	b := builder{
 		Profile: &profile.Profile{
-			SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, cpu}, PeriodType: cpu, Period: int64(period),
+			SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, cpu}, PeriodType: cpu, Period: int64(evidence.SamplePeriod),
 			Mapping: mappings(),
 		},
 		locations: map[uintptr]*profile.Location{}, functions: map[string]*profile.Function{},
 	}
 	for _, s := range samples {
-		out := &profile.Sample{Value: []int64{int64(s.cpu / period), int64(s.cpu)}, Label: map[string][]string{}}
+		out := &profile.Sample{Value: []int64{int64(s.cpu / evidence.SamplePeriod), int64(s.cpu)}, Label: map[string][]string{}}
 		for _, l := range s.labels.All() {
 			if l.Key != labels.PlaceKey { // it means nothing outside this process
 				out.Label[l.Key] = []string{l.Value}

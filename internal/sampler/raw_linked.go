@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/passtime/passtime/internal/record/goroutine"
+	"github.com/passtime/passtime/internal/sampler/evidence"
 )
 
 // The runtime keeps this available on purpose.
@@ -53,7 +54,7 @@ func startProfiler() profiler {
 
 func (p *rawProfiler) Write(b []byte) (int, error) {
 	p.once.Do(func() {
-		runtime.SetCPUProfileRate(int(time.Second / period))
+		runtime.SetCPUProfileRate(int(time.Second / evidence.SamplePeriod))
 		close(p.started)
 		defer close(p.done)
 		for eof := false; !eof; {
@@ -64,7 +65,7 @@ func (p *rawProfiler) Write(b []byte) (int, error) {
 			records, labels, eof = readProfile()
 			p.add(records, labels)
 			if len(records) == 0 && !eof {
-				time.Sleep(period)
+				time.Sleep(evidence.SamplePeriod)
 			}
 		}
 	})
@@ -90,7 +91,7 @@ func (p *rawProfiler) add(records []uint64, labels []unsafe.Pointer) {
 		for i := range stack {
 			stack[i] = uintptr(record[header+i])
 		}
-		p.samples = append(p.samples, cpuSample{stack, time.Duration(record[2]) * period, (*goroutine.Labels)(label), int64(record[1])})
+		p.samples = append(p.samples, cpuSample{stack, time.Duration(record[2]) * evidence.SamplePeriod, (*goroutine.Labels)(label), int64(record[1])})
 	}
 }
 

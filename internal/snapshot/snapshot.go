@@ -28,6 +28,7 @@ const (
 	ProfilerYielded = "profiler-yielded"
 	LabelsReplaced  = "labels-replaced"
 	HeapRateChanged = "heap-rate-changed"
+	HeapBehind      = "heap-behind"
 	PeakMissed      = "peak-missed"
 	// These two are no fault. Each has the CPU time concerned.
 	Outlived = "outlived"

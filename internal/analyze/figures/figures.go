@@ -7,15 +7,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/passtime/passtime/internal/sampler/evidence"
 	"github.com/passtime/passtime/internal/snapshot"
 )
 
 const (
-	// SamplePeriod is that of Go's CPU profiler.
-	SamplePeriod = 10 * time.Millisecond
 	// LeastTelling is the least sampled CPU time that marks anything out. Among thousands of short
 	// runs, some get up to four samples by chance.
-	LeastTelling = 9 * SamplePeriod / 2
+	LeastTelling = 9 * evidence.SamplePeriod / 2
 )
 
 // Figures is a snapshot with what follows from it.

@@ -18,10 +18,10 @@ type analysis struct {
 	usage  usage
 
 	// These are the same for every replay.
-	counts   []int32
-	roots    []TaskID
-	isNeeded []uint64
-	mustEnd  int
+	counts           []int32
+	roots            []TaskID
+	isNeeded, runsOn taskSet
+	mustEnd          int
 	// recorded is how long a replay of the run as it was takes, or 0 if the savings are withheld.
 	// bareRecorded is the same without what is guessed, or 0 if nothing is.
 	recorded, bareRecorded float64

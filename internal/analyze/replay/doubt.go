@@ -20,10 +20,13 @@ const mostDoubt = 0.02
 // Only one whose ends are far apart has a Why.
 func (a *analysis) savings(scenarios []scenario, most []time.Duration) []schedule.Range {
 	n := len(scenarios)
-	for i := 0; a.bareRecorded > 0 && i < n; i++ {
-		bare := scenarios[i]
-		bare.bare = true
-		scenarios = append(scenarios, bare)
+	bareOf := map[int]int{}
+	for i, bare := range scenarios {
+		if a.bareRecorded > 0 && (a.busy != "" || a.isDoubt(most[i])) { // a smaller saving cannot be far off
+			bare.bare = true
+			bareOf[i] = len(scenarios)
+			scenarios = append(scenarios, bare)
+		}
 	}
 	outcomes := a.replay(scenarios)
 	ranges := make([]schedule.Range, n)
@@ -37,16 +40,20 @@ func (a *analysis) savings(scenarios []scenario, most []time.Duration) []schedul
 		}
 		likely := saving(outcomes[i], a.recorded)
 		bare := likely
-		if a.bareRecorded > 0 {
-			bare = saving(outcomes[n+i], a.bareRecorded)
+		if at, ok := bareOf[i]; ok {
+			bare = saving(outcomes[at], a.bareRecorded)
 		}
 		r := schedule.Range{Least: min(likely, bare), Most: max(likely, bare), Likely: likely}
-		if float64(r.Most-r.Least) > mostDoubt*float64(a.out.Elapsed) {
+		if a.isDoubt(r.Most - r.Least) {
 			r.Why = cmp.Or(a.guesses[outcomes[i].decisive], a.busy, a.firstGuess())
 		}
 		ranges[i] = r
 	}
 	return ranges
+}
+
+func (a *analysis) isDoubt(d time.Duration) bool {
+	return float64(d) > mostDoubt*float64(a.out.Elapsed)
 }
 
 func (a *analysis) firstGuess() string {

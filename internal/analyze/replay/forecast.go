@@ -155,15 +155,14 @@ func (a *analysis) prepareReplays(last TaskID) {
 			a.roots = append(a.roots, TaskID(id))
 		}
 	}
-	a.isNeeded = make([]uint64, a.Len()/64+1)
+	a.isNeeded = newTaskSet(a.Len())
 	for _, id := range append(a.needed, last) {
-		word := &a.isNeeded[id/64]
-		bit := uint64(1) << (id % 64)
-		if *word&bit == 0 && (id == last || a.Task(id).End() < a.out.Elapsed) {
-			*word |= bit
+		if !a.isNeeded.has(id) && (id == last || a.Task(id).End() < a.out.Elapsed) {
+			a.isNeeded.add(id)
 			a.mustEnd++
 		}
 	}
+	a.findChains()
 }
 
 func (a *analysis) replay(scenarios []scenario) []outcome {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/passtime/passtime/internal/analyze/schedule"
+	"github.com/passtime/passtime/internal/sampler/evidence"
 )
 
 // Calls says which functions the tasks of a graph were in.
@@ -47,7 +48,6 @@ const (
 )
 
 const (
-	samplePeriod = 10 * time.Millisecond
 	// With fewer samples, a function's time may well be off by half.
 	leastSamples = 5
 	// Samples that must stand for this many times their periods were taken in only a part of the run.
@@ -224,7 +224,7 @@ func (a *analysis) isRough(f *functionSum) bool {
 	if cpu := a.CPU(); 0 < cpu.Used && cpu.Used < cpu.Worked {
 		used *= float64(cpu.Used) / float64(cpu.Worked)
 	}
-	return 4*f.sampled > f.Time && (f.samples < leastSamples || used > mostStretch*float64(f.samples)*float64(samplePeriod))
+	return 4*f.sampled > f.Time && (f.samples < leastSamples || used > mostStretch*float64(f.samples)*float64(evidence.SamplePeriod))
 }
 
 // saveFunctions replays as many as it can afford. The saving of another is known only if the path shows that it is small.

@@ -105,7 +105,7 @@ func (r *replayer) run(s scenario) (o outcome) {
 			r.begin(^id)
 			continue
 		}
-		if r.isNeeded[id/64]&(1<<(id%64)) != 0 {
+		if r.isNeeded.has(id) {
 			left--
 			if left == 0 {
 				o.elapsed = r.now
@@ -154,9 +154,36 @@ func (r *replayer) begin(id TaskID) {
 	case r.Exclusive:
 		r.waiting.push(float64(t.Begin), id)
 	default:
-		r.working.push(r.progress+r.length(id), id)
+		length := r.length(id)
+		for ; r.runsOn.has(id); t = r.Task(id) {
+			id = t.Next
+			length += r.length(id)
+		}
+		r.working.push(r.progress+length, id)
 	}
 }
+
+// findChains notes the tasks of work whose end changes nothing but that the next begins. Most are such, and need no place in a queue.
+func (a *analysis) findChains() {
+	a.runsOn = newTaskSet(a.Len())
+	for id := range TaskID(a.Len()) {
+		t := a.Task(id)
+		if t.Kind != Work || t.Next == None || t.edges != None || a.isNeeded.has(id) {
+			continue
+		}
+		if next := a.Task(t.Next); next.Kind == Work && next.Latency == 0 && a.counts[t.Next] == 1 {
+			a.runsOn.add(id)
+		}
+	}
+}
+
+// A taskSet has a bit for each task.
+type taskSet []uint64
+
+func newTaskSet(tasks int) taskSet { return make(taskSet, tasks/64+1) }
+
+func (s taskSet) add(id TaskID)      { s[id/64] |= 1 << (id % 64) }
+func (s taskSet) has(id TaskID) bool { return s[id/64]&(1<<(id%64)) != 0 }
 
 // advance moves on to whatever is due next, and returns it.
 func (r *replayer) advance() (id TaskID, ok bool) {

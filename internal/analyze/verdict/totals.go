@@ -3,7 +3,7 @@ package verdict
 import (
 	"time"
 
-	"github.com/passtime/passtime/internal/analyze/figures"
+	"github.com/passtime/passtime/internal/sampler/evidence"
 )
 
 // Totals is the cost of the whole run. A figure that is unknown is 0.
@@ -42,7 +42,7 @@ func (e Evidence) totals() *Totals {
 	if t.Elapsed <= 0 && t.CPU <= 0 && t.PeakHeap <= 0 && t.Resident <= 0 {
 		return nil
 	}
-	if t.Elapsed >= figures.SamplePeriod { // the two clocks are not read at one instant
+	if t.Elapsed >= evidence.SamplePeriod { // the two clocks are not read at one instant
 		t.Busy = float64(t.CPU) / float64(t.Elapsed)
 	}
 	if cores := e.coresOfRun(); t.Busy < float64(cores)+0.05 {

@@ -3,6 +3,8 @@ package recording
 import (
 	"hash/maphash"
 
+	"time"
+
 	"github.com/passtime/passtime/internal/sampler/evidence"
 	"github.com/passtime/passtime/internal/sampler/heap"
 	"github.com/passtime/passtime/internal/sampler/place"
@@ -18,11 +20,19 @@ type Notes struct {
 
 	// These are a heap.Reading.
 	Allocated   []Bytes `json:"allocated,omitempty"`
+	Total       int64   `json:"total,omitempty"`
 	Unsampled   int64   `json:"unsampled,omitempty"`
 	RateChanged bool    `json:"rate_changed,omitempty"`
 	PeakHeap    int64   `json:"peak_heap,omitempty"`
+	PartsOf     int64   `json:"parts_of,omitempty"`
 	Peak        []Bytes `json:"peak,omitempty"`
+
+	// Flush is what passtime's work for one took, once that is done.
+	Flush Cost `json:"flush,omitzero"`
 }
+
+// A Cost is some time of passtime's own, which began when the process had used FromCPU.
+type Cost struct{ FromCPU, CPU, Elapsed time.Duration }
 
 // Bytes is the number of a stack, and a count of bytes.
 type Bytes [2]int64
@@ -40,7 +50,8 @@ func (t *noteTaker) take(seen evidence.Evidence, reading heap.Reading) *Notes {
 	}
 	n := &Notes{
 		Frames: map[uintptr]place.Frame{}, Evidence: seen,
-		Unsampled: reading.Unsampled, RateChanged: reading.RateChanged, PeakHeap: reading.PeakHeap,
+		Total: reading.Total, Unsampled: reading.Unsampled, RateChanged: reading.RateChanged,
+		PeakHeap: reading.PeakHeap, PartsOf: reading.PartsOf,
 	}
 	for _, extent := range seen.Extents {
 		t.describe(n, extent.Start)

@@ -8,10 +8,8 @@ import (
 
 	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/internal/record/goroutine"
+	"github.com/passtime/passtime/internal/sampler/evidence"
 )
-
-// SamplePeriod is the CPU time between two samples.
-const SamplePeriod = 10 * time.Millisecond
 
 // startProfiler has the runtime write CPU samples into the trace. It does not go through package pprof,
 // which would then refuse the program a profile of its own. If the program has one, its samples serve.
@@ -19,7 +17,7 @@ func startProfiler() {
 	if bytes.Contains(goroutine.Tracebacks(), []byte("created by runtime/pprof.StartCPUProfile")) {
 		return
 	}
-	runtime.SetCPUProfileRate(int(time.Second / SamplePeriod))
+	runtime.SetCPUProfileRate(int(time.Second / evidence.SamplePeriod))
 	clock.StopIntervalTimer()
 }
 

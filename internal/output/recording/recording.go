@@ -78,10 +78,16 @@ type Recording struct {
 	err      error // of the schedule, since the last Sync
 }
 
-type request int
+// A request is one to serve. That of a flush has the time and the process's CPU time when it was made.
+type request struct {
+	what    action
+	at, cpu time.Duration
+}
+
+type action int
 
 const (
-	begin request = iota
+	begin action = iota
 	flush
 	stop
 )
@@ -102,7 +108,7 @@ func Start(spans Spans, opts Options) *Recording {
 }
 
 // Begin takes the tracer and the profiler now, unless that has been done.
-func (c *Recording) Begin() { _ = c.ask(begin) }
+func (c *Recording) Begin() { _ = c.ask(request{what: begin}) }
 
 // NeedTrace is Begin for a caller that is about to make a mark. Once there is a trace it does not wait, as that would
 // seem to be the program's doing.
@@ -115,20 +121,21 @@ func (c *Recording) NeedTrace() {
 // Sync brings the files up to now, for a program that may be done. It returns any fault of the schedule's since the last call.
 func (c *Recording) Sync() error {
 	c.NeedTrace()
-	marks.CPU(clock.ProcessCPU())
+	cpu := clock.ProcessCPU()
+	marks.CPU(cpu)
 	marks.Flush()
-	return c.ask(flush)
+	return c.ask(request{flush, clock.Steady(), cpu})
 }
 
 // Stop ends the recording. What has not reached the files by now is left out.
-func (c *Recording) Stop() { _ = c.ask(stop) }
+func (c *Recording) Stop() { _ = c.ask(request{what: stop}) }
 
-func (c *Recording) ask(what request) error {
+func (c *Recording) ask(r request) error {
 	defer c.spans.Pause()()
 	c.askMu.Lock()
 	defer c.askMu.Unlock()
 	select {
-	case c.asked <- what:
+	case c.asked <- r:
 		return <-c.answers
 	case <-c.ended:
 		return nil
@@ -161,20 +168,24 @@ func (c *Recording) serve(ready chan<- struct{}) {
 
 	for {
 		select {
-		case what := <-c.asked:
-			if what == stop {
+		case r := <-c.asked:
+			switch {
+			case r.what == stop:
 				c.end()
 				c.answers <- nil
 				return
-			}
-			if what == begin && c.sampling {
+			case r.what == flush:
+				c.answers <- c.flush(r)
+			case c.sampling: // it has begun, and the next write is due already
 				c.answers <- nil
 				continue
+			default:
+				c.begin()
+				c.answers <- nil
 			}
-			c.answers <- c.do(what)
 		case <-ticks:
 			if c.sampling {
-				c.write(false)
+				c.update()
 			} else {
 				c.begin()
 			}
@@ -191,12 +202,20 @@ func (c *Recording) serve(ready chan<- struct{}) {
 	}
 }
 
-func (c *Recording) do(what request) error {
-	if what == begin {
-		c.begin()
-		return nil
+// update brings the files up to now, while the program works.
+func (c *Recording) update() {
+	marks.CPU(clock.ProcessCPU())
+	c.write(false)
+	if c.sleep.fellAsleep() {
+		c.tell(Asleep)
 	}
+}
+
+func (c *Recording) flush(r request) error {
 	c.write(true)
+	if c.run != nil && !c.run.over {
+		c.run.check(c.run.writeNotes(&Notes{Flush: Cost{r.cpu, clock.ProcessCPU() - r.cpu, clock.Steady() - r.at}}))
+	}
 	err := c.err
 	c.err = nil
 	return err
@@ -241,30 +260,30 @@ func (c *Recording) keepForRun(generations []byte) error {
 	return nil
 }
 
-// write brings the files up to now. Only if they are to be complete may it force a collection.
+// write brings the files up to now. Only if they are to be complete may it wait for the program, or force a collection.
+//
+// If this goroutine blocks or is preempted, it waits for a turn behind all the others. So what is quick comes first.
+// The heap comes last, which also keeps a forced collection out of the trace.
 func (c *Recording) write(complete bool) {
-	if !complete {
-		marks.CPU(clock.ProcessCPU()) // before the block, as a reader passes on nothing after the last
+	full := c.tracer != nil && c.tracer.Size() >= c.opts.Limit
+	if full {
+		marks.Limit()
 	}
-	c.spans.Collect()
-	if c.run != nil {
-		c.run.write(c.spans, complete)
-		if c.run.over {
-			return
-		}
-	}
-	if complete {
-		c.writeTrace() // which can take long, and so comes before the mark that ends passtime's own time
-		marks.CPU(clock.ProcessCPU())
-		marks.Flushed()
-	} else if c.sleep.fellAsleep() {
-		c.tell(Asleep)
+	times, err := c.spans.Collect(complete) // a reader passes on nothing after the last block
+	run := c.run
+	if run != nil && !(run.check(err) && run.check(run.writeTimes(times))) {
+		return
 	}
 	c.writeTrace()
-	if c.tracer != nil && c.tracer.Size() >= c.opts.Limit {
-		marks.Limit()
-		c.writeTrace()
+	if full {
 		c.stopTracing()
+	}
+	switch {
+	case run == nil || run.over:
+	case complete || run.noted < Limit:
+		run.check(run.writeNotes(run.notes.take(c.spans.Evidence(), run.heap.Take(complete))))
+	default:
+		run.check(run.writeNotes(new(Notes)))
 	}
 }
 
@@ -287,7 +306,7 @@ func (c *Recording) fail(err error) {
 	case errors.Is(err, tracer.ErrGap):
 		c.tell(TraceBroken)
 	default:
-		c.run.fail(err)
+		c.run.check(err)
 	}
 }
 

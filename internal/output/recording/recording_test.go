@@ -8,7 +8,7 @@ import (
 
 func TestFullDiskLeavesANotice(t *testing.T) {
 	f := newRunFiles(t.TempDir())
-	f.fail(&os.PathError{Op: "write", Err: syscall.ENOSPC})
+	f.check(&os.PathError{Op: "write", Err: syscall.ENOSPC})
 	if _, err := os.Stat(f.stem + string(DiskFull)); err != nil || !f.over {
 		t.Errorf("got %v", err)
 	}

@@ -19,6 +19,9 @@ const RunVariable = "PASSTIME_RUN"
 // RunFolder returns that folder, or "" if there is none, as when a shell has outlived its run.
 func RunFolder() string {
 	dir := os.Getenv(RunVariable)
+	if dir == "" {
+		return ""
+	}
 	if _, err := os.Stat(dir); err != nil {
 		return ""
 	}
@@ -28,13 +31,13 @@ func RunFolder() string {
 // The endings of a process's files. They are of no use once the command has read them, but for the trace.
 const (
 	TraceSuffix = ".trace"
-	// TimesSuffix is that of the registry's lifetime as a snapshot, which is replaced at each write. A process may have none.
+	// TimesSuffix is that of a snapshot of all that the registry has timed, which is replaced at each write. A process may have none.
 	TimesSuffix = ".times"
 	// NotesSuffix is that of a line of JSON for each [Notes].
 	NotesSuffix = ".notes"
 )
 
-// runFiles are the files of one process under passtime run, other than its trace.
+// runFiles are the files of one process under passtime run.
 type runFiles struct {
 	stem  string
 	heap  *heap.Reader
@@ -49,23 +52,9 @@ func newRunFiles(dir string) *runFiles {
 
 func (f *runFiles) watchHeap() { f.heap = heap.NewReader(heap.OnePeak) }
 
-func (f *runFiles) write(spans Spans, complete bool) {
-	err := f.add(NotesSuffix, nil) // which fails once the run is over
-	if err == nil {
-		err = f.writeTimes(spans, complete)
-	}
-	if err == nil && (complete || f.noted < Limit) {
-		err = f.writeNotes(f.notes.take(spans.Evidence(), f.heap.Take(complete)))
-	}
-	if err != nil {
-		f.fail(err)
-	}
-}
-
-func (f *runFiles) writeTimes(spans Spans, complete bool) error {
-	text, err := spans.Times(complete)
-	if err != nil || text == nil {
-		return err
+func (f *runFiles) writeTimes(text []byte) error {
+	if text == nil {
+		return nil
 	}
 	if err := os.WriteFile(f.stem+".new", text, 0o666); err != nil {
 		return err
@@ -73,10 +62,14 @@ func (f *runFiles) writeTimes(spans Spans, complete bool) error {
 	return os.Rename(f.stem+".new", f.stem+TimesSuffix)
 }
 
+// writeNotes opens the file even if there is nothing to say, since that fails once the run is over.
 func (f *runFiles) writeNotes(notes *Notes) error {
 	line, err := json.Marshal(notes)
-	if err != nil || string(line) == "{}" {
+	switch {
+	case err != nil:
 		return err
+	case string(line) == "{}":
+		return f.add(NotesSuffix, nil)
 	}
 	f.noted += int64(len(line))
 	return f.add(NotesSuffix, append(line, '\n'))
@@ -93,8 +86,11 @@ func (f *runFiles) add(suffix string, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// fail ends the recording.
-func (f *runFiles) fail(err error) {
+// check ends the recording if there is an error, and reports whether it goes on.
+func (f *runFiles) check(err error) (ok bool) {
+	if err == nil || f.over {
+		return !f.over
+	}
 	f.over = true
 	switch {
 	case errors.Is(err, fs.ErrNotExist): // the run is over
@@ -103,6 +99,7 @@ func (f *runFiles) fail(err error) {
 	default:
 		f.tell(CannotWrite)
 	}
+	return false
 }
 
 func (f *runFiles) tell(n Notice) {

@@ -12,11 +12,9 @@ type Spans interface {
 	SetTraced(traced bool)
 	// Sampled reports whether it has Go's CPU profiler.
 	Sampled() bool
-	// Collect writes a block of what is new into the trace.
-	Collect()
-	// Times returns all that it has timed as a snapshot in JSON. It returns nil if it keeps no sums
-	// or, unless the files are to be complete, if it is too soon for another.
-	Times(complete bool) ([]byte, error)
+	// Collect writes a block of what is new into the trace, and returns all that it has timed as a snapshot in JSON.
+	// That is nil if no sums are kept or, unless the files are to be complete, if it is too soon for another.
+	Collect(complete bool) (times []byte, err error)
 	// Evidence returns what is new of that.
 	Evidence() evidence.Evidence
 	// Synced follows each write to the trace under passtime run, with its path.

@@ -44,9 +44,9 @@ func Start(keep func(generations []byte) error, writerIsSpare bool) (*Tracer, er
 	if writerIsSpare && trace.Start(&t.intake) == nil {
 		return t, nil
 	}
-	// The runtime ends a generation each second unasked, and that must still be there at the next Write. Behind
-	// hundreds of busy goroutines that can be many seconds away, but those add little to the trace.
-	t.flight = trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: 5 * time.Minute, MaxBytes: 8 << 20})
+	// The runtime ends a generation each second unasked, and that must still be there once the next has ended. Behind hundreds
+	// of busy goroutines that can be many seconds away, and a linter's next generation has been seen to take 13 MB.
+	t.flight = trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: 30 * time.Second, MaxBytes: 48 << 20})
 	if t.flight.Start() == nil {
 		return t, nil
 	}

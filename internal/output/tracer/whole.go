@@ -16,7 +16,7 @@ const headerSize = 16
 const (
 	EventBatch        = 1  // followed by varints: the generation, the thread, the time and the size
 	experimentalBatch = 49 // the same, after one more byte
-	endOfGeneration   = 52
+	EndOfGeneration   = 52
 )
 
 // BatchHead is how much of a batch [MeasureBatch] needs.
@@ -31,7 +31,7 @@ func MeasureBatch(data []byte) (head, whole int) {
 	switch {
 	case len(data) == 0:
 		return 0, 0
-	case data[0] == endOfGeneration:
+	case data[0] == EndOfGeneration:
 		return 1, 1
 	case data[0] == experimentalBatch:
 		head = 2
@@ -86,7 +86,7 @@ func wholeSize(file io.ReaderAt) (whole int64, err error) {
 			return whole, nil
 		}
 		at += int64(size)
-		if room[0] == endOfGeneration {
+		if room[0] == EndOfGeneration {
 			whole = at
 		}
 	}

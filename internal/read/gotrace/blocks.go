@@ -1,7 +1,6 @@
 package gotrace
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -13,54 +12,26 @@ import (
 	"github.com/passtime/passtime/internal/record/marks"
 )
 
-// Spans come in blocks, after the events that they lie among. So from passtime's first mark on, events wait
-// until a block says that all spans before them are known. This file turns blocks into changes with the
-// trace's times, and merge.go puts those among the events.
-
-// A logged is a span from a block.
-type logged struct {
-	id       uint64 // rises with each start on a goroutine
-	node     *marks.Node
-	depth    int32
-	attached bool
-
-	// These are set as its changes are applied.
-	ended  bool
-	around *logged // on its goroutine, or else the one that it inherited
-	// detail is its first, until a change gives it another.
-	detail string
-}
-
-// A change is the start or the end of a span, or a new detail of one that is open.
-type change struct {
-	at        trace.Time
-	goroutine trace.GoID
-	span      *logged
-	detail    *string // with marks.KindDetail
-	kind      marks.Kind
-	depth     int32
-}
-
-// compare puts ends before the starts at the same instant, outer spans before inner ones, and siblings in turn.
-func (c change) compare(o change) int {
-	switch {
-	case c.at != o.at:
-		return cmp.Compare(c.at, o.at)
-	case c.kind != o.kind:
-		return cmp.Compare(c.kind, o.kind)
-	}
-	return cmp.Or(cmp.Compare(c.depth, o.depth), cmp.Compare(c.span.id, o.span.id))
-}
+// Spans come in blocks, after the events that they lie among. This file reads as many as it takes to
+// know all spans up to some event, and turns them into changes with the trace's times.
 
 // blocks reads them.
 type blocks struct {
-	progress
-	later []change // those after known
+	raw *rawTrace
+	// first is the time of the first event.
+	first trace.Time
+	// fromWall is what makes a time of the trace's from one of the wall clock's.
+	fromWall int64
+	// pending has the changes that have been read and not yet taken. It lacks none before known.
+	pending pending
+	known   trace.Time
+	// ended says that there is no other block, and err that there was one which is damaged.
+	ended bool
+	err   error
 
-	pieces []byte // nil unless a block has begun
-	nodes  map[uint32]*marks.Node
-	open   map[uint64]openSpan
-	last   reading
+	nodes map[uint32]*marks.Node
+	open  map[uint64]openSpan
+	last  reading // of the last block, or zero
 }
 
 // An openSpan is one that a block has listed as open, with its latest detail.
@@ -75,7 +46,20 @@ type reading struct {
 	at   trace.Time
 }
 
-func newBlocks() blocks { return blocks{nodes: map[uint32]*marks.Node{}, open: map[uint64]openSpan{}} }
+func newBlocks(raw *rawTrace) *blocks {
+	return &blocks{raw: raw, nodes: map[uint32]*marks.Node{}, open: map[uint64]openSpan{}}
+}
+
+// see takes each event as it is read.
+func (b *blocks) see(ev *trace.Event) {
+	if ev.Kind() != trace.EventSync {
+		return
+	}
+	if clocks := ev.Sync().ClockSnapshot; clocks != nil {
+		b.setClock(clocks)
+	}
+	b.known = min(b.known, ev.Time()+trace.Time(time.Second)) // in case the wall clock was set forward
+}
 
 func (b *blocks) setClock(clocks *trace.ClockSnapshot) {
 	// On most systems the trace's clock is the monotonic one, and the snapshot's own reading of it is less exact.
@@ -86,56 +70,79 @@ func (b *blocks) setClock(clocks *trace.ClockSnapshot) {
 	b.fromWall = at - clocks.Wall.UnixNano()
 }
 
-// take takes a mark. If that ends a block, it returns the changes that are now known, in order.
-func (b *blocks) take(m *marks.Mark, at trace.Time) ([]change, error) {
-	b.inBlocks = b.inBlocks || m.InBlocks
-	b.limited = b.limited || m.Kind == marks.KindLimit
-	switch {
-	case m.Kind == marks.KindFirstPiece:
-		b.pieces = []byte(m.Text)
-	case b.pieces == nil: // the trace may have begun in the middle of a block
-	case m.Kind == marks.KindPiece:
-		b.pieces = append(b.pieces, m.Text...)
-	case m.Kind == marks.KindLastPiece:
-		block, err := marks.ParseBlock(b.pieces)
-		b.pieces = nil
-		if err != nil {
-			return nil, err
-		}
-		return b.changesOf(block, at)
+// take returns the next change, unless that is after some time.
+func (b *blocks) take(at trace.Time) (next change, ok bool) {
+	if b.first == 0 || at == b.first { // the trace begins with its own events, also if a span is older
+		b.first = at
+		return next, false
 	}
-	return nil, nil
+	for b.raw.inBlocks && b.known < at && !b.ended {
+		b.err = b.readBlock()
+		b.ended = b.ended || b.err != nil
+	}
+	return b.pending.take(at)
 }
 
-func (b *blocks) changesOf(block *marks.Block, written trace.Time) ([]change, error) {
+// covers reports whether the trace is known up to a time, which has been given to take.
+// After the last block, nothing says which spans the events were in.
+func (b *blocks) covers(at trace.Time) bool {
+	return !b.ended || b.last == (reading{}) || at <= b.last.at
+}
+
+func (b *blocks) readBlock() error {
+	var pieces [][]byte // nil until a block begins, since the trace may have begun in the middle of one
+	for {
+		switch piece, ok := b.raw.nextPiece(); {
+		case !ok:
+			b.ended = true
+			return nil
+		case piece.kind == marks.KindFirstPiece:
+			pieces = [][]byte{piece.data}
+		case pieces == nil:
+		case piece.kind == marks.KindPiece:
+			pieces = append(pieces, piece.data)
+		default:
+			block, err := marks.ParseBlock(slices.Concat(pieces...))
+			if err != nil {
+				return err
+			}
+			return b.add(block)
+		}
+	}
+}
+
+func (b *blocks) add(block *marks.Block) error {
 	for i := range block.Nodes {
 		n := &block.Nodes[i]
 		if n.Parent >= n.ID {
-			return nil, errors.New("a block of spans has a damaged call tree")
+			return errors.New("a block of spans has a damaged call tree")
 		}
 		b.nodes[n.ID] = n
 	}
-	timeOf := b.calibrate(block, written)
+	timeOf := b.calibrate(block)
 	b.known = max(b.known, timeOf(block.Before))
 
-	const usualSize = 10 // of an event, which makes two changes
-	room := len(b.later)
-	for _, c := range block.Ended {
-		room += 2 * len(c.Data) / usualSize
+	// The open spans come first, as one may have ended just after it was seen open.
+	b.pending.add(b.changesOf(block.Open, false, timeOf))
+	for i := range block.Ended {
+		earliest := int64(math.MaxInt64)
+		for e := range block.Ended[i].All() {
+			earliest = min(earliest, e.Start)
+		}
+		b.pending.addLater(timeOf(min(earliest, block.Tick)), func() []change { return b.changesOf(block.Ended[i:i+1], true, timeOf) })
 	}
-	changes := append(make([]change, 0, room), b.later...)
-	// A span may have ended just after it was seen open.
-	for ended, chunks := range [...][]events.Chunk{block.Open, block.Ended} {
-		for i := range chunks {
-			for e := range chunks[i].All() {
-				changes = b.appendChanges(changes, &e, ended == 1, timeOf)
-			}
+	return nil
+}
+
+func (b *blocks) changesOf(chunks []events.Chunk, ended bool, timeOf func(int64) trace.Time) (changes []change) {
+	const usualSize = 10 // of an event, which makes two changes
+	for i := range chunks {
+		changes = slices.Grow(changes, 2*len(chunks[i].Data)/usualSize)
+		for e := range chunks[i].All() {
+			changes = b.appendChanges(changes, &e, ended, timeOf)
 		}
 	}
-	slices.SortFunc(changes, change.compare)
-	due, _ := slices.BinarySearchFunc(changes, b.known, func(c change, known trace.Time) int { return cmp.Compare(c.at, known) })
-	b.later = slices.Clone(changes[due:])
-	return changes[:due], nil
+	return changes
 }
 
 func (b *blocks) appendChanges(changes []change, e *events.Event, ended bool, timeOf func(int64) trace.Time) []change {
@@ -145,7 +152,7 @@ func (b *blocks) appendChanges(changes []change, e *events.Event, ended bool, ti
 	}
 	open, listed := b.open[e.ID]
 	if !listed {
-		open.span = &logged{id: e.ID, node: node, detail: e.Detail, depth: e.Depth, attached: e.Kind == events.Attach}
+		open.span = &logged{id: e.ID, node: node, detail: e.Detail, depth: e.Depth, attached: e.Kind == events.Attach, whole: ended}
 	}
 	start := change{at: timeOf(e.Start), goroutine: trace.GoID(e.Goroutine), span: open.span, kind: marks.KindStart, depth: e.Depth}
 	end := start
@@ -172,10 +179,10 @@ func (b *blocks) appendChanges(changes []change, e *events.Event, ended bool, ti
 
 // calibrate returns what turns the block's ticks into times. The rate between its reading of both clocks and
 // the last block's is the most exact, unless the wall clock was set in between.
-func (b *blocks) calibrate(block *marks.Block, written trace.Time) func(tick int64) trace.Time {
+func (b *blocks) calibrate(block *marks.Block) func(tick int64) trace.Time {
 	// The trace's times are cut to a multiple of this, and so a span must not seem later than they.
 	const grain = 64
-	now := reading{block.Tick, min(trace.Time(block.Wall+b.fromWall), written)}
+	now := reading{block.Tick, trace.Time(block.Wall + b.fromWall)}
 	rate := block.NanosPerTick
 	if b.last != (reading{}) && now.tick > b.last.tick {
 		if since := float64(now.at-b.last.at) / float64(now.tick-b.last.tick); math.Abs(since/rate-1) < 0.02 {

@@ -1,74 +1,54 @@
 package gotrace
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 
 	"golang.org/x/exp/trace"
-
-	"github.com/passtime/passtime/internal/record/marks"
 )
 
-// A batch is some events, and what is known of the spans once those have been read.
+// A batch is the events of some stretch of time, and the changes of spans in it. Each list is in order.
 type batch struct {
-	events []trace.Event
-	// changes has those of a block that ends with the last event, in order.
+	events  []trace.Event
 	changes []change
-	progress
-}
-
-// progress says what has been seen of a trace.
-type progress struct {
-	// inBlocks says that the trace has its spans in blocks, and limited that it ends at its limit on size.
-	inBlocks, limited bool
-	// known is the time before which all changes have been given, or 0 before the first block.
-	known trace.Time
+	// inBlocks says that the trace has its spans in blocks.
+	inBlocks bool
 	// fromWall is what makes a time of the trace's from one of the wall clock's.
 	fromWall int64
 }
 
 // A whole generation is read at once, and this many events bridge that.
-const batchesAhead, batchSize = 64, 1024
+const batchesAhead, batchSize = 32, 1024
 
-// A decoder reads events, and the blocks of spans among them, on a goroutine of its own. An event refers only
+// A decoder reads events, and the spans among them, on a goroutine of its own. An event refers only
 // to tables that are complete, except in its method Task, which must not be called on any other.
 type decoder struct {
 	reader *trace.Reader
-	blocks blocks
+	blocks *blocks
+	// next is the event that has been read, and waits for the changes before it. Its Kind is EventBad if there is none.
+	next trace.Event
 
-	full  chan batch
-	spare chan []trace.Event
-	// room has a value for each block that waits in full, as one may take many times the memory of a batch.
-	room chan struct{}
-	stop chan struct{}
-
-	// These are set before full is closed: what ended the trace early, and what refuses it.
-	fault, err error
+	full, spare chan *batch
+	stop        chan struct{}
+	// fault is what ended the trace. It is set before full is closed.
+	fault error
 }
 
-// decode calls use with each batch, and with a function that takes back the events that it has no more need of.
-// It returns the fault that ended the trace early, if any, or else an error that refuses it, and the call tree.
-func decode(r *trace.Reader, use func(b *batch, done func([]trace.Event)) error) (nodes map[uint32]*marks.Node, fault, err error) {
+// decode calls use with each batch, which is good only until use returns.
+// It returns the fault that ended the trace early, if any, or else an error that refuses it.
+func decode(r *trace.Reader, spans *blocks, use func(*batch) error) (fault, err error) {
 	d := &decoder{
-		reader: r, blocks: newBlocks(), stop: make(chan struct{}),
-		full: make(chan batch, batchesAhead), spare: make(chan []trace.Event, batchesAhead), room: make(chan struct{}, 1),
+		reader: r, blocks: spans,
+		full: make(chan *batch, batchesAhead), spare: make(chan *batch, batchesAhead+2), stop: make(chan struct{}),
 	}
 	go d.run()
-	done := func(events []trace.Event) {
-		select {
-		case d.spare <- events[:0]:
-		default:
-		}
-	}
 	fault = guarded(func() error {
 		for b := range d.full {
-			if b.changes != nil {
-				<-d.room
-			}
-			if err = use(&b, done); err != nil {
+			if err = use(b); err != nil {
 				break
 			}
+			d.spare <- b
 		}
 		return nil
 	})
@@ -78,62 +58,49 @@ func decode(r *trace.Reader, use func(b *batch, done func([]trace.Event)) error)
 	if fault == nil && d.fault != io.EOF { //nolint:errorlint // a wrapped one is a cut
 		fault = d.fault
 	}
-	if err == nil {
-		err = d.err
-	}
-	return d.blocks.nodes, fault, err
+	return fault, cmp.Or(err, spans.err)
 }
 
 func (d *decoder) run() {
 	defer close(d.full)
-	for d.fault == nil && d.err == nil {
-		var b batch
+	for d.fault == nil {
+		var b *batch
 		select {
-		case b.events = <-d.spare:
+		case b = <-d.spare:
+			clear(b.changes)
+			*b = batch{events: b.events[:0], changes: b.changes[:0]}
 		default:
-			b.events = make([]trace.Event, 0, batchSize)
+			b = &batch{events: make([]trace.Event, 0, batchSize)}
 		}
-		d.fault = guarded(func() error { return d.fill(&b) })
-		b.progress = d.blocks.progress
-		if b.changes != nil && !send(d.room, struct{}{}, d.stop) || !send(d.full, b, d.stop) {
+		d.fault = guarded(func() error { return d.fill(b) })
+		b.inBlocks = d.blocks.raw.inBlocks
+		b.fromWall = d.blocks.fromWall
+		select {
+		case d.full <- b:
+		case <-d.stop:
 			return
 		}
 	}
 }
 
-func send[T any](to chan<- T, value T, stop <-chan struct{}) bool {
-	select {
-	case to <- value:
-		return true
-	case <-stop:
-		return false
-	}
-}
-
-func (d *decoder) fill(b *batch) error {
-	for len(b.events) < batchSize && b.changes == nil && d.err == nil {
-		ev, err := d.reader.ReadEvent()
-		if err != nil {
-			return err
+func (d *decoder) fill(b *batch) (err error) {
+	for len(b.events) < batchSize && len(b.changes) < batchSize {
+		if d.next.Kind() == trace.EventBad {
+			if d.next, err = d.reader.ReadEvent(); err != nil {
+				return err
+			}
+			d.blocks.see(&d.next)
 		}
-		b.events = append(b.events, ev)
-		switch ev.Kind() {
-		case trace.EventSync:
-			if clocks := ev.Sync().ClockSnapshot; clocks != nil {
-				d.blocks.setClock(clocks)
-			}
-		case trace.EventLog:
-			log := ev.Log()
-			mark, err := marks.Parse(log.Category, log.Message)
-			if err == nil {
-				b.changes, err = d.blocks.take(&mark, ev.Time())
-			}
-			if !errors.Is(err, marks.ErrNotMark) {
-				d.err = err
-			}
+		if c, ok := d.blocks.take(d.next.Time()); ok {
+			b.changes = append(b.changes, c)
+			continue
 		}
+		if d.blocks.covers(d.next.Time()) {
+			b.events = append(b.events, d.next)
+		}
+		d.next = trace.Event{}
 	}
-	return nil
+	return d.blocks.err
 }
 
 // guarded turns a panic into an error. The reader panics on some damage that it does not expect.

@@ -49,23 +49,34 @@ func (b *builder) mayFold(g *goroutine) bool {
 	return b.now-t.Begin < foldGrain && !wasQueued && !slices.ContainsFunc(g.started, (*cohort).needsPlace)
 }
 
-// carryOver is called as a goroutine blocks. If it has only just woken another, the little that it did since is
-// put before what it does next, and its task is used again. That reports true.
-func (b *builder) carryOver(g *goroutine) bool {
-	if b.graph.Len() <= foldAfter || g.system || g.task == replay.None || g.previous == replay.None {
+// carryOver is called as a goroutine stops. If its task is too little to matter, that is put before
+// what it does next, and is used again. It then reports true.
+func (b *builder) carryOver(g *goroutine, to trace.GoState) bool {
+	if g.task == replay.None {
+		return false
+	}
+	length := b.now - b.graph.Task(g.task).Begin
+	switch {
+	case g.system && to == trace.GoRunnable && length < foldGrain: // the sweeper yields every few microseconds
+	case !g.system && to == trace.GoWaiting && length <= mostCarried && b.isTail(g):
+		b.endPiece(g, b.now)
+	default:
+		return false
+	}
+	g.pieces.carried = length
+	g.unused = g.task
+	g.task = replay.None
+	return true
+}
+
+// isTail reports whether a goroutine's task may be folded, and only follows its waking another.
+func (b *builder) isTail(g *goroutine) bool {
+	if b.graph.Len() <= foldAfter || g.previous == replay.None || slices.ContainsFunc(g.started, (*cohort).needsPlace) {
 		return false
 	}
 	t := b.graph.Task(g.task)
 	before := b.graph.Task(g.previous)
-	isTail := t.Cause == g.previous && before.Kind == replay.Work && before.End() == t.Begin
-	if !isTail || b.now-t.Begin > mostCarried || slices.ContainsFunc(g.started, (*cohort).needsPlace) {
-		return false
-	}
-	b.endPiece(g, b.now)
-	g.pieces.carried = b.now - t.Begin
-	g.unused = g.task
-	g.task = replay.None
-	return true
+	return t.Cause == g.previous && before.Kind == replay.Work && before.End() == t.Begin
 }
 
 // endPiece gives the latest work of a goroutine's task to its span.
@@ -94,4 +105,17 @@ func (b *builder) endPieces(g *goroutine, t *replay.Task) int32 {
 	b.graph.Owed[b.rowOf(label)] -= t.Length
 	g.pieces = pieces{length: -1}
 	return label
+}
+
+// shareLabel follows the start of a span that will have no detail. It takes the label of an earlier one that is no different.
+func (b *builder) shareLabel(id trace.GoID) {
+	g := b.goroutines[id]
+	s := g.innermost()
+	labels := b.graph.Labels
+	if t := s.timer; b.graph.Len() > foldAfter && g.state == trace.GoRunning && t.plain != 0 && labels[t.plain] == labels[s.label] {
+		b.graph.Labels = labels[:s.label]
+		s.label = t.plain
+	} else {
+		t.plain = s.label
+	}
 }

@@ -211,7 +211,7 @@ func (b *builder) stop(g *goroutine, to trace.GoState, word string, at stack) {
 		}
 		return
 	}
-	if to != trace.GoWaiting || !b.carryOver(g) {
+	if !b.carryOver(g, to) {
 		b.closeTask(g, b.now)
 	}
 	switch {

@@ -6,7 +6,6 @@
 package gotrace
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -56,17 +55,15 @@ type Options struct {
 func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 	b := newBuilder(opts)
 	version, _ := strconv.Atoi(string(headerRE.FindSubmatch(head)[1]))
-	if version >= firstWithBatches {
-		src = newUnpairer(src)
-		b.unpaired = true
-	}
-	r, err := trace.NewReader(src)
+	raw := newRawTrace(src, version)
+	b.unpaired = version >= firstWithBatches
+	r, err := trace.NewReader(raw)
 	if err != nil {
 		return nil, versionError(version, err)
 	}
 	m := newMerger(b)
 	defer b.restoreGC()
-	fault, err := m.read(r)
+	fault, err := m.read(r, newBlocks(raw))
 	if err != nil {
 		return nil, err
 	}
@@ -104,25 +101,21 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 }
 
 // read returns the fault that ended the trace early, if any, or else an error that refuses it.
-func (m *merger) read(r *trace.Reader) (fault, err error) {
-	const manyTasks = 1 << 18
-	m.recorded.Nodes, fault, err = decode(r, func(b *batch, done func([]trace.Event)) error {
+func (m *merger) read(r *trace.Reader, spans *blocks) (fault, err error) {
+	const manyTasks = 1 << 17
+	fault, err = decode(r, spans, func(b *batch) error {
 		switch tasks := m.builder.graph.Len(); {
 		case tasks > replay.MostTasks:
 			return fmt.Errorf("the execution trace has more than the limit of %d million stretches of work: trace a shorter run",
 				replay.MostTasks/1_000_000)
 		case tasks > manyTasks && m.builder.gcPercent == nil:
 			// The graph holds no pointers, so collecting often is cheap, and the reader's garbage would double it.
-			m.builder.gcPercent = new(debug.SetGCPercent(20))
+			m.builder.gcPercent = new(debug.SetGCPercent(15))
 		}
-		m.add(b, done)
-		return nil
+		return m.add(b)
 	})
-	if err == nil {
-		fault = cmp.Or(fault, guarded(func() error {
-			m.finish()
-			return nil
-		}))
+	if spans.last != (reading{}) {
+		m.recorded.Nodes = spans.nodes
 	}
 	return fault, err
 }

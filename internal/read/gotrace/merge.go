@@ -5,21 +5,17 @@ import (
 
 	"golang.org/x/exp/trace"
 
+	"errors"
+
 	"github.com/passtime/passtime/internal/record/marks"
 )
-
-// mostWaiting bounds the batches of events that wait for a block. The program's own trace may go on
-// after passtime has stopped writing them.
-const mostWaiting = 1024
 
 // A merger gives a builder a trace's events and marks, with the spans of its blocks among them.
 type merger struct {
 	builder *builder
-	progress
-
-	waiting [][]trace.Event
-	next    int // in the first of those
-	changes [][]change
+	// batch is the one that is being passed on.
+	*batch
+	applied int // of its changes
 	now     trace.Time
 
 	goroutines map[trace.GoID]*openSpans
@@ -38,86 +34,50 @@ func newMerger(b *builder) *merger {
 	return &merger{builder: b, goroutines: map[trace.GoID]*openSpans{}}
 }
 
-// add takes the next batch, and gives done any events that it has passed on.
-func (m *merger) add(b *batch, done func([]trace.Event)) {
-	m.progress = b.progress
-	m.builder.limited = b.limited
-	m.waiting = append(m.waiting, b.events)
-	if len(b.changes) > 0 {
-		m.changes = append(m.changes, b.changes)
-	}
-	if m.inBlocks && len(m.waiting) < mostWaiting {
-		m.release(m.known, done)
-	} else {
-		m.release(math.MaxInt64, done)
-	}
-}
-
-// finish takes the end of the trace. After the last block, nothing says which spans the events were in.
-func (m *merger) finish() {
-	if m.known == 0 {
-		m.release(math.MaxInt64, func([]trace.Event) {})
-		return
-	}
-	for _, batch := range m.waiting {
-		for i := m.next; i < len(batch); i++ {
-			m.noteOwnTime(&batch[i])
-			m.noteHeap(&batch[i])
+// add passes on the next batch. It returns an error for a mark that is damaged, or of a newer version.
+func (m *merger) add(b *batch) error {
+	m.batch = b
+	m.applied = 0
+	for i := range b.events {
+		ev := &b.events[i]
+		m.applyChanges(ev.Time())
+		if err := m.event(ev); err != nil {
+			return err
 		}
-		m.next = 0
 	}
+	m.applyChanges(math.MaxInt64)
+	return nil
 }
 
-// release passes on the events up to a time.
-func (m *merger) release(until trace.Time, done func([]trace.Event)) {
-	for len(m.waiting) > 0 {
-		batch := m.waiting[0]
-		for ; m.next < len(batch); m.next++ {
-			ev := &batch[m.next]
-			if ev.Time() > until {
-				m.applyChanges(until)
-				return
-			}
-			m.applyChanges(ev.Time())
-			m.event(ev)
-		}
-		done(batch)
-		m.waiting[0] = nil
-		m.waiting = m.waiting[1:]
-		m.next = 0
-	}
-}
-
-func (m *merger) event(ev *trace.Event) {
+func (m *merger) event(ev *trace.Event) error {
 	m.now = ev.Time()
 	m.builder.event(ev)
 	if m.inBlocks {
 		m.observe(ev)
 	}
 	if ev.Kind() != trace.EventLog {
-		return
+		return nil
 	}
 	log := ev.Log()
 	switch mark, err := marks.Parse(log.Category, log.Message); {
-	case err != nil, mark.IsPiece():
+	case errors.Is(err, marks.ErrNotMark), mark.IsPiece():
+	case err != nil:
+		return err
 	case mark.Kind == marks.KindCall, mark.Kind == marks.KindReturn:
 		m.takeCall(ev, &mark)
 	default:
+		m.noteOwnTime(&mark)
 		m.builder.mark(ev.Time(), ev.Goroutine(), mark)
 	}
+	return nil
 }
 
-// applyChanges passes on those up to a time. One that is older than the last event happens now.
+// applyChanges passes on the batch's up to a time. One that is older than the last event happens now.
 func (m *merger) applyChanges(until trace.Time) {
-	for m.now != 0 && len(m.changes) > 0 && m.changes[0][0].at <= until {
-		c := &m.changes[0][0]
+	for ; m.applied < len(m.changes) && m.changes[m.applied].at <= until; m.applied++ {
+		c := &m.changes[m.applied]
 		m.now = max(m.now, c.at)
 		m.apply(c)
-		m.changes[0] = m.changes[0][1:]
-		if len(m.changes[0]) == 0 {
-			m.changes[0] = nil
-			m.changes = m.changes[1:]
-		}
 	}
 }
 
@@ -143,6 +103,9 @@ func (m *merger) apply(c *change) {
 		m.recorded.Flushed = false
 		m.builder.mark(m.now, c.goroutine, span.start())
 		if span.detail == "" {
+			if span.whole {
+				m.builder.shareLabel(c.goroutine)
+			}
 			return
 		}
 		mark.Kind = marks.KindDetail

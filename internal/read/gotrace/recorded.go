@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/exp/trace"
 
+	"cmp"
+
 	"github.com/passtime/passtime/internal/record/marks"
 	"github.com/passtime/passtime/internal/sampler/place"
 )
@@ -25,17 +27,16 @@ type Recorded struct {
 	// Leaks has the innermost spans of the goroutines that exited with any open.
 	Leaks []Leak
 
-	// Flushed says that no span started after the last Flush, and FlushTime and FlushCPU are what that took.
-	Flushed             bool
-	FlushTime, FlushCPU time.Duration
-	flushedAt           trace.Time
-	latestCPU           time.Duration
-	beforeFlush         int // how many of the samples came
+	// Flushed says that no span started after the last Flush.
+	Flushed bool
+
+	flushedAt   trace.Time
+	beforeFlush int // how many of the samples came
 }
 
 // result returns what was recorded, or nil if the trace has no blocks.
 func (m *merger) result() *Recorded {
-	if m.known == 0 {
+	if m.recorded.Nodes == nil {
 		return nil
 	}
 	m.chargeUnreturned()
@@ -91,55 +92,28 @@ func (m *merger) observe(ev *trace.Event) {
 	case trace.EventStackSample:
 		span := m.spanOn(ev.Goroutine())
 		r.Samples = append(r.Samples, Sample{Stack: m.frames(ev.Stack()), span: span, Ended: span != nil && span.ended})
-	case trace.EventLog:
-		m.noteOwnTime(ev)
-	default:
-		m.noteHeap(ev)
-	}
-}
-
-// noteHeap follows the size of the heap, which a collection sets to what it has marked just before it ends.
-func (m *merger) noteHeap(ev *trace.Event) {
-	switch ev.Kind() {
-	case trace.EventMetric:
+	case trace.EventMetric: // a collection sets the size of the heap to what it has marked, just before it ends
 		if metric := ev.Metric(); metric.Name == "/memory/classes/heap/objects:bytes" {
 			m.scratch.objects = int64(metric.Value.Uint64())
 		}
 	case trace.EventRangeEnd:
 		if ev.Range().Name == "GC concurrent mark phase" {
-			m.recorded.PeakHeap = max(m.recorded.PeakHeap, m.scratch.objects)
+			r.PeakHeap = max(r.PeakHeap, m.scratch.objects)
 		}
 	}
 }
 
 // noteOwnTime takes the marks of CPU time and of Flush.
-func (m *merger) noteOwnTime(ev *trace.Event) {
-	if ev.Kind() != trace.EventLog {
-		return
-	}
-	r := &m.recorded
-	log := ev.Log()
-	switch mark, _ := marks.Parse(log.Category, log.Message); mark.Kind { // it has been checked
-	case marks.KindCPU:
-		if r.LastCPU == 0 {
-			r.FirstCPU = mark.CPU
-		}
-		if !r.Flushed {
-			r.LastCPU = mark.CPU
-		}
-		r.latestCPU = mark.CPU
-	case marks.KindFlush:
-		if !r.Flushed {
-			r.FlushTime = 0
-			r.beforeFlush = len(r.Samples)
-		}
+func (m *merger) noteOwnTime(mark *marks.Mark) {
+	switch r := &m.recorded; {
+	case r.Flushed:
+	case mark.Kind == marks.KindCPU:
+		r.FirstCPU = cmp.Or(r.FirstCPU, mark.CPU)
+		r.LastCPU = mark.CPU
+	case mark.Kind == marks.KindFlush:
 		r.Flushed = true
-		r.flushedAt = ev.Time()
-	case marks.KindFlushed:
-		if r.flushedAt != 0 {
-			r.FlushTime += ev.Time().Sub(r.flushedAt)
-			r.FlushCPU = r.latestCPU - r.LastCPU
-		}
+		r.flushedAt = m.now
+		r.beforeFlush = len(r.Samples)
 	}
 }
 

@@ -84,7 +84,7 @@ func TestUnpairerChangesOnlyRegions(t *testing.T) {
 			}
 			events = append(events, fmt.Sprint(what, " ", ev.Goroutine(), " ", ev.Time()))
 		}
-		_, fault, _ := decode(r, func(b *batch, _ func([]exptrace.Event)) error {
+		fault, _ := decode(r, newBlocks(new(rawTrace)), func(b *batch) error {
 			for i := range b.events {
 				note(&b.events[i])
 			}
@@ -97,7 +97,7 @@ func TestUnpairerChangesOnlyRegions(t *testing.T) {
 	}
 	for _, data := range [][]byte{busy, fixture(t)} {
 		want := list(bytes.NewReader(data), new(builder))
-		if got := list(newUnpairer(bytes.NewReader(data)), &builder{unpaired: true}); !slices.Equal(got, want) {
+		if got := list(newRawTrace(bytes.NewReader(data), newestKnown), &builder{unpaired: true}); !slices.Equal(got, want) {
 			t.Errorf("%d events differ from the %d in the trace", len(got), len(want))
 		}
 	}

@@ -13,7 +13,9 @@ import (
 
 // A timer is what the schedule does not say of a row that is a span's.
 type timer struct {
-	row            int32
+	row int32
+	// plain is the label of a run that had no detail, or 0.
+	plain          int32
 	count          int64
 	total, elapsed time.Duration
 	slowest        snapshot.Slowest

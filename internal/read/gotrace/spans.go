@@ -133,7 +133,7 @@ func (b *builder) beginSpan(g *goroutine, name schedule.Name, depth int, attache
 		label.Parent = parent.label
 	}
 	b.nest(s, parent)
-	s.label = b.addLabel(label)
+	s.label = b.addLabel(label) // the last, for shareLabel
 	if len(g.open) == 0 {
 		g.lane = b.takeLane()
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/passtime/passtime/internal/read/gotrace"
 	"github.com/passtime/passtime/internal/record"
 	"github.com/passtime/passtime/internal/record/stacks"
+	"github.com/passtime/passtime/internal/sampler/evidence"
 	"github.com/passtime/passtime/internal/sampler/heap"
 	"github.com/passtime/passtime/internal/sampler/place"
 	"github.com/passtime/passtime/report"
@@ -60,7 +61,7 @@ func (p *process) addSamples(notes []recording.Notes) {
 		sample := &recorded.Samples[i]
 		node, input := sample.Owner()
 		owner := place.Owner{Node: nodes[node], Input: input, Ended: sample.Ended}
-		owned = append(owned, place.Sample{Owner: owner, Stack: folder.StackOf(sample.Stack), CPU: recording.SamplePeriod})
+		owned = append(owned, place.Sample{Owner: owner, Stack: folder.StackOf(sample.Stack), CPU: evidence.SamplePeriod})
 	}
 	used := recorded.LastCPU
 	if !recorded.Flushed { // the trace may have ended long before the process did
@@ -78,8 +79,12 @@ func (p *process) addSamples(notes []recording.Notes) {
 	p.Snapshot.ProcessCPU = max(0, used-own)
 	p.shareSources()
 	if recorded.Flushed {
-		p.Own = recorded.FlushTime
-		p.OwnCPU += recorded.FlushCPU
+		for i := range notes {
+			if cost := notes[i].Flush; cost.FromCPU >= recorded.LastCPU {
+				p.Own += cost.Elapsed
+				p.OwnCPU += cost.CPU
+			}
+		}
 		flush.AddNeverEnded(p.Snapshot)
 	}
 }
@@ -116,12 +121,13 @@ func wholeHeap(notes []recording.Notes, peak int64, folder *place.Folder) *heap.
 		for _, bytes := range n.Allocated {
 			allocated[bytes[0]] += bytes[1]
 		}
+		whole.Total = max(whole.Total, n.Total)
 		whole.Unsampled += n.Unsampled
 		whole.RateChanged = whole.RateChanged || n.RateChanged
 		peak = max(peak, n.PeakHeap)
 		if len(n.Peak) > 0 {
 			parts = n.Peak
-			partsOf = n.PeakHeap
+			partsOf = n.PartsOf
 		}
 	}
 	for i, bytes := range allocated {

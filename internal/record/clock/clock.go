@@ -72,6 +72,22 @@ func (c Clock) Now() int64 {
 	return c.read()
 }
 
+// NowAndWall returns the current tick, and [Wall] at that instant. It takes the closest of a few pairs
+// of readings, as any may be interrupted.
+func (c Clock) NowAndWall() (tick, wall int64) {
+	var closest int64
+	for try := range 4 {
+		before := c.Now()
+		now := Wall()
+		if gap := c.Now() - before; try == 0 || gap < closest {
+			closest = gap
+			tick = before + gap/2
+			wall = now
+		}
+	}
+	return tick, wall
+}
+
 // Rate returns the length of a tick.
 func (c Clock) Rate() Rate {
 	if c.read == nil {

@@ -7,7 +7,7 @@
 //	p CPUS ID       the process, and how many cores it may use
 //	c NANOSECONDS   the process's CPU time so far
 //	f               the program called Flush, and may be done
-//	g               passtime has done what that asked for
+//	g               in some files, passtime has done what that asked for; readers pass over it
 //	x               the trace ends here, at its limit, and the process runs on
 //	)               the goroutine's innermost call has returned
 //
@@ -50,7 +50,7 @@ const (
 	KindProcess Kind = 'p'
 	KindCPU     Kind = 'c'
 	KindFlush   Kind = 'f'
-	KindFlushed Kind = 'g'
+	kindFlushed Kind = 'g'
 	KindLimit   Kind = 'x'
 
 	KindCall   Kind = '('
@@ -75,9 +75,6 @@ func CPU(used time.Duration) { log(KindCPU, " "+strconv.FormatInt(int64(used), 1
 
 // Flush marks that the calling goroutine is about to write the reports.
 func Flush() { log(KindFlush, "") }
-
-// Flushed marks the end of passtime's own work for a Flush.
-func Flushed() { log(KindFlushed, "") }
 
 // Limit marks that the trace is about to be stopped for its size, while the process runs on.
 func Limit() { log(KindLimit, "") }

@@ -63,7 +63,7 @@ func Parse(cat, message string) (Mark, error) {
 		m.CPU = time.Duration(f.number(1 << 62))
 	case KindFirstPiece, KindPiece, KindLastPiece:
 		m.Text = message[1:]
-	case KindFlush, KindFlushed, KindLimit, KindReturn:
+	case KindFlush, kindFlushed, KindLimit, KindReturn:
 	default:
 		f.bad = true
 	}

@@ -35,6 +35,9 @@ type Batch struct {
 	// Unfinished has the events of the open spans, so each that started before Before is in this batch or an earlier one.
 	Unfinished []events.Event
 	Before     int64
+	// Tick is when the collecting began, and Wall is that in Unix nanoseconds. Before is earlier only if a stack held it back.
+	// All three are 0 on a clock of the program's own.
+	Tick, Wall int64
 }
 
 // An Open is an open frame.
@@ -50,26 +53,41 @@ type Open struct {
 
 // Collect takes what has been recorded, holding up one stack at a time. It visits the
 // stores in the direction that tallies move, so it misses none that were there before.
-func (r *Recorder) Collect() *Batch {
+func (r *Recorder) Collect() *Batch { return r.collect(true) }
+
+// CollectReady leaves for a later batch any stack whose owner was preempted in a transition. Among hundreds of busy
+// goroutines there is nearly always one, and its next turn can be seconds away.
+func (r *Recorder) CollectReady() *Batch { return r.collect(false) }
+
+func (r *Recorder) collect(waits bool) *Batch {
 	b := &Batch{Rate: 1, Tallies: map[*Node]*Tally{}}
 	all := newStore()
 	if c := r.config.Load(); !c.wall.IsZero() {
 		c.clock.Resume(c.origin)
 		if !c.fake {
-			b.Before = c.clock.Now()
+			b.Tick, b.Wall = c.clock.NowAndWall()
+			b.Before = b.Tick
 		}
 	}
-	for _, s := range r.stacks() {
-		if s.owner.Load() != 0 {
-			s.collect(b, &all)
-		} else {
+	for _, s := range r.pool.stacks() {
+		switch {
+		case s.owner.Load() == 0:
 			s.holdBack(b)
+		case waits || s.isReady():
+			s.collect(b, &all)
+		default:
+			b.Before = min(b.Before, s.collected.Load())
 		}
 	}
 	pause := r.Pause() // not r.Lock: resuming takes the caller's stack, which comes before a store
 	for i := len(r.pool.processors) - 1; i >= 0; i-- {
 		p := &r.pool.processors[i]
-		p.mu.Lock()
+		if waits {
+			p.mu.Lock()
+		} else if !p.mu.TryLock() {
+			b.Before = 0
+			continue
+		}
 		p.store.moveTo(&all)
 		if p.store.cells.count > freeCells {
 			p.store = newStore()
@@ -108,11 +126,15 @@ func (r *Recorder) Collect() *Batch {
 	return b
 }
 
-// stacks lists all stacks, some of which may have no owner.
-func (r *Recorder) stacks() []*stack {
-	r.Lock(&r.pool.mu)
-	defer r.pool.mu.Unlock()
-	return r.pool.sweep()
+// isReady reports whether the lock is free, or comes free in the time that a transition takes.
+func (s *stack) isReady() bool {
+	const looks = 2000
+	for range looks {
+		if s.word.Load() != locked {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *stack) collect(b *Batch, to *store) {
@@ -135,9 +157,12 @@ func (s *stack) collect(b *Batch, to *store) {
 
 // holdBack keeps the promise of Before for a span that has ended, but has no event yet.
 func (s *stack) holdBack(b *Batch) {
+	before := b.Tick
 	if s.awaited.Load() > 0 {
-		b.Before = min(b.Before, s.awaitedFrom.Load())
+		before = min(before, s.awaitedFrom.Load())
 	}
+	s.collected.Store(before)
+	b.Before = min(b.Before, before)
 }
 
 func (s *stack) listOpen(b *Batch) {

@@ -140,7 +140,7 @@ func (r *Recorder) LabelsReplaced() bool { return r.labelsReplaced.Swap(false) }
 // own goroutines can label the others. The result reports whether any of those lacked labels at its last call.
 func (r *Recorder) LabelOpenSpans() (lacked func() bool) {
 	var unlabelled []*stack
-	for _, s := range r.stacks() {
+	for _, s := range r.pool.stacks() {
 		s.lock()
 		if s.lacksLabels() && s.calledByOwner() {
 			s.label(s.top.timed, r.loadMode())

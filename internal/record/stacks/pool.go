@@ -25,7 +25,11 @@ type pool struct {
 	idle       sync.Pool
 	_          [cacheLine]byte
 
-	// mu is taken only to make a stack, and to list them.
+	// newest is the last of all lanes that were ever made.
+	newest atomic.Pointer[lane]
+
+	// mu is taken only to give out lanes and to take them back. Whoever is preempted with it, or made to help the
+	// collector, holds up each new goroutine until its next turn. So little is allocated under it, and no reader waits for it.
 	mu        sync.Mutex
 	lanes     []*lane // those that had a stack at the last sweep, or since
 	freeLanes []*lane
@@ -43,10 +47,19 @@ type processor struct {
 // A lane outlives its stack, so that the next can go on with no overlap in time or ids.
 type lane struct {
 	number int
-	stack  weak.Pointer[stack] // guarded by pool.mu; the table holds those that have owners
+	older  *lane
+	stack  atomic.Pointer[weak.Pointer[stack]] // nil while it has none; the table holds those that have owners
 	last   stdatomic.Int64
 	serial stdatomic.Uint64
 	cells  atomic.Int32 // what the stack has drawn on Recorder.cells
+}
+
+// current returns the lane's stack, or nil.
+func (l *lane) current() *stack {
+	if handle := l.stack.Load(); handle != nil {
+		return handle.Value()
+	}
+	return nil
 }
 
 func (p *pool) init(r *Recorder) {
@@ -179,25 +192,33 @@ func (p *processor) emptyInto(first *processor) {
 
 // create returns a new stack, locked, or nil past the limit.
 func (p *pool) create() *stack {
+	s := newStack(p.rec)
+	s.word.Store(locked)
+	handle := new(weak.Make(s))
+	l := new(lane)
+
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.makeRoom() {
 		return nil
 	}
-	var l *lane
 	if n := len(p.freeLanes); n > 0 {
 		l = p.freeLanes[n-1]
 		p.freeLanes = p.freeLanes[:n-1]
 	} else {
-		l = &lane{number: len(p.lanes) + 1}
+		l.number = len(p.lanes) + 1
 		l.last.Store(p.rec.config.Load().origin)
+		l.older = p.newest.Load()
+		p.newest.Store(l)
 	}
 	if old := p.rec.table.Load(); 4*len(p.lanes) >= len(old.slots) {
 		p.growTable(old)
 	}
-	s := newStack(p.rec, l)
-	s.word.Store(locked)
-	l.stack = weak.Make(s)
+	s.lane = l
+	s.last = l.last.Load()
+	s.serial = l.serial.Load()
+	s.noted = s.serial
+	l.stack.Store(handle)
 	p.lanes = append(p.lanes, l)
 	return s
 }
@@ -220,13 +241,32 @@ func (p *pool) growTable(old *table) {
 func (p *pool) sweep() []*stack {
 	all := make([]*stack, 0, len(p.lanes))
 	p.lanes = slices.DeleteFunc(p.lanes, func(l *lane) bool {
-		if s := l.stack.Value(); s != nil {
+		if s := l.current(); s != nil {
 			all = append(all, s)
 			return false
 		}
+		l.stack.Store(nil)
 		p.rec.cells.Sub(l.cells.Swap(0))
 		p.freeLanes = append(p.freeLanes, l)
 		return true
 	})
+	return all
+}
+
+// stacks lists all stacks, some of which may have no owner.
+func (p *pool) stacks() (all []*stack) {
+	anyGone := false
+	for l := p.newest.Load(); l != nil; l = l.older {
+		if s := l.current(); s != nil {
+			all = append(all, s)
+		} else if l.stack.Load() != nil {
+			anyGone = true
+		}
+	}
+	if anyGone && p.mu.TryLock() {
+		defer p.mu.Unlock()
+		p.sweep()
+	}
+	slices.Reverse(all)
 	return all
 }

@@ -4,7 +4,6 @@ import (
 	"runtime"
 	"sync"
 	"time"
-	"weak"
 
 	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/internal/record/goroutine"
@@ -59,7 +58,7 @@ func (p *pool) reclaim(all []*stack, plenty bool) {
 // FindExited looks for the goroutines that have exited with a span open. No collection charges
 // those spans any further time, but another goroutine may still end them.
 func (r *Recorder) FindExited() {
-	all := r.stacks()
+	all := r.pool.stacks()
 	defer r.Pause().Resume()
 	var busy []*stack
 	for _, s := range all {
@@ -128,7 +127,7 @@ func (s *stack) drop() {
 		s.retire()
 	}
 	s.dropped = true
-	s.lane.stack = weak.Pointer[stack]{}
+	s.lane.stack.Store(nil)
 	s.root.next = nil
 	s.store = newStore()
 	s.todo = 0

@@ -52,6 +52,8 @@ type stack struct {
 	// Both are raised under the lock, and the count falls only once the event can be collected.
 	awaited     stdatomic.Int32
 	awaitedFrom stdatomic.Int64
+	// Each span that started before this tick has been in a batch.
+	collected stdatomic.Int64
 
 	store
 	keptCells int    // how many the last compaction left
@@ -59,12 +61,11 @@ type stack struct {
 	root      frame  // beneath the first; what it is charged is never read
 }
 
-func newStack(r *Recorder, l *lane) *stack {
-	s := &stack{rec: r, lane: l, last: l.last.Load(), serial: l.serial.Load(), store: newStore()}
+func newStack(r *Recorder) *stack {
+	s := &stack{rec: r, store: newStore()}
 	s.top = &s.root
 	s.root.timed = &s.root
 	s.root.cell = r.tree.rootCell
-	s.noted = s.serial
 	s.labels.Replaced = &r.labelsReplaced
 	s.labelled.Names = Place.names
 	return s

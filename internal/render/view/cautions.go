@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/passtime/passtime/internal/analyze/figures"
 	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/sampler/evidence"
 	"github.com/passtime/passtime/internal/snapshot"
 )
 
@@ -57,9 +57,9 @@ func (v *View) cautionOnSamples() string {
 	case v.far(v.ProcessCPU, cpu, 1.25):
 		return fmt.Sprintf("Samples cover only %s of the %s of CPU time that was used: the profiler did not run throughout.",
 			units.Duration(cpu), units.Duration(v.ProcessCPU))
-	case cpu < enoughSamples*figures.SamplePeriod:
+	case cpu < enoughSamples*evidence.SamplePeriod:
 		return fmt.Sprintf("There are too few samples to trust: about %d, one for each 10ms of CPU time. "+
-			"Time more work, or merge several runs.", cpu.Round(figures.SamplePeriod)/figures.SamplePeriod)
+			"Time more work, or merge several runs.", cpu.Round(evidence.SamplePeriod)/evidence.SamplePeriod)
 	case 4*v.Unplaced.CPU() > cpu:
 		return units.Share(v.Unplaced.CPU(), cpu) + " of the CPU time could not be placed in any pass, so the ranking may be wrong."
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/passtime/passtime/internal/render/clean"
 	"github.com/passtime/passtime/internal/render/layout"
 	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/sampler/evidence"
 	"github.com/passtime/passtime/internal/snapshot"
 	"github.com/passtime/passtime/internal/snapshot/llvm"
 	"github.com/passtime/passtime/internal/snapshot/tracefmt"
@@ -108,7 +109,7 @@ func (v *View) Remarks() (lines []string) {
 			"an iterator's%s. Start a span, or Attach to one, around each of their jobs.", units.Duration(outlived), parts))
 	}
 	rest := v.Unplaced.CPU() - outlived
-	if rest >= enoughSamples*figures.SamplePeriod/10 && float64(rest) >= 5*worthSaying*float64(v.Sum.CPU()) {
+	if rest >= enoughSamples*evidence.SamplePeriod/10 && float64(rest) >= 5*worthSaying*float64(v.Sum.CPU()) {
 		lines = append(lines, units.Duration(rest)+" is (unplaced) as no sample says whose it is. "+
 			"Threads that live only briefly, or that C code starts, are sampled too seldom.")
 	}

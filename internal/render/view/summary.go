@@ -18,6 +18,7 @@ import (
 	"github.com/passtime/passtime/internal/render/layout"
 	"github.com/passtime/passtime/internal/render/phrase"
 	"github.com/passtime/passtime/internal/render/units"
+	"github.com/passtime/passtime/internal/sampler/evidence"
 	"github.com/passtime/passtime/internal/snapshot"
 )
 
@@ -131,7 +132,7 @@ func (v *View) summaryRows() (rows []summaryRow) {
 // answersWithoutSamples reports whether there are too few to rank by, and the schedule needs none for its verdict.
 func (v *View) answersWithoutSamples() bool {
 	fix := v.verdict().Fix
-	return fix != nil && v.Sampled && v.Sum.CPU() < enoughSamples*figures.SamplePeriod
+	return fix != nil && v.Sampled && v.Sum.CPU() < enoughSamples*evidence.SamplePeriod
 }
 
 // matters reports whether a row is worth a line of its own.

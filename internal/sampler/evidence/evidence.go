@@ -4,6 +4,9 @@ package evidence
 
 import "time"
 
+// SamplePeriod is the CPU time between two samples.
+const SamplePeriod = 10 * time.Millisecond
+
 // An Extent is where in the code one run started and ended. Allocations carry no labels, only a
 // call stack, and this tells which call stacks lie inside the run.
 type Extent struct {

@@ -26,20 +26,21 @@ type Gatherer struct {
 	// extents counts those of each timer, and byNode has the same counts for the nodes that have had a run.
 	extents    *xsync.MapOf[*stacks.Timer, *atomic.Int32]
 	byNode     *xsync.MapOf[*stacks.Node, *atomic.Int32]
+	children   atomic.Int64 // their CPU time
 	childrenAt atomic.Int64 // when children was last read, by [stacks.Stretch.End]
 
-	mu       sync.Mutex
-	fresh    Evidence
-	children time.Duration
+	mu    sync.Mutex
+	fresh Evidence
 }
 
 // NewGatherer returns one that leaves out the children that have been waited for already.
 func NewGatherer() *Gatherer {
-	return &Gatherer{
-		extents:  xsync.NewMapOf[*stacks.Timer, *atomic.Int32](),
-		byNode:   xsync.NewMapOf[*stacks.Node, *atomic.Int32](),
-		children: clock.ChildrenCPU(),
+	g := &Gatherer{
+		extents: xsync.NewMapOf[*stacks.Timer, *atomic.Int32](),
+		byNode:  xsync.NewMapOf[*stacks.Node, *atomic.Int32](),
 	}
+	g.children.Store(int64(clock.ChildrenCPU()))
+	return g
 }
 
 // Take returns what is new.
@@ -108,19 +109,19 @@ func (g *Gatherer) Charged(stretch stacks.Stretch) {
 
 // readChildren gives what children have used since the last reading to the node that whose returns.
 func (g *Gatherer) readChildren(whose func() *stacks.Node) {
-	used := clock.ChildrenCPU()
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if used <= g.children {
+	used := int64(clock.ChildrenCPU())
+	before := g.children.Load()
+	if used <= before || !g.children.CompareAndSwap(before, used) {
 		return
 	}
 	var id uint32
 	if n := whose(); n != nil {
 		id = n.ID
 	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
 	if g.fresh.Children == nil {
 		g.fresh.Children = map[uint32]time.Duration{}
 	}
-	g.fresh.Children[id] += used - g.children
-	g.children = used
+	g.fresh.Children[id] += time.Duration(used - before)
 }

@@ -32,6 +32,8 @@ type Allocation struct {
 // A Reading is what has happened since the last.
 type Reading struct {
 	Allocated []Allocation `json:"allocated,omitempty"`
+	// Total, unless it is 0, is the bytes that Allocated and Unsampled would add up to if the profile did not lag.
+	Total int64 `json:"total,omitempty"`
 	// Unsampled is the bytes from while the profile cannot be trusted.
 	Unsampled   int64 `json:"unsampled,omitempty"`
 	RateChanged bool  `json:"rate_changed,omitempty"`
@@ -39,6 +41,8 @@ type Reading struct {
 	// PeakHeap is the largest live heap that a collection was seen to find, and Peak has its parts if they are known.
 	PeakHeap int64        `json:"peak_heap,omitempty"`
 	Peak     []Allocation `json:"peak,omitempty"`
+	// PartsOf is, with OnePeak, the live heap that Peak has the parts of. It may be an earlier and lower one.
+	PartsOf int64 `json:"parts_of,omitempty"`
 	// MayBeHigher says that a collection went unseen which can have found much more.
 	MayBeHigher bool `json:"-"`
 }
@@ -115,7 +119,7 @@ type Peaks int
 const (
 	// EachPeak gives each reading that of its own interval.
 	EachPeak Peaks = iota
-	// OnePeak gives a reading the highest so far, if its parts are new or the reading is complete.
+	// OnePeak gives a reading the highest so far, if its parts are new or the reading is complete. Its Total is from the start too.
 	OnePeak
 )
 
@@ -296,7 +300,11 @@ func isClosed(c <-chan struct{}) bool {
 
 // Take returns what is new. Only if it is to be complete may it force a collection.
 func (h *Reader) Take(complete bool) (r Reading) {
-	h.mu.Lock()
+	if complete || h.peaks == EachPeak {
+		h.mu.Lock()
+	} else if !h.mu.TryLock() { // the watcher may be waiting for its turn, and a later reading loses nothing
+		return r
+	}
 	defer h.mu.Unlock()
 	h.afterCollection()
 	now := h.metrics()
@@ -310,6 +318,8 @@ func (h *Reader) Take(complete bool) (r Reading) {
 		h.lowered = false
 		h.restart(h.metrics())
 	case h.rate <= 0:
+	case complete && isCrowded():
+		r.Total = now.allocated - h.taken.allocated
 	case complete && h.worthCollecting(now):
 		h.collect()
 		r.Allocated = h.fresh()
@@ -322,9 +332,11 @@ func (h *Reader) Take(complete bool) (r Reading) {
 		h.taken.cycles = now.cycles
 	}
 	if h.peaks == OnePeak {
+		r.Total = now.allocated - h.first.allocated
 		if complete || h.peak.live > h.given {
 			h.given = h.peak.live
-			r.PeakHeap = h.peak.live
+			r.PeakHeap = h.highest
+			r.PartsOf = h.peak.live
 			r.Peak = h.held()
 		}
 		return r
@@ -341,6 +353,15 @@ func (h *Reader) worthCollecting(now heapMetrics) bool {
 	const bytesPerBucket = 8 << 10
 	cost := max(bytesPerBucket*int64(len(h.buckets)), now.live/32)
 	return h.awaited.cycles != 0 || now.allocated-h.taken.allocated >= min(cost, (now.allocated-h.first.allocated)/50)
+}
+
+// isCrowded reports whether many goroutines are waiting for a processor. A forced collection
+// yields to them all after each span that it sweeps, and would hold the program's exit up for many seconds.
+func isCrowded() bool {
+	const mostForEach = 8
+	runnable := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
+	metrics.Read(runnable)
+	return runnable[0].Value.Uint64() > mostForEach*uint64(runtime.GOMAXPROCS(0))
 }
 
 func (h *Reader) fresh() (list []Allocation) {

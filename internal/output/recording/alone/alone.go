@@ -60,19 +60,19 @@ type noRegistry struct {
 	children time.Duration // their CPU time, at the last reading
 }
 
-func (r *noRegistry) ID() string               { return r.id }
-func (*noRegistry) Pause() (resume func())     { return func() {} }
-func (*noRegistry) SetTraced(bool)             {}
-func (*noRegistry) Sampled() bool              { return false }
-func (*noRegistry) Times(bool) ([]byte, error) { return nil, nil }
-func (*noRegistry) Synced(string) error        { return nil }
-func (*noRegistry) End()                       {}
+func (r *noRegistry) ID() string           { return r.id }
+func (*noRegistry) Pause() (resume func()) { return func() {} }
+func (*noRegistry) SetTraced(bool)         {}
+func (*noRegistry) Sampled() bool          { return false }
+func (*noRegistry) Synced(string) error    { return nil }
+func (*noRegistry) End()                   {}
 
 // Collect writes an empty block, which tells a reader that no span is still to come for the events so far.
-func (*noRegistry) Collect() {
+func (*noRegistry) Collect(bool) (times []byte, err error) {
 	tick := int64(clock.Steady())
 	block := marks.Block{Before: tick, Tick: tick, Wall: clock.Wall(), NanosPerTick: 1}
 	block.Write()
+	return nil, nil
 }
 
 func (r *noRegistry) Evidence() (seen evidence.Evidence) {

@@ -3,7 +3,6 @@ package spans
 import (
 	"sync"
 
-	"github.com/passtime/passtime/internal/record/clock"
 	"github.com/passtime/passtime/internal/record/events"
 	"github.com/passtime/passtime/internal/record/marks"
 	"github.com/passtime/passtime/internal/record/stacks"
@@ -27,11 +26,10 @@ func (j *journal) setOpen(open bool) {
 func (j *journal) Add(b *stacks.Batch) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if !j.isOpen || b.Start.IsZero() || b.OwnClock { // whose times mean nothing in a trace
+	if !j.isOpen || b.Wall == 0 {
 		return
 	}
-	block := marks.Block{Before: b.Before, NanosPerTick: float64(b.Rate), Ended: b.Events}
-	block.Tick, block.Wall = readBothClocks()
+	block := marks.Block{Before: b.Before, Tick: b.Tick, Wall: b.Wall, NanosPerTick: float64(b.Rate), Ended: b.Events}
 	for _, n := range b.Nodes[j.nodes:] {
 		if n.Timer != nil && n.Kind != stacks.Total {
 			block.Nodes = append(block.Nodes, describe(n))
@@ -60,20 +58,4 @@ func describe(n *stacks.Node) marks.Node {
 		described.Parent = n.Parent.ID
 	}
 	return described
-}
-
-// readBothClocks returns the closest of a few pairs of readings, as any may be interrupted.
-func readBothClocks() (tick, wall int64) {
-	ticks := clock.New(nil)
-	var closest int64
-	for try := range 4 {
-		before := ticks.Now()
-		now := clock.Wall()
-		if gap := ticks.Now() - before; try == 0 || gap < closest {
-			closest = gap
-			tick = before + gap/2
-			wall = now
-		}
-	}
-	return tick, wall
 }

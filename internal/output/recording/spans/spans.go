@@ -88,35 +88,33 @@ func (s *source) End() {
 	}
 }
 
-// Collect leaves a clock of the program's own alone, as it may move each time that it is read.
-func (s *source) Collect() {
-	if s.registry.Recorder().OwnClock() {
-		s.SetTraced(false) // its times mean nothing in a trace
-	} else {
-		s.registry.Collect()
-	}
-}
-
 func (s *source) keep(generations []byte) error {
 	s.file.moveTo(*s.schedule.Load())
 	return s.file.add(bytes.NewReader(generations))
 }
 
-func (s *source) Times(complete bool) ([]byte, error) {
+func (s *source) Collect(complete bool) (times []byte, err error) {
 	const restForEach = 100 * time.Microsecond // several times what a row, a node or an open span costs
 	recorder := s.registry.Recorder()
-	if !complete && (clock.Steady() < s.rested || !recorder.Begun() || recorder.OwnClock()) {
+	if recorder.OwnClock() {
+		s.SetTraced(false) // its times mean nothing in a trace
+		if !complete {
+			return nil, nil // and it may move each time that it is read
+		}
+	}
+	if s.times == nil || !complete && (clock.Steady() < s.rested || !recorder.Begun()) {
+		s.registry.Collect(complete)
 		return nil, nil
 	}
-	times := s.times.Snapshot()
-	entries := len(times.Rows) + len(times.Tree)
-	for _, p := range times.Processes {
+	snapshot := s.times.Times(complete)
+	entries := len(snapshot.Rows) + len(snapshot.Tree)
+	for _, p := range snapshot.Processes {
 		entries += len(p.Open)
 	}
 	s.rested = clock.Steady() + time.Duration(entries)*restForEach
 
 	var text bytes.Buffer
-	err := report.WriteJSON(&text, times)
+	err = report.WriteJSON(&text, snapshot)
 	return text.Bytes(), err
 }
 

@@ -229,7 +229,7 @@ func TestSpanSurvivesABlockWhileItsDetailIsBuilt(t *testing.T) {
 	span := registry.Start("sleeps")
 	time.Sleep(time.Millisecond)
 	span.EndWith(func() string {
-		registry.Collect()
+		registry.Collect(true)
 		return "a.go"
 	})
 	if row := rowOf(r.sync(t), "sleeps"); row.Count != 1 || row.Slowest != "a.go" || row.Wait < time.Millisecond {
@@ -242,7 +242,7 @@ func TestBlockFromInsideABubbleHasRealTimes(t *testing.T) {
 	span := r.source.registry.Start("sleeps")
 	time.Sleep(time.Millisecond)
 	span.End()
-	synctest.Test(t, func(*testing.T) { r.source.registry.Collect() })
+	synctest.Test(t, func(*testing.T) { r.source.registry.Collect(true) })
 	if row := rowOf(r.sync(t), "sleeps"); row.Wait < time.Millisecond {
 		t.Errorf("got %+v", row)
 	}
