@@ -15,7 +15,9 @@ type analysis struct {
 	out *schedule.Schedule
 	// paused is each row's time in sleeps and I/O.
 	paused []time.Duration
-	usage  usage
+	// runtimeWork is that of the tasks with no label.
+	runtimeWork time.Duration
+	usage       usage
 
 	// These are the same for every replay.
 	counts           []int32
@@ -43,10 +45,13 @@ func (g *Graph) Analyze(last TaskID) *schedule.Schedule {
 	queuedOnPath := a.findPath(last)
 	a.forecast(last, queuedOnPath)
 	a.addFunctions(last)
-	a.out.Idle = a.idleStretches()
+	return a.finish()
+}
 
-	order := a.rankRows()
-	a.out.Slices = a.usage.slices(order, g.Heap)
+// finish ranks the rows, which the slices then refer to.
+func (a *analysis) finish() *schedule.Schedule {
+	a.out.Slices = a.usage.slices(a.rankRows(), a.Heap)
+	a.out.FindIdle()
 	return a.out
 }
 
@@ -82,6 +87,9 @@ func (a *analysis) sumTasks() {
 		t.Begin = min(t.Begin, end)
 		if t.Kind == Work {
 			a.out.Running += t.Length
+		}
+		if t.Kind == Work && t.Label == None {
+			a.runtimeWork += t.Length
 		}
 		if t.Label == None {
 			continue

@@ -11,7 +11,5 @@ func (g *Graph) Describe(last TaskID, forecast func(*schedule.Schedule)) *schedu
 	a.usage = a.measureUsage()
 	a.findPath(last)
 	forecast(a.out)
-	a.out.Idle = a.idleStretches()
-	a.out.Slices = a.usage.slices(a.rankRows(), g.Heap)
-	return a.out
+	return a.finish()
 }

@@ -36,7 +36,7 @@ func (a *analysis) savings(scenarios []scenario, most []time.Duration) []schedul
 			if a.busy != "" { // the run had more time to save a part of
 				return time.Duration(math.Round(saved * float64(a.out.Elapsed)))
 			}
-			return min(time.Duration(math.Round(saved*float64(a.out.Elapsed))), most[i])
+			return min(time.Duration(math.Round(saved*float64(a.out.Elapsed))), most[i]+o.collected)
 		}
 		likely := saving(outcomes[i], a.recorded)
 		bare := likely

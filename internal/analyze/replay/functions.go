@@ -281,15 +281,3 @@ func (c *Calls) shares(function int32) []float32 {
 	}
 	return shares
 }
-
-// kept returns the part of a task's length that is left when the scenario's function, if any, takes half as long.
-func (r *replayer) kept(id TaskID, t *Task) float64 {
-	if r.shares == nil {
-		return 1
-	}
-	mix := r.Calls.mixOf(id, t)
-	if mix == None {
-		return 1
-	}
-	return 1 - float64(r.shares[mix])/2
-}

@@ -31,6 +31,8 @@ type Graph struct {
 	Owed []time.Duration
 	// Heap lists the live heap as it changed.
 	Heap []HeapSize
+	// Allocations has the tasks that are known to have allocated.
+	Allocations []Allocation
 	// CPUMarks is in order of time, and may be empty.
 	CPUMarks []CPUMark
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 )
 
 // A scenario is a run that might have been.
@@ -25,6 +26,8 @@ type outcome struct {
 	widest  int
 	// decisive is the last guess that held a task up, or None.
 	decisive TaskID
+	// collected is how much less work the runtime has.
+	collected time.Duration
 }
 
 // A replayer runs a graph's tasks again, each as soon as all that it depends on is done.
@@ -35,6 +38,9 @@ type outcome struct {
 type replayer struct {
 	*analysis
 	scenario
+	// garbage is the part of the runtime's work that is left.
+	garbage float64
+
 	waitsFor []int32 // by task
 	signals  []int32 // by gate
 
@@ -71,6 +77,7 @@ func (a *analysis) dependencies() []int32 {
 func (r *replayer) run(s scenario) (o outcome) {
 	r.scenario = s
 	r.cores = cmp.Or(s.cores, r.out.Cores)
+	r.garbage = r.garbageLeft()
 	r.now = 0
 	r.progress = 0
 	r.waitsFor = append(r.waitsFor[:0], r.counts...)
@@ -80,6 +87,7 @@ func (r *replayer) run(s scenario) (o outcome) {
 	r.waiting = r.waiting[:0]
 	r.ready = append(r.ready[:0], r.roots...)
 	o.decisive = None
+	o.collected = time.Duration((1 - r.garbage) * float64(r.runtimeWork))
 	if s.bare {
 		r.dropGuesses()
 	}
@@ -141,10 +149,27 @@ func (r *replayer) length(id TaskID) float64 {
 	switch {
 	case t.Kind == Standby && !r.bare:
 		return 0
-	case t.shrinks() && r.Labels[t.Label].Row == r.halved:
-		return need / 2
+	case t.Kind == Work && t.Label == None:
+		return need * r.garbage
 	}
 	return need * r.kept(id, t)
+}
+
+// kept returns the part of a task's length that is left when the scenario's row or function takes half as long.
+func (r *replayer) kept(id TaskID, t *Task) float64 {
+	switch {
+	case !t.shrinks():
+		return 1
+	case r.Labels[t.Label].Row == r.halved:
+		return 0.5
+	case r.shares == nil:
+		return 1
+	}
+	mix := r.Calls.mixOf(id, t)
+	if mix == None {
+		return 1
+	}
+	return 1 - float64(r.shares[mix])/2
 }
 
 func (r *replayer) begin(id TaskID) {

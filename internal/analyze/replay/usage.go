@@ -89,11 +89,3 @@ func (u *usage) slices(index []int, heap []HeapSize) []schedule.Slice {
 	}
 	return out
 }
-
-// idleStretches returns those of the slices. It needs only how busy each is, so the rows may be unranked.
-func (a *analysis) idleStretches() []schedule.Stretch {
-	s := *a.out
-	s.Slices = a.usage.slices(make([]int, len(s.Rows)), nil)
-	s.FindIdle()
-	return s.Idle
-}

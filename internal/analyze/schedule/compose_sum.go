@@ -77,9 +77,10 @@ func (c *composition) note(sentence string) {
 func (c *composition) sumPath(rows map[Name]int) {
 	if len(c.all) == 1 { // whose own sums have the steps that were too brief to list
 		for _, r := range c.all[0].Rows {
-			r.Saving = nil // until the forecast for the whole
-			r.Range = nil
-			c.Rows[rows[r.Name]] = r
+			sum := &c.Rows[rows[r.Name]]
+			sum.OnPath = r.OnPath
+			sum.Detail = r.Detail
+			sum.DetailOnPath = r.DetailOnPath
 		}
 		return
 	}

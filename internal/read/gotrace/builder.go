@@ -65,6 +65,7 @@ type builder struct {
 	flushed, limited, startedByUs bool
 	last                          replay.TaskID
 	flushedAt                     time.Duration
+	flusher                       *goroutine
 	waitsThen                     map[waitKey]time.Duration
 }
 
@@ -154,7 +155,11 @@ func (b *builder) event(ev *trace.Event) {
 func (b *builder) metric(m trace.Metric, on trace.GoID) {
 	switch m.Name {
 	case "/memory/classes/heap/objects:bytes":
-		b.objects = int64(m.Value.Uint64())
+		objects := int64(m.Value.Uint64())
+		if g := b.goroutines[on]; g != nil && g.task != replay.None && !g.system && 0 < b.objects && b.objects < objects {
+			b.graph.Allocate(g.task, objects-b.objects)
+		}
+		b.objects = objects
 	case "/gc/heap/goal:bytes": // it follows the count of what a collection has marked
 		b.graph.Heap = append(b.graph.Heap, replay.HeapSize{At: b.now, Bytes: b.objects})
 	case "/sched/gomaxprocs:threads":
@@ -182,6 +187,7 @@ func (b *builder) flush(g *goroutine) {
 	b.split(g)
 	b.flushed = true
 	b.flushedAt = b.now
+	b.flusher = g
 	clear(b.afterFlush)
 	b.last = g.previous
 	if b.last == replay.None {

@@ -96,6 +96,14 @@ func (b *builder) noteTimer(g *goroutine) {
 	}
 }
 
+// noteChildDone takes the last task of a goroutine that a parent started. One that has just woken from a poll may yet see it.
+func (b *builder) noteChildDone(parent *goroutine, last replay.TaskID) {
+	parent.childDone = last
+	if l := &parent.loop; l.polls > 0 && l.next == parent.task && b.now-b.graph.Task(l.next).Begin < promptly {
+		l.cause = last
+	}
+}
+
 // guessPolled is called when a goroutine has stopped polling, if it was.
 func (b *builder) guessPolled(g *goroutine) {
 	l := &g.loop

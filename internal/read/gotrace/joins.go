@@ -244,7 +244,7 @@ func (b *builder) noteExit(g *goroutine) {
 	b.join(g)
 	b.addExit(c, exit{g.previous, g.timer, g.handedOn, g.signal.waiter != nil && g.signal.waiter == c.parent})
 	if c.parent != nil {
-		c.parent.childDone = g.previous
+		b.noteChildDone(c.parent, g.previous)
 	}
 }
 
@@ -331,7 +331,7 @@ func (b *builder) joinParent(c *cohort) {
 		case !outlived && place != replay.None && b.graph.Task(e.last).End() <= b.graph.Task(place).Begin:
 			inTime = append(inTime, e.last)
 		case awaited:
-			b.graph.Need(e.last)
+			b.joinLate(c.parent, e.last)
 		}
 	}
 	if len(inTime) == 0 || !awaited && c.class.outlives {
@@ -345,8 +345,23 @@ func (b *builder) joinParent(c *cohort) {
 			return
 		}
 	case awaited:
-		b.graph.Need(all)
+		b.joinLate(c.parent, all)
 	}
 	b.graph.Guess(place, all, 0, replay.None,
 		"The trace does not show whether, or where, the program waits for the goroutines that it starts"+c.class.creator.where()+".")
+}
+
+// joinLate takes a task that is waited for at some place that the trace does not show. That is before the end of the
+// nearest ancestor that lived longer. So it holds up the run no more than that one does.
+func (b *builder) joinLate(parent *goroutine, id replay.TaskID) {
+	for g := parent; g != nil && g.id != mainGoroutine && g != b.flusher; g = g.parent() {
+		switch {
+		case g.state != trace.GoNotExist:
+			return
+		case g.previous != replay.None && b.graph.Task(g.previous).Begin >= b.graph.Task(id).End():
+			b.graph.Depend(g.previous, id)
+			return
+		}
+	}
+	b.graph.Need(id)
 }

@@ -104,6 +104,39 @@ func TestNoOneWaitsForWhatOutlivesItsCall(t *testing.T) {
 	s.wantSavings("parse 50.0ms, emit 20.0ms")
 }
 
+func TestWhatADetachedGoroutineWaitsForHoldsNoOneUp(t *testing.T) {
+	const detached, member = 2, 3
+	s := newScript(t)
+	s.start(detached, "main.main main.load", "main.upload")
+	s.changeAt(0, detached, member, trace.GoNotExist, trace.GoRunnable, "", "main.upload", "sync.(*WaitGroup).Go.func1")
+	s.change(0, trace.NoGoroutine, member, trace.GoRunnable, trace.GoRunning, "")
+	s.waitIn(member, "send", "sleep", "sync.(*WaitGroup).Go.func1 time.Sleep")
+	s.waitIn(detached, "pack", "sleep", "main.upload time.Sleep")
+	s.waitIn(mainGoroutine, "parse", "sleep", "main.main main.parse time.Sleep")
+	s.resume(90*ms, member)
+	s.exit(s.now, member)
+	s.resume(100*ms, mainGoroutine)
+	s.flush(s.goroutine(mainGoroutine))
+	s.wantSavings("parse 50.0ms")
+}
+
+func TestWaitFromBeforeTheTraceIsKnownByItsWaker(t *testing.T) {
+	const worker = 2
+	for calls, want := range map[string]schedule.Reason{
+		"main.work runtime.chanrecv2": schedule.Channel, "main.work sync.(*WaitGroup).Done": schedule.Group,
+		"main.work sync.(*Mutex).Unlock": schedule.Lock, "main.work": schedule.Other,
+	} {
+		s := script{newBuilder(Options{}), t}
+		s.begins(worker)
+		s.change(0, trace.NoGoroutine, mainGoroutine, trace.GoUndetermined, trace.GoWaiting, "")
+		s.open(0, mainGoroutine, marks.KindStart, 0, "feed")
+		s.changeAt(10*ms, worker, mainGoroutine, trace.GoWaiting, trace.GoRunnable, "", calls, "")
+		if got := s.analyze().Waits; len(got) != 1 || got[0].Reason != want {
+			t.Errorf("%s ends %+v", calls, got)
+		}
+	}
+}
+
 func TestReaderOfAPipeIsNotBlamed(t *testing.T) {
 	const child = 2
 	s := newScript(t)

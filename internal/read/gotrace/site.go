@@ -177,5 +177,21 @@ func reasonOf(word string, at *site) schedule.Reason {
 	return schedule.Other
 }
 
+// waitEndedBy returns the runtime's word for the wait that an operation ends, and its reason. The site may be nil.
+func waitEndedBy(at *site) (word string, reason schedule.Reason) {
+	switch {
+	case at == nil:
+	case strings.HasPrefix(at.operation, "runtime.chanrecv"):
+		return "chan send", schedule.Channel
+	case hasPrefix(at.operation, []string{"runtime.chansend", "runtime.closechan"}):
+		return "chan receive", schedule.Channel
+	case strings.HasPrefix(at.operation, "sync.(*WaitGroup)"):
+		return "sync", schedule.Group
+	case at.reason == schedule.Lock:
+		return "sync", schedule.Lock
+	}
+	return "", schedule.Other
+}
+
 // shortName drops the folders of a function's package.
 func shortName(function string) string { return schedule.ShortName(function) }

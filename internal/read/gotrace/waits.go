@@ -28,6 +28,9 @@ func (b *builder) pause(g *goroutine, kind replay.Kind) {
 // wake ends a wait. The waker is nil if the runtime ended it, as for a timer.
 func (b *builder) wake(g, waker *goroutine, wakerAt *site) {
 	w := &g.block
+	if w.word == "" && waker != nil && !g.coroutine { // it began before the trace
+		w.word, w.reason = waitEndedBy(wakerAt)
+	}
 	key := waitKey{b.rowOf(w.label), replay.None, w.reason, w.at}
 	if wakerAt != nil && wakerAt.signals { // a handler has not been held up: what the signal cut short has
 		b.interrupt(g)

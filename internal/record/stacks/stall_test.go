@@ -175,3 +175,28 @@ func TestWhatSpansWriteFillsWholeCacheLines(t *testing.T) {
 		t.Errorf("what the owner writes begins at byte %d", word.Offset)
 	}
 }
+
+// The locks stand for goroutines that were preempted with them.
+func TestCollectReadyWaitsForNoOne(t *testing.T) {
+	r := New()
+	r.Enable(Settings{})
+	other := make(chan Span)
+	go func() {
+		r.timer("held").Start().End()
+		other <- r.timer("open").Start()
+	}()
+	held := (<-other).stack
+	r.timer("free").Start().End()
+
+	held.await()
+	r.pool.mu.Lock()
+	first := r.CollectReady()
+	r.pool.mu.Unlock()
+	held.unlock()
+	if got := tallies(first); got["free"].Count != 1 || got["held"].Count != 0 || first.Before >= first.Origin {
+		t.Errorf("got %+v, which is said to be whole up to %d, from %d", got, first.Before, first.Origin)
+	}
+	if second := r.CollectReady(); tallies(second)["held"].Count != 1 || second.Before != second.Tick {
+		t.Errorf("then got %+v", second)
+	}
+}

@@ -311,5 +311,9 @@ func (v *View) writeMore(b *bufio.Writer) {
 	case v.opts.Schedule == nil && !v.opts.Scheduled && !v.opts.Live && v.opts.Command == nil && v.Cores > 0:
 		b.WriteString("What a fix would save is not known: record with -time-schedule=F, or use passtime run.\n")
 	}
-	b.WriteString(layout.Shorten("More: "+cmp.Or(clean.Printable(v.opts.More), "-time-format=table"), summaryWidth) + "\n")
+	more := "More: " + cmp.Or(clean.Printable(v.opts.More), "-time-format=table")
+	if len(more) > summaryWidth { // a command that is shortened cannot be pasted
+		more = "More: give passtime the flag -format=table"
+	}
+	b.WriteString(more + "\n")
 }

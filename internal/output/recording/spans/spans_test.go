@@ -247,3 +247,20 @@ func TestBlockFromInsideABubbleHasRealTimes(t *testing.T) {
 		t.Errorf("got %+v", row)
 	}
 }
+
+// The program's own trace ends generations that have no block, so the reader has to look past those.
+func TestSpanIsInALaterGenerationThanItsEvents(t *testing.T) {
+	r := newRig(t, recording.Limit)
+	span := r.source.registry.Start("sleeps")
+	time.Sleep(time.Millisecond)
+	span.End()
+	for range 3 {
+		if err := trace.Start(io.Discard); err != nil {
+			t.Fatal(err)
+		}
+		trace.Stop()
+	}
+	if row := rowOf(r.sync(t), "sleeps"); row.Count != 1 || row.Wait < time.Millisecond {
+		t.Errorf("got %+v", row)
+	}
+}
