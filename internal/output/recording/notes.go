@@ -32,7 +32,8 @@ type Notes struct {
 }
 
 // A Cost is some time of passtime's own, which began when the process had used FromCPU.
-type Cost struct{ FromCPU, CPU, Elapsed time.Duration }
+// Writing is the part of Elapsed that came after the end of the recording.
+type Cost struct{ FromCPU, CPU, Elapsed, Writing time.Duration }
 
 // Bytes is the number of a stack, and a count of bytes.
 type Bytes [2]int64

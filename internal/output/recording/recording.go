@@ -212,9 +212,11 @@ func (c *Recording) update() {
 }
 
 func (c *Recording) flush(r request) error {
+	began := clock.Steady()
 	c.write(true)
 	if c.run != nil && !c.run.over {
-		c.run.check(c.run.writeNotes(&Notes{Flush: Cost{r.cpu, clock.ProcessCPU() - r.cpu, clock.Steady() - r.at}}))
+		now := clock.Steady()
+		c.run.check(c.run.writeNotes(&Notes{Flush: Cost{r.cpu, clock.ProcessCPU() - r.cpu, now - r.at, now - began}}))
 	}
 	err := c.err
 	c.err = nil

@@ -43,15 +43,17 @@ type builder struct {
 	firstCPU       replay.CPUMark
 	objects        int64 // the bytes on the heap
 
-	waits    map[waitKey]time.Duration
-	elders   map[string]*cohort
-	cohorts  []*cohort
-	handoffs map[semaphore]*handoffs
-	pools    []*pool
-	sleeps   map[*site][]sleep
-	turn     turn
-	paces    []*pace
-	writes   []write
+	waits     map[waitKey]time.Duration
+	elders    map[string]*cohort
+	cohorts   []*cohort
+	handoffs  map[semaphore]*handoffs
+	pools     []*pool
+	contests  []*contest
+	contestOf map[contestKey]*contest
+	sleeps    map[*site][]sleep
+	turn      turn
+	paces     []*pace
+	writes    []write
 	// Of the program's tasks, latest ended last, and lastDone is the last that ended a goroutine or an outermost span.
 	latest, lastDone replay.TaskID
 
@@ -87,6 +89,7 @@ func newBuilder(opts Options) *builder {
 		waits:      map[waitKey]time.Duration{},
 		elders:     map[string]*cohort{},
 		handoffs:   map[semaphore]*handoffs{},
+		contestOf:  map[contestKey]*contest{},
 		sleeps:     map[*site][]sleep{},
 		latest:     replay.None,
 		lastDone:   replay.None,
@@ -242,6 +245,7 @@ func (b *builder) finish() bool {
 	}
 	b.guessTickers()
 	b.joinRest()
+	b.settleContests()
 	b.poolHandoffs()
 	b.poolJobs()
 	b.discountLateTimers()

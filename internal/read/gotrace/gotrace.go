@@ -1,8 +1,8 @@
 // Package gotrace reads Go's execution traces, with or without passtime's marks, into a schedule.
 //
 // Each goroutine's time is cut into tasks wherever it blocks, wakes or starts another, or enters or
-// leaves a span. The trace records only the waits that blocked, and only their last waker, so
-// joins.go and pools.go add the dependencies that it implies, and hidden.go guesses at those that the runtime hides.
+// leaves a span. The trace records only the waits that blocked, and only their last waker, so joins.go, pools.go and
+// contests.go add the dependencies that it implies, and hidden.go guesses at those that the runtime hides.
 package gotrace
 
 import (
@@ -88,7 +88,7 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 	case b.limited:
 		s.Notes = append(s.Notes, "The trace reached its limit on size, and covers only the first "+units.Duration(s.Elapsed)+".")
 	case b.id != "" && !b.flushed && b.startedByUs:
-		s.Notes = append(s.Notes, "The trace ends before any Flush, and covers only the first "+units.Duration(s.Elapsed)+".")
+		s.Notes = append(s.Notes, "No Flush follows the last span, and the trace covers only the first "+units.Duration(s.Elapsed)+".")
 	}
 	// The goroutine that writes the trace waits for a core as the others do.
 	var queued time.Duration

@@ -61,6 +61,8 @@ type family struct {
 	// signal is its last wake of an outsider, if it has done nothing of note since.
 	signal   signal
 	handedOn *site
+	// steps has the last task of each of its first outermost spans.
+	steps []replay.TaskID
 }
 
 // A signal is a wake that may say that a cohort is done, when so many of it had exited.
@@ -94,8 +96,10 @@ func (b *builder) adopt(g, parent *goroutine, origin callPath) {
 		at = len(parent.started)
 		parent.started = append(parent.started, newCohort(g.class, parent, origin))
 	}
-	parent.started[at].add(g)
-	parent.started[at].depth = 0
+	c := parent.started[at]
+	c.add(g)
+	c.depth = 0
+	c.pool.bounded = c.pool.bounded || c.pool.feeder == parent && c.pool.feederAt != nil
 }
 
 // adoptOrphan puts a goroutine that a timer started with the others of its class.
@@ -241,6 +245,7 @@ func (b *builder) noteExit(g *goroutine) {
 	if g.system || g.previous == replay.None {
 		return
 	}
+	b.dismiss(g)
 	b.join(g)
 	b.addExit(c, exit{g.previous, g.timer, g.handedOn, g.signal.waiter != nil && g.signal.waiter == c.parent})
 	if c.parent != nil {
@@ -268,7 +273,8 @@ func (b *builder) imply(g, waker *goroutine, wakerAt *site, blocked replay.TaskI
 		// The receiver could not have gone on without the value, though it did not have to wait for it.
 		b.graph.Depend(waker.task, blocked)
 	}
-	b.noteFeeding(g, waker)
+	b.noteFeeding(g, waker, blocked)
+	b.noteContest(g, waker, wakerAt, blocked)
 	if w.isForSlot(g, waker, wakerAt) {
 		b.noteHandoff(g, waker, edge)
 		return

@@ -79,9 +79,14 @@ type pool struct {
 	// feeder is the outsider that was last seen to send to a member, or nil.
 	feeder   *goroutine
 	feederAt *site
+	// bounded says that the parent started a member after it had waited to send. What it sent was then no job, but took a slot.
+	bounded bool
+	// met says that members waited for one another after equally many steps.
+	met bool
 }
 
-// A worker is a member that has had spans. A job of its is some outermost spans in a row that have one input.
+// A worker is a member that has had jobs. One begins where it is seen to receive. Where that would not
+// show, a job is some outermost spans in a row that have one input.
 type worker struct {
 	// ends has the last task before each job but the first, and then the last task of the last job.
 	ends  []replay.TaskID
@@ -89,15 +94,17 @@ type worker struct {
 	// first is the timer that its first job began with, and varied says that a later one began with another.
 	first  *timer
 	varied bool
-	// took says that it was seen to receive since its last job began.
+	// took says that it was seen to receive since its last outermost span began.
 	took bool
 }
 
 // noteFeeding looks in a wake for a member that receives from an outsider.
-func (b *builder) noteFeeding(g, waker *goroutine) {
+func (b *builder) noteFeeding(g, waker *goroutine, blocked replay.TaskID) {
 	receiver, sender := g, waker
+	before := blocked
 	if g.block.word == "chan send" {
 		receiver, sender = waker, g
+		before = waker.previous
 	} else if g.block.reason != schedule.Channel || len(g.open) > 0 {
 		return
 	}
@@ -109,8 +116,39 @@ func (b *builder) noteFeeding(g, waker *goroutine) {
 	if sender == g {
 		c.pool.feederAt = g.block.at
 	}
-	if receiver.worker != nil {
+	if w := receiver.worker; w != nil {
+		w.ends = append(w.ends[:len(w.ends)-1], before, before)
+		w.took = true
+	} else if b.hire(receiver, before) {
 		receiver.worker.took = true
+	}
+}
+
+// hire makes a goroutine a worker, whose first job lasts at least to the end of a task. It reports whether it can be one.
+func (b *builder) hire(g *goroutine, id replay.TaskID) bool {
+	if g.parent() == nil || g.system || id == replay.None {
+		return false
+	}
+	g.worker = &worker{ends: []replay.TaskID{id}}
+	p := &g.cohort.pool
+	if len(p.workers) == 1 {
+		b.pools = append(b.pools, p)
+	}
+	p.workers = append(p.workers, g.worker)
+	return true
+}
+
+// dismiss follows a goroutine's exit. What it received just before that was no job, but a slot or the word to stop.
+func (b *builder) dismiss(g *goroutine) {
+	w := g.worker
+	if w == nil {
+		return
+	}
+	switch last := len(w.ends) - 1; {
+	case b.graph.Task(g.previous).End()-b.graph.Task(w.ends[last]).End() > promptly:
+		w.ends[last] = g.previous
+	case last > 0 && w.ends[last] == w.ends[last-1]:
+		w.ends = w.ends[:last]
 	}
 }
 
@@ -123,25 +161,20 @@ func (g *goroutine) mayBeginJob() bool {
 	took := g.worker.took
 	g.worker.took = false
 	p := &g.cohort.pool
-	return took || p.feeder == nil || p.feeder.state != trace.GoWaiting || p.feeder.block.at != p.feederAt
+	return !took && (p.feeder == nil || p.feeder.state != trace.GoWaiting || p.feeder.block.at != p.feederAt)
 }
 
 // noteJob follows the end of an outermost span.
 func (b *builder) noteJob(g *goroutine, s *span) {
-	if g.parent() == nil || g.system || g.previous == replay.None {
+	isFirst := g.worker == nil
+	if isFirst && !b.hire(g, g.previous) {
 		return
 	}
 	input := b.inputOf(s)
 	w := g.worker
 	switch {
-	case w == nil:
-		w = &worker{ends: []replay.TaskID{g.previous}, first: s.timer}
-		g.worker = w
-		p := &g.cohort.pool
-		if len(p.workers) == 1 {
-			b.pools = append(b.pools, p)
-		}
-		p.workers = append(p.workers, w)
+	case isFirst:
+		w.first = s.timer
 	case !s.mayBeginJob, input != 0 && input == w.input:
 		w.ends[len(w.ends)-1] = g.previous
 	default:
@@ -156,9 +189,11 @@ func (b *builder) poolJobs() {
 	for _, p := range b.pools {
 		var edges []replay.Handoff
 		for _, id := range b.jobEnds(p) {
+			free := replay.Handoff{From: id, Edge: replay.None}
 			if b.graph.Task(id).Next != replay.None {
-				edges = append(edges, replay.Handoff{From: id, Edge: b.graph.Detach(id)})
+				free.Edge = b.graph.Detach(id)
 			}
+			edges = append(edges, free)
 		}
 		b.graph.Pool(edges)
 	}
@@ -183,9 +218,13 @@ func (b *builder) jobEnds(p *pool) (ends []replay.TaskID) {
 			}
 		}
 	}
-	// Goroutines that each have a few steps of their own may end close together by chance.
+	// Goroutines that each have a few steps of their own may end close together by chance, and more so if they have met.
+	few := 2
+	if p.met {
+		few = mostSteps
+	}
 	fed := p.feeder != nil
-	if len(ends) == len(p.workers) || !fed && (!balanced || !alike && len(ends) <= 2*len(p.workers)) {
+	if p.bounded || len(ends) == len(p.workers) || !fed && (!balanced || !alike && len(ends) <= few*len(p.workers)) {
 		return nil
 	}
 	return ends

@@ -28,6 +28,8 @@ type site struct {
 	// reason is what a goroutine waits for there, if the functions tell.
 	reason    schedule.Reason
 	semaphore bool
+	// shared says that it is of the end of some work that the first to come does for all.
+	shared bool
 	// writes says that it is of a write to a file or connection, or of its closing.
 	writes bool
 }
@@ -132,6 +134,7 @@ func describe(frames []trace.StackFrame) (s site) {
 			}
 		}
 		s.semaphore = s.semaphore || strings.HasPrefix(f.Func, "golang.org/x/sync/semaphore.")
+		s.shared = s.shared || s.function == "" && hasPrefix(f.Func, []string{"sync.(*Once)", "golang.org/x/sync/singleflight."})
 		s.writes = s.writes || f.Func == "internal/poll.(*FD).Write" || f.Func == "internal/poll.(*FD).Close"
 		s.system = s.system || f.Func == "net/http/pprof.Trace" // which only sleeps while the trace is taken
 		if isPlumbing(f.Func) {

@@ -182,6 +182,7 @@ func (b *builder) endSpan(g *goroutine, index int) {
 	b.noteRun(g, s)
 	if s.outermost {
 		b.noteJob(g, s)
+		g.noteStep()
 		b.lastDone = g.previous
 	}
 	if len(g.open) == 0 {

@@ -78,13 +78,17 @@ func (p *process) addSamples(notes []recording.Notes) {
 	p.Snapshot = mirror.Snapshot(samples)
 	p.Snapshot.ProcessCPU = max(0, used-own)
 	p.shareSources()
-	if recorded.Flushed {
-		for i := range notes {
-			if cost := notes[i].Flush; cost.FromCPU >= recorded.LastCPU {
-				p.Own += cost.Elapsed
-				p.OwnCPU += cost.CPU
-			}
+	for i := range notes {
+		switch cost := notes[i].Flush; {
+		case cost.FromCPU < recorded.LastCPU:
+		case recorded.Flushed:
+			p.Own += cost.Elapsed
+			p.OwnCPU += cost.CPU
+		default: // other goroutines worked on, and are recorded until the writing began
+			p.Own += cost.Writing
 		}
+	}
+	if recorded.Flushed {
 		flush.AddNeverEnded(p.Snapshot)
 	}
 }
