@@ -19,6 +19,9 @@ var nextSnapshotRE = regexp.MustCompile(`\{\s*"version"|(?m:^\{)`)
 // several snapshots were appended to the input, it returns their [Merge].
 // It ignores unknown keys, and refuses a newer format version.
 //
+// Older files have no key "builtin". If nothing in a snapshot has it, ReadJSON sets Builtin for the rows and nodes that
+// passtime makes: (other), the sampler's three rows in the group "runtime", and another tool's (unlisted) and (merged events).
+//
 // A snapshot that is cut short, damaged or refused costs only itself: ReadJSON
 // returns an error that gives the offset of the fault, together with the merge
 // of the other snapshots, or nil if there are none.

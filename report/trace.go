@@ -21,6 +21,26 @@ import (
 //
 // The rest of the snapshot goes into metadata events, which viewers ignore. From
 // those the passtime command gets the exact rows, whatever the timeline lacks.
+//
+// The complete events (X) have these categories:
+//
+//	GROUP         a run, with args.detail; a group that could be taken for another category is written GROUP,run
+//	GROUP,attach  work done for a timer by Attach, to which an arrow (s, f) leads from that span
+//	scope         a Trace scope, a manager or an adaptor
+//	wait          the time for which the enclosing timer was inside Wait, named (wait)
+//	total         Total NAME, with count and avg ms; it includes spans under the granularity, and counts recursion once
+//
+// The metadata events (M) name the process and each lane, and there are these:
+//
+//	passtime_version   the first event; a reader refuses an args.version that is newer than its own
+//	passtime_snapshot  before the spans of each drain; joined up to the one with args.last, their args.json
+//	                   strings are the drain's snapshot, less its timeline
+//
+// Both ends of a span are rounded, so spans that nested still do. Within a drain, a parent is written before its
+// children. A span that is still open is written last, up to that moment, with args.unfinished, and has the same
+// args.span in every drain that it is in. A reader finds an event's parent from times and arrows. No arrow leads from a
+// span that ended in an earlier drain. Where they would give the wrong parent, the event has args.parent, which is
+// the parent's args.span, or 0 for a root.
 func WriteTrace(w io.Writer, s *Snapshot) error {
 	s = s.orEmpty()
 	file := new(tracefmt.File)

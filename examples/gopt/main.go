@@ -1,18 +1,3 @@
-// Gopt runs a parallel compiler pipeline over real Go packages, in the manner of
-// LLVM's opt, to show passtime at work.
-//
-// Usage:
-//
-//	gopt [flags] PACKAGES
-//
-// It lists the packages and their dependencies, parses and type-checks them,
-// builds SSA, runs the pipeline given by -passes over every function, and
-// prints what the passes found. It writes no code. For example:
-//
-//	gopt -time-passes net/http
-//	gopt -stats -passes='cgscc(count-visits,devirt)' ./...
-//
-// Run gopt -help for the flags and the passes.
 package main
 
 import (

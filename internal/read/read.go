@@ -1,5 +1,26 @@
 // Package read finds timing files, tells their formats apart and reads them in
 // parallel.
+//
+// It reads on up to 16 cores, and the result does not depend on their number. A trace's spans are held until it ends, and after
+// that only its sums are, unless details or events are asked for.
+//
+// # Finding files
+//
+// Folders are searched except for .git, links to folders, the .passtime-*.tmp files of an interrupted Flush, and the report's own
+// file. An unrelated file is an error only if it is named. A trace F is read with its parts F.2, F.3 and so on.
+//
+// # Logs
+//
+// Text and JSON may have a prefix on each line. Times in it are ignored, and the rest says which process wrote the line, so the
+// interleaved output of 1> and 2>, or #7 and #8, is untangled. The reports before and after a damaged one are read, even if the next
+// starts in the middle of its line. Offsets count bytes from 0, after decompression and conversion to UTF-8.
+//
+// clang-tidy does not escape the backslashes of a Windows path, so its profile may not be valid JSON. It is read all the same.
+//
+// # Details
+//
+// A span that has no detail takes that of the run around it, and attached work takes that of the span which it continues.
+// A scope passes on none. If a span still has none and there are several files, it takes the name of its file.
 package read
 
 import (

@@ -35,7 +35,9 @@ type CallGraph[M, F Unit] struct {
 // merge, and the merged component is visited whole. The statistic
 // cgscc.NumRevisits counts the extra visits, and cgscc.NumRevisitsRefused those
 // that [CallGraph.MaxVisits] prevented. Which functions are visited, and how
-// often, does not depend on the number of workers.
+// often, does not depend on the number of workers. A new call to a component that
+// does not lead back only makes the callers wait for that one too, and a call that
+// disappears does not split a component.
 //
 // The adaptor's name is "CGSCCPassAdaptor", so it gets no row.
 func BottomUp[M, F Unit](graph CallGraph[M, F], pass Pass[F]) Pass[M] {

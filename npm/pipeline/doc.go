@@ -16,6 +16,13 @@
 // An [Analysis] is computed when it is first asked for, and cached until a
 // pass fails to preserve it or an analysis that it used.
 //
+// A pass's result applies to its unit and to that unit's parts, so a module pass
+// that returns Changed() discards the function and loop analyses too. A function
+// pass's result reaches the module's analyses when the adaptor ends.
+//
+// In the call tree, an analysis that workers share sits under whichever pass
+// asked first. Compute it before the adaptor if the tree must be reproducible.
+//
 // # Pipeline text
 //
 // A [Parser] builds a pipeline from text such as
@@ -26,10 +33,15 @@
 //
 // Workers attach to the timer that is open where the adaptor starts, and the
 // goroutine that started them waits without being charged for work. One worker
-// and sixteen therefore give the same call tree.
+// and sixteen therefore give the same call tree. An adaptor's own time, such as
+// scheduling, goes to that timer too. With -time-trace it is a scope on the timeline.
 //
 // An error, a panic, [runtime.Goexit] or a cancelled context stops the workers
-// before their next pass. The adaptor waits for all of them, and every Before
-// callback gets its After. The failure then continues on the adaptor's own
-// goroutine; a panic does so as a [*PanicError].
+// before their next pass, and cancels the [Context] of those that are running. The
+// adaptor waits for all of them, and every Before callback gets its After. The
+// first failure then continues on the adaptor's own goroutine; a panic does so
+// as a [*PanicError].
+//
+// A nil or zero pass, function, Analysis, CallGraph, Context or Parser gives an
+// error when it is run or parsed.
 package pipeline

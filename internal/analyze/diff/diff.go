@@ -1,5 +1,23 @@
 // Package diff compares the timings of two builds, each run once or more. Its findings are data,
 // which package diffview puts into words.
+//
+// # What is compared
+//
+// The garbage collector and (no timer) are compared only if both sides have them. If only one side is LLVM's text, the other is
+// compared as its text would show it, so that a run never differs from its own text. An input is compared by its CPU time if every
+// run has that, or else by its self time from a timeline, or else by its longest run.
+//
+// # How sure the figures are
+//
+// An interval holds the true change with at least 95% confidence. Of runs in pairs it comes from the differences within the pairs,
+// by Student's t, and from eight pairs on it leaves out about a tenth of them at each end. The intervals of the whole run are widened
+// to make up for looking at them after every second pair. Without pairs, the figures are medians, and the interval is Hodges and
+// Lehmann's for their ratio. That leaves out up to a fifth of a side's runs, if they took over 1.5 times its median.
+//
+// Every row is another chance of a false alarm. So the passes beyond the ten largest have 99% intervals, and with pairs a pass must be
+// surer still to fail the gate. A seeded simulation checks the rates of false alarms and of missed slowdowns, in about an hour:
+//
+//	go test ./internal/analyze/diff -run Rates -v -trials 1000 -timeout 1h
 package diff
 
 import (

@@ -6,6 +6,10 @@
 // and whatever it starts, such as a test that calls go, is left alone.
 //
 // A program that makes a Shim must call [Serve] first thing in main, and in TestMain.
+//
+// Tests are timed by a probe, a file that is added to each test binary as it is linked. That is one more compile of the generated
+// main package, which counts towards the link. It is not added with the user's own -toolexec, with -exec, -fuzz, -buildmode,
+// -linkshared or -compiler, for another system, or when the binary is kept, as with -c, -o and the profiling flags.
 package gocmd
 
 import (

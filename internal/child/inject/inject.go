@@ -3,6 +3,13 @@
 // All is done with -overlay. The library's recording code appears as packages of the user's own module, in a folder that
 // exists only for the go command, and one more file in each main package imports it. So the go command's cache keys
 // cover every change, and go.mod, go.sum and vendor have nothing to do with it.
+//
+// The packages are beneath _/passtime, and the link gets -checklinkname=0 for the exit hook. The user's own -overlay and -ldflags
+// are merged with those. The module's go line may be of any age.
+//
+// The recording starts as the program does, unless the program may want the same tools. The samples start a tenth of a second later
+// if any of its packages mentions pprof.StartCPUProfile. So does the trace if they mention both trace.Start and
+// trace.NewFlightRecorder, or if the program imports passtime.
 package inject
 
 import (

@@ -4,6 +4,10 @@
 //
 // The actions, and the tests inside them, become tasks. Each forecast is a replay of the tasks with
 // one thing changed. Unlike goroutines they need two things, a worker and a core, so the replay is this package's own.
+//
+// Forecasts for -p and -parallel keep the cores that the run had. The forecast for other numbers of cores lets -p follow them, unless
+// it was given. A graph on its own does not say how many cores there were, so its forecast for N cores is that for N cores and -p=N.
+// The user's module is then taken to be that of the packages which nothing imports.
 package actiongraph
 
 import (

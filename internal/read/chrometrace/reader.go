@@ -1,5 +1,35 @@
 // Package chrometrace reads the Trace Event Format, as written by LLVM, the go
 // command, TypeScript, passtime and others.
+//
+// A trace is an array of events, or an object with traceEvents. The events X, B and E, and the async b and e, may come in any
+// order. Times are read exactly, to the nanosecond. An end closes the latest open begin of its name, or else the latest begin.
+// One with no partner is left out, with a warning. Of a trace that is cut short, the complete events are kept.
+//
+// On each thread, an instant belongs to the open span that started last. So self time is never negative, and it adds up to the
+// time covered even where spans partly overlap:
+//
+//	Parse   [------------]
+//	Source          [-----------]
+//	self     PPPPPPP SSSSSSSSSSS
+//
+// An async event is not the work of a thread, so its time is wait. Clang's Source is the exception, and nests with the other spans
+// of its thread. Some spans only wait for other threads, a lock or a queue, and producer.go lists those.
+//
+// # LLVM and clang
+//
+// Total events are not rows. At granularity 0 a row's total agrees with them, to within rounding. Its count may be higher, because
+// LLVM leaves out a run inside another of the same name, and one of two Source spans that partly overlap. Where they show that runs
+// are missing, the snapshot has a problem of the kind missing-runs.
+//
+// The legacy pass manager writes RunPass with the pass as its detail. The row is that pass, and its input is that of the span around it.
+//
+// The paths lib/../inc/u.h, ./inc/u.h and inc\u.h are all inc/u.h. A trace does not say where the compiler ran, so a relative path
+// is not made absolute, and links are not followed.
+//
+// # passtime
+//
+// Its traces carry their snapshot, so their rows are exact at any granularity. One of version 1 is read from its events. So is one
+// whose rows Handler.Print has all reset. If that reset only some, there is a warning.
 package chrometrace
 
 import (

@@ -1,5 +1,9 @@
 // Package gocompile reads the Go compiler's own timings: the line for each pass
 // and function from -d=ssa/all/time or mem, and the phases of each package from -bench.
+//
+// The lines may be inside the events of go build -json or go test -json. A generic function goes to the package that declares it,
+// whichever package compiled it. There is a warning if the same timings are read twice, as the go command prints them again from its
+// cache. The SSA passes are part of the phase be:compilefuncs. The flag -bench appends to its file, and calls every command main.
 package gocompile
 
 import (

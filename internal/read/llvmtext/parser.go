@@ -1,5 +1,15 @@
 // Package llvmtext finds the tables of LLVM's -time-passes and -stats among the
 // lines of a log, and reads its -stats-json. MLIR's tables have the same layout.
+//
+// The wall column becomes self time, and the column Mem of -track-memory becomes allocation where the heap grew. NAME #2 is a run
+// if there is a NAME #1, and a legacy instance if there is a plain NAME. A pass manager, which LLVM lists up to version 15, includes
+// other rows and is left out with a warning. What the rows lack of the total is the row (unlisted), with a warning unless dots mark
+// the gap. Where tables are interleaved and no prefix tells them apart, a row goes to the table whose total agrees with its share.
+// That can misplace or lose rows, so there is a warning.
+//
+// A -stats-json object supplies timers if its file has no table, snapshot or trace, and statistics if the file has no snapshot.
+// It gives the same rows as the text, except for legacy passes, which it names by their flags. The text of -stats has no names, so
+// a statistic is known by its description. Statistics are always added up, since neither form says which are maxima.
 package llvmtext
 
 import (

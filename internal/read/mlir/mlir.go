@@ -1,5 +1,13 @@
 // Package mlir turns the reports of MLIR's -mlir-timing, whose times include
 // whatever is nested in them, into self times.
+//
+// A row's self time is its wall time less that of the rows nested in it. There is a warning if the rows then exceed the total, as
+// they can with threads, and time that no line accounts for is the row (unlisted). A Pipeline Collection only hands work to other
+// threads, so it has no CPU time of its own.
+//
+// MLIR 22 prints the pipeline that an inliner or a composite pass ran beside that pass, and so counts it twice. Where a negative
+// Rest shows that, the pipeline is put back beneath it. Several composite passes share one pipeline, which cannot be divided among
+// them, so there is a warning. From a list, pipelines are left out and analyses have a table of their own.
 package mlir
 
 import (
