@@ -114,7 +114,7 @@ func TestReplay(t *testing.T) {
 				long := r.work("long", 60, 160)
 				short := r.work("short", 80, 90)
 				r.Task(long).Cause, r.Task(short).Cause = x, y
-				r.Pool([]Handoff{{x, r.Depend(long, x)}, {y, r.Depend(short, y)}})
+				r.Pool([]Handoff{{x, r.Depend(long, x)}, {y, r.Depend(short, y)}}, "")
 				r.Need(short)
 				return long
 			},

@@ -45,7 +45,7 @@ func (a *analysis) savings(scenarios []scenario, most []time.Duration) []schedul
 		}
 		r := schedule.Range{Least: min(likely, bare), Most: max(likely, bare), Likely: likely}
 		if a.isDoubt(r.Most - r.Least) {
-			r.Why = cmp.Or(a.guesses[outcomes[i].decisive], a.busy, a.firstGuess())
+			r.Why = cmp.Or(a.guesses[outcomes[i].decisive], a.busy, a.poolGuess, a.firstGuess())
 		}
 		ranges[i] = r
 	}

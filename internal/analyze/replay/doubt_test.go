@@ -44,3 +44,18 @@ func TestBusyMachine(t *testing.T) {
 		}
 	}
 }
+
+func TestSavingThatNeedsAGuessedPoolIsARange(t *testing.T) {
+	r := newRun(2)
+	parse := r.work("parse", 0, 40)
+	check := r.work("check", 0, 60)
+	lower := r.work("lower", 40, 100)
+	r.Task(lower).Cause = parse
+	r.Pool([]Handoff{{parse, r.Depend(lower, parse)}, {check, None}}, "It may be a pool.")
+	for _, row := range r.Analyze(lower).Rows {
+		want := map[string]string{"parse": "20.0ms", "check": "0 to 10.0ms", "lower": "30.0ms"}[row.Name.Name]
+		if row.SavingText() != want || row.Range != nil && row.Range.Why != "It may be a pool." {
+			t.Errorf("%s saves %s, want %s", row.Name.Name, row.SavingText(), want)
+		}
+	}
+}

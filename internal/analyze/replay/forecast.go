@@ -36,7 +36,7 @@ func (a *analysis) forecast(last TaskID, queuedOnPath []time.Duration) {
 	}
 	a.prepareReplays(last)
 	scenarios := []scenario{{cores: asRecorded, halved: None}, {cores: mostCores, halved: None}}
-	if len(a.guesses) > 0 || a.busy != "" {
+	if len(a.guesses)+len(a.unpooled) > 0 || a.busy != "" {
 		scenarios = append(scenarios, scenario{cores: asRecorded, halved: None, bare: true})
 	}
 	first := a.replay(scenarios)

@@ -43,6 +43,9 @@ type Graph struct {
 	needed []TaskID
 	// guesses has the tasks of that kind, and what is not known of each.
 	guesses map[TaskID]string
+	// unpooled has, for each edge that leads to a gate which is only guessed, the task that it led to. poolGuess says why.
+	unpooled  map[int32]TaskID
+	poolGuess string
 	// resizes has the number of cores after each task of that kind.
 	resizes    map[TaskID]int
 	lastResize TaskID
@@ -222,12 +225,16 @@ type Handoff struct {
 }
 
 // Pool makes some dependencies interchangeable, as the slots of a semaphore and the workers of a pool are.
-// The task that was the nth to become ready then waits for any n.
-func (g *Graph) Pool(handoffs []Handoff) {
+// The task that was the nth to become ready then waits for any n. If that is only a guess, why is the sentence that says so.
+func (g *Graph) Pool(handoffs []Handoff, why string) {
 	if len(handoffs) < 2 {
 		return
 	}
 	slices.SortStableFunc(handoffs, func(x, y Handoff) int { return cmp.Compare(g.Task(x.From).End(), g.Task(y.From).End()) })
+	if why != "" && g.unpooled == nil {
+		g.unpooled = map[int32]TaskID{}
+		g.poolGuess = why
+	}
 	gate := ^TaskID(len(g.gates))
 	waiters := make([]TaskID, len(handoffs))
 	for i, h := range handoffs {
@@ -236,6 +243,9 @@ func (g *Graph) Pool(handoffs []Handoff) {
 		}
 		e := g.edges.at(int(h.Edge))
 		waiters[i] = e.to
+		if why != "" {
+			g.unpooled[int32(h.Edge)] = e.to
+		}
 		e.to = gate
 	}
 	g.gates = append(g.gates, waiters)

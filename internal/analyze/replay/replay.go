@@ -240,15 +240,25 @@ func (r *replayer) finish(t *Task) {
 	for at := t.edges; at != None; {
 		e := r.edges.at(int(at))
 		to := e.to
-		if gate := ^to; to < 0 {
-			to = r.gates[gate][r.signals[gate]]
-			r.signals[gate]++
+		if to < 0 {
+			to = r.passGate(^to, at)
 		}
 		if to != None {
 			r.satisfy(to)
 		}
 		at = e.next
 	}
+}
+
+// passGate returns the task that an edge to a gate lets go on, or None.
+func (r *replayer) passGate(gate TaskID, edge int32) TaskID {
+	if r.bare {
+		if own, isGuess := r.unpooled[edge]; isGuess {
+			return own
+		}
+	}
+	r.signals[gate]++
+	return r.gates[gate][r.signals[gate]-1]
 }
 
 func (r *replayer) satisfy(id TaskID) {

@@ -98,6 +98,6 @@ func (b *builder) settleContests() {
 			}
 			arrive(t.waiter, t.came, !c.shared)
 		}
-		b.graph.Pool(arrivals)
+		b.graph.Pool(arrivals, "")
 	}
 }

@@ -1,8 +1,8 @@
 // Package gotrace reads Go's execution traces, with or without passtime's marks, into a schedule.
 //
 // Each goroutine's time is cut into tasks wherever it blocks, wakes or starts another, or enters or
-// leaves a span. The trace records only the waits that blocked, and only their last waker, so joins.go, pools.go and
-// contests.go add the dependencies that it implies, and hidden.go guesses at those that the runtime hides.
+// leaves a span. The trace records only the waits that blocked, and only their last waker, so joins.go, pools.go, stages.go
+// and contests.go add the dependencies that it implies, and hidden.go guesses at those that the runtime hides.
 package gotrace
 
 import (

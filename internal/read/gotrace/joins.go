@@ -63,6 +63,7 @@ type family struct {
 	handedOn *site
 	// steps has the last task of each of its first outermost spans.
 	steps []replay.TaskID
+	stage stage
 }
 
 // A signal is a wake that may say that a cohort is done, when so many of it had exited.
@@ -246,6 +247,7 @@ func (b *builder) noteExit(g *goroutine) {
 		return
 	}
 	b.dismiss(g)
+	b.joinSupplier(g)
 	b.join(g)
 	b.addExit(c, exit{g.previous, g.timer, g.handedOn, g.signal.waiter != nil && g.signal.waiter == c.parent})
 	if c.parent != nil {
@@ -274,6 +276,7 @@ func (b *builder) imply(g, waker *goroutine, wakerAt *site, blocked replay.TaskI
 		b.graph.Depend(waker.task, blocked)
 	}
 	b.noteFeeding(g, waker, blocked)
+	g.noteSupplier(waker)
 	b.noteContest(g, waker, wakerAt, blocked)
 	if w.isForSlot(g, waker, wakerAt) {
 		b.noteHandoff(g, waker, edge)

@@ -69,7 +69,7 @@ func (b *builder) poolHandoffs() {
 				h.edges = append(h.edges, replay.Handoff{From: e.last, Edge: replay.None})
 			}
 		}
-		b.graph.Pool(h.edges)
+		b.graph.Pool(h.edges, "")
 	}
 }
 
@@ -195,7 +195,11 @@ func (b *builder) poolJobs() {
 			}
 			edges = append(edges, free)
 		}
-		b.graph.Pool(edges)
+		var why string
+		if p.feeder == nil && !p.isAlike() && len(edges) <= fewJobs*len(p.workers) {
+			why = "Some goroutines may have taken their jobs from one queue, or may each have had steps of their own."
+		}
+		b.graph.Pool(edges, why)
 	}
 }
 
@@ -206,10 +210,8 @@ func (b *builder) jobEnds(p *pool) (ends []replay.TaskID) {
 	endOf := func(id replay.TaskID) time.Duration { return b.graph.Task(id).End() }
 	last := func(w *worker) replay.TaskID { return w.ends[len(w.ends)-1] }
 	firstStop := endOf(last(slices.MinFunc(p.workers, func(x, y *worker) int { return cmp.Compare(endOf(last(x)), endOf(last(y))) })))
-	alike := true
 	balanced := true
 	for _, w := range p.workers {
-		alike = alike && !w.varied && w.first == p.workers[0].first
 		for _, id := range w.ends {
 			if id == last(w) || endOf(id) <= firstStop+slack {
 				ends = append(ends, id)
@@ -224,8 +226,16 @@ func (b *builder) jobEnds(p *pool) (ends []replay.TaskID) {
 		few = mostSteps
 	}
 	fed := p.feeder != nil
-	if p.bounded || len(ends) == len(p.workers) || !fed && (!balanced || !alike && len(ends) <= few*len(p.workers)) {
+	if p.bounded || len(ends) == len(p.workers) || !fed && (!balanced || !p.isAlike() && len(ends) <= few*len(p.workers)) {
 		return nil
 	}
 	return ends
+}
+
+// fewJobs for each worker may be in balance by chance.
+const fewJobs = 3
+
+// isAlike reports whether all jobs began with one timer.
+func (p *pool) isAlike() bool {
+	return !slices.ContainsFunc(p.workers, func(w *worker) bool { return w.varied || w.first != p.workers[0].first })
 }

@@ -183,6 +183,7 @@ func (b *builder) endSpan(g *goroutine, index int) {
 	if s.outermost {
 		b.noteJob(g, s)
 		g.noteStep()
+		g.stage.note(s.before, g.previous)
 		b.lastDone = g.previous
 	}
 	if len(g.open) == 0 {
