@@ -37,6 +37,13 @@ type Options struct {
 // Limits bounds a registry's memory. Past a limit, time goes to a coarser row and
 // the snapshot has a problem that says so. A field that is not positive means
 // its default. The table in docs/limits.md has the defaults and the details.
+//
+// Work that is attached to a span past Nodes is missing from the Total of those ancestors that
+// are also past the limit, and from all of them if the span has ended. If it starts one of those
+// timers again, that run is counted again in Elapsed.
+//
+// With CPU time, a timer follows up to 40 times Inputs inputs, so that one which gathers its cost
+// slowly is not lost. That takes about 35 KiB for a timer that has seen so many.
 type Limits struct {
 	Names        int // timers and groups; separately, statistics and timeline names
 	NameLength   int // bytes in a name

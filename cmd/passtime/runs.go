@@ -148,7 +148,8 @@ func (s *side) fold() {
 var numberRE = regexp.MustCompile(`[0-9]+`)
 
 // lookRepeated reports whether the entries seem to be runs of one build. Names
-// are not enough: the files of a build may be numbered too, by process id.
+// are not enough: the files of a build may be numbered too, by process id. So the
+// names must differ only in their numbers, and no entry may have over 1.5 times the spans of another.
 func lookRepeated(entries []entry) bool {
 	if !slices.ContainsFunc(entries, func(e entry) bool { return e.sum == nil || e.sum.Command == nil }) { // passtime run kept them
 		return true

@@ -14,6 +14,13 @@ import (
 const suffix = ".time-trace.json"
 
 // A Trace is where the timeline goes. It keeps no event that it has written.
+//
+// If the file cannot be written, the next drain tries again with as much of the latest as fits the limit. A file that
+// something else has changed goes on in the next part, and one that was moved away is started again. The next run replaces
+// all the parts. Standard output, a pipe or a device gets one whole timeline for each drain.
+//
+// The default name replaces the timeline of an earlier run, but not that of a process which runs at the same time. The
+// timeline then goes to PROGRAM.PID.RANDOM.time-trace.json, with a warning.
 type Trace struct {
 	// Stderr takes warnings.
 	Stderr io.Writer

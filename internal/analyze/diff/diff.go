@@ -18,6 +18,14 @@
 // surer still to fail the gate. A seeded simulation checks the rates of false alarms and of missed slowdowns, in about an hour:
 //
 //	go test ./internal/analyze/diff -run Rates -v -trials 1000 -timeout 1h
+//
+// # The gate
+//
+// It passes only if the interval rules out a second, higher limit. Without that gap, no number of runs could settle a change that is
+// close to the limit. A pass's growth counts only as far as the whole grew, if the pass is new or others shrank beside it, and by the
+// peak no pass is judged alone. The least share that counts is of a total which leaves out the largest pass, so that one inflated row
+// cannot hide the rest. Without a gate, a comparison is sure once the elapsed time has changed, or has changed by less than 5%.
+// Runs that an older passtime kept do not say how they ended, so they are not judged against a side whose status is not 0.
 package diff
 
 import (

@@ -1,4 +1,7 @@
 // Package growth fits the lengths of a timer's runs to their sizes, and says how far the fit can be trusted.
+//
+// With more goroutines than cores, long runs wait and short ones do not, which raises the exponent. So a report stays
+// silent about growth that such waiting, or a few slow runs, could explain.
 package growth
 
 import (

@@ -33,6 +33,8 @@ type Graph struct {
 	Heap []HeapSize
 	// Allocations has the tasks that are known to have allocated.
 	Allocations []Allocation
+	// Spills has the tasks that used more than one core.
+	Spills []Spill
 	// CPUMarks is in order of time, and may be empty.
 	CPUMarks []CPUMark
 

@@ -59,7 +59,33 @@ func (a *analysis) measureUsage() usage {
 			}
 		})
 	}
+	for _, spill := range a.Spills {
+		t := a.Task(spill.Task)
+		u.spill(t, a.Labels[t.Label].Row, spill.CPU, a.out.Cores)
+	}
 	return u
+}
+
+// A Spill is the CPU time that a task used beyond its length, as a compiler does that has threads.
+type Spill struct {
+	Task TaskID
+	CPU  time.Duration
+}
+
+// spill puts such time where cores were free during the task, as only there can it have been used.
+func (u *usage) spill(t *Task, row int32, cpu time.Duration, cores int) {
+	freeIn := func(slice int, part time.Duration) float64 {
+		length := u.length(slice)
+		return float64(max(0, time.Duration(cores)*length-u.all[slice])) * float64(part) / float64(length)
+	}
+	var free float64
+	u.spread(t.Begin, t.End(), func(slice int, part time.Duration) { free += freeIn(slice, part) })
+	taken := float64(cpu) / max(free, float64(cpu))
+	u.spread(t.Begin, t.End(), func(slice int, part time.Duration) {
+		used := time.Duration(taken * freeIn(slice, part))
+		u.all[slice] += used
+		u.rows[slice][row] += used
+	})
 }
 
 // slices lists the rows by their index in the ranking.

@@ -101,7 +101,7 @@ type Branch struct {
 }
 
 // Tree returns at most n of the program's own functions, each after the one that mostly calls it. They are those with the
-// largest savings and those that the verdict names, but for any other that only calls one function.
+// largest savings, those that the verdict names and those that hold much of the peak, but for any other that only calls one function.
 func (e Evidence) Tree(v *Verdict, n int) (branches []Branch) {
 	if e.Schedule == nil {
 		return nil
@@ -117,19 +117,22 @@ func (e Evidence) Tree(v *Verdict, n int) (branches []Branch) {
 		leads := func(l *Leader) bool { return l != nil && l.Culprit != nil && l.Culprit.Name == f.Name }
 		return v.Fix != nil && v.Fix.Culprit == f || leads(v.Leader) || leads(v.Holder)
 	}
-	var named, others []*schedule.Function
+	var named, holders, others []*schedule.Function
 	for _, f := range t.all {
 		onlyCalls := slices.ContainsFunc(t.callees[f.Name], func(callee *schedule.Function) bool {
 			return !callee.Rough && isAbout(callee.Time, f.Time)
 		})
 		matters := 100*f.Rank() >= e.Schedule.Elapsed || f.Rank() < 0 && 20*f.Time >= e.Schedule.Elapsed
-		if isNamed(f) {
+		switch {
+		case isNamed(f):
 			named = append(named, f)
-		} else if matters && !onlyCalls && !f.Rough {
+		case 10*bytes[f.Name].Peak > e.PeakHeap:
+			holders = append(holders, f)
+		case matters && !onlyCalls && !f.Rough:
 			others = append(others, f)
 		}
 	}
-	shown := slices.Concat(named, others)
+	shown := slices.Concat(named, holders, others)
 	shown = shown[:min(n, len(shown))]
 
 	// Leaving a function out moves its callees up, among its siblings.

@@ -8,6 +8,10 @@
 // Forecasts for -p and -parallel keep the cores that the run had. The forecast for other numbers of cores lets -p follow them, unless
 // it was given. A graph on its own does not say how many cores there were, so its forecast for N cores is that for N cores and -p=N.
 // The user's module is then taken to be that of the packages which nothing imports.
+//
+// When an action has to wait for a worker, the critical path goes through the action that held the worker. An import has a price if it
+// leads from the user's modules into another module or the standard library. The link would be a little shorter without it too, which
+// the price leaves out. A tool's peak resident memory is unknown if it stayed smaller than passtime itself.
 package actiongraph
 
 import (

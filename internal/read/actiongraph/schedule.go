@@ -29,6 +29,9 @@ func (p *plan) schedule() *schedule.Schedule {
 			task.Lost = uint16(math.MaxUint16 * (1 - min(1, t.usage())))
 		}
 		g.Add(task)
+		if t.cpu > task.Length {
+			g.Spills = append(g.Spills, replay.Spill{Task: replay.TaskID(id), CPU: t.cpu - task.Length})
+		}
 		cpu += t.cpu
 		if t.end >= p.tasks[last].end {
 			last = int32(id)

@@ -3,6 +3,33 @@
 // Each goroutine's time is cut into tasks wherever it blocks, wakes or starts another, or enters or
 // leaves a span. The trace records only the waits that blocked, and only their last waker, so joins.go, pools.go, stages.go
 // and contests.go add the dependencies that it implies, and hidden.go guesses at those that the runtime hides.
+//
+// # What a replay takes to hold
+//
+//   - Goroutines that were started together are waited for together, so a wait ends with the last of them, whichever that turns
+//     out to be. No one waits for a plain goroutine that outlives the call which started it.
+//   - Any worker of a pool may take the next job, and any holder of a semaphore may hand its slot on.
+//   - Any of those that were started together may come first to a lock, a sync.Once or a singleflight, early in their lives.
+//     The turns keep their recorded order.
+//   - A stage of a pipeline does not begin its last item before its supplier has made that.
+//   - A timer's delay is a sleep of the goroutine that it wakes, directly or through time.AfterFunc.
+//   - GOMAXPROCS changes where the program changed it, and a container's quota, rounded up, bounds the cores. A forecast for
+//     another number of cores has that number throughout.
+//
+// These are only guessed, so that a saving which hangs on them is a range:
+//
+//   - Goroutines that finished with no wait for them blocking were waited for by their parent, as soon as it could have.
+//   - A read that ended just after a parent, child or sibling wrote was waiting for that write.
+//   - Three or more sleeps at one line that stopped just after other work finished were polling for that work.
+//   - A timer's channel that one goroutine waited for twice or more at one place is a ticker's.
+//   - Goroutines that had a few jobs each and ended close together took those from one queue.
+//
+// Rows are ranked as if the guesses hold, so the verdict does not name a pass that only waits.
+//
+// # The end of the run
+//
+// That is the last Flush. Without one, the critical path ends in the span that was under way. If every goroutine was blocked, it ends
+// in the last wait to begin in a span, and a note gives the line.
 package gotrace
 
 import (
