@@ -67,7 +67,7 @@ type diffFlags struct {
 }
 
 func (d *diffFlags) registerAll(flags *flag.FlagSet) {
-	d.register(flags, "show the `n` largest changes (20 by default with -by=detail); the gate still sees all")
+	d.register(flags, "show the `n` largest changes; the gate still sees all")
 	d.by = newChoice(flags, "by", "the `key` of a line: pass; or detail or function, for those that got slower; the gate goes by pass",
 		byPass, byDetail, byFunction)
 	d.format = newChoice(flags, "format", "the `format`: table; markdown, for a pull request; json; or html, for one page",

@@ -1,4 +1,4 @@
-// Passtime merges, explains and compares the timings of a whole build.
+// Passtime says what to fix to make a Go program or a build faster.
 //
 // Usage:
 //
@@ -35,7 +35,7 @@ const (
 	exitUnjudged   = 4 // the runs cannot be compared, or the gate could not judge
 )
 
-const usage = `Passtime merges, explains and compares the timings of a whole build.
+const usage = `Passtime says what to fix to make a Go program or a build faster.
 
 Usage:
   passtime run [flags] [--] COMMAND...    what should I fix in this command?

@@ -91,7 +91,8 @@ func (p *rawProfiler) add(records []uint64, labels []unsafe.Pointer) {
 		for i := range stack {
 			stack[i] = uintptr(record[header+i])
 		}
-		p.samples = append(p.samples, cpuSample{stack, time.Duration(record[2]) * evidence.SamplePeriod, (*goroutine.Labels)(label), int64(record[1])})
+		cpu := time.Duration(record[2]) * evidence.SamplePeriod
+		p.samples = append(p.samples, cpuSample{stack, cpu, (*goroutine.Labels)(label), int64(record[1])})
 	}
 }
 

@@ -43,7 +43,7 @@ func (w *Wait) Describe(width int) string {
 
 var phrases = map[Reason]string{
 	Lock: "waits on a lock", Channel: "waits on a channel", Group: "waits on a group", Sleep: "sleeps",
-	IO: "waits for I/O", GC: "waits for the collector", Other: "waits",
+	IO: "waits for I/O", GC: "waits for the collector", Other: "waits for another reason",
 }
 
 // AllNotes returns the notes, after one on whose schedule it is if there were several, and one for each cause of a range.

@@ -20,7 +20,7 @@ type Notes struct {
 
 	// These are a heap.Reading.
 	Allocated   []Bytes `json:"allocated,omitempty"`
-	Total       int64   `json:"total,omitempty"`
+	Behind      bool    `json:"behind,omitempty"`
 	Unsampled   int64   `json:"unsampled,omitempty"`
 	RateChanged bool    `json:"rate_changed,omitempty"`
 	PeakHeap    int64   `json:"peak_heap,omitempty"`
@@ -51,7 +51,7 @@ func (t *noteTaker) take(seen evidence.Evidence, reading heap.Reading) *Notes {
 	}
 	n := &Notes{
 		Frames: map[uintptr]place.Frame{}, Evidence: seen,
-		Total: reading.Total, Unsampled: reading.Unsampled, RateChanged: reading.RateChanged,
+		Behind: reading.Behind, Unsampled: reading.Unsampled, RateChanged: reading.RateChanged,
 		PeakHeap: reading.PeakHeap, PartsOf: reading.PartsOf,
 	}
 	for _, extent := range seen.Extents {

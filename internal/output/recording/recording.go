@@ -9,6 +9,18 @@
 //
 // The command adds this package to programs that do not import passtime, so it uses only the standard library and the
 // files that package internal embeds. Package spans connects it to a registry.
+//
+// # What Go does not allow
+//
+// Package runtime/trace has room for one writer and one flight recorder (subscribe.go), and does not tell either that another is
+// wanted. So both cannot be left free, and a flight recorder that the program starts late fails unseen.
+//
+// A goroutine that is preempted goes to the back of the global run queue (goschedImpl in proc.go), and nothing moves it ahead. Ending
+// a generation describes each of its call stacks on the calling goroutine (traceAdvance in trace.go), which can take a tenth of a
+// second. Among hundreds of busy goroutines, a write is then seconds late.
+//
+// The runtime ends a deadlocked program only if no timer is pending (checkdead in proc.go), and its tracer always has one.
+// Those timers use two descriptors of the runtime's. Outside Linux, the profiler needs an interval timer, which outlives exec.
 package recording
 
 import (
@@ -273,7 +285,7 @@ func (c *Recording) write(complete bool) {
 	}
 	times, err := c.spans.Collect(complete) // a reader passes on nothing after the last block
 	run := c.run
-	if run != nil && !(run.check(err) && run.check(run.writeTimes(times))) {
+	if run != nil && (!run.check(err) || !run.check(run.writeTimes(times))) {
 		return
 	}
 	c.writeTrace()

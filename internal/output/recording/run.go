@@ -43,7 +43,9 @@ type runFiles struct {
 	heap  *heap.Reader
 	notes noteTaker
 	noted int64 // the size of that file
-	over  bool
+	// behind is as in its last line.
+	behind bool
+	over   bool
 }
 
 func newRunFiles(dir string) *runFiles {
@@ -68,9 +70,10 @@ func (f *runFiles) writeNotes(notes *Notes) error {
 	switch {
 	case err != nil:
 		return err
-	case string(line) == "{}":
+	case string(line) == "{}" && !f.behind:
 		return f.add(NotesSuffix, nil)
 	}
+	f.behind = notes.Behind
 	f.noted += int64(len(line))
 	return f.add(NotesSuffix, append(line, '\n'))
 }

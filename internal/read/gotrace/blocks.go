@@ -18,8 +18,8 @@ import (
 // blocks reads them.
 type blocks struct {
 	raw *rawTrace
-	// first is the time of the first event.
-	first trace.Time
+	// first and latest are the times of those events.
+	first, latest trace.Time
 	// fromWall is what makes a time of the trace's from one of the wall clock's.
 	fromWall int64
 	// pending has the changes that have been read and not yet taken. It lacks none before known.
@@ -52,13 +52,13 @@ func newBlocks(raw *rawTrace) *blocks {
 
 // see takes each event as it is read.
 func (b *blocks) see(ev *trace.Event) {
+	b.latest = ev.Time()
 	if ev.Kind() != trace.EventSync {
 		return
 	}
 	if clocks := ev.Sync().ClockSnapshot; clocks != nil {
 		b.setClock(clocks)
 	}
-	b.known = min(b.known, ev.Time()+trace.Time(time.Second)) // in case the wall clock was set forward
 }
 
 func (b *blocks) setClock(clocks *trace.ClockSnapshot) {
@@ -89,6 +89,12 @@ func (b *blocks) covers(at trace.Time) bool {
 	return !b.ended || b.last == (reading{}) || at <= b.last.at
 }
 
+// outlasted reports whether the trace went on long after the last block, as the program's own can.
+func (b *blocks) outlasted() bool {
+	const usual = 250 * time.Millisecond // longer than from one block to the next
+	return b.last != (reading{}) && b.latest.Sub(b.last.at) > usual
+}
+
 func (b *blocks) readBlock() error {
 	var pieces [][]byte // nil until a block begins, since the trace may have begun in the middle of one
 	for {
@@ -106,12 +112,12 @@ func (b *blocks) readBlock() error {
 			if err != nil {
 				return err
 			}
-			return b.add(block)
+			return b.add(block, piece.written)
 		}
 	}
 }
 
-func (b *blocks) add(block *marks.Block) error {
+func (b *blocks) add(block *marks.Block, written trace.Time) error {
 	for i := range block.Nodes {
 		n := &block.Nodes[i]
 		if n.Parent >= n.ID {
@@ -119,7 +125,7 @@ func (b *blocks) add(block *marks.Block) error {
 		}
 		b.nodes[n.ID] = n
 	}
-	timeOf := b.calibrate(block)
+	timeOf := b.calibrate(block, written)
 	b.known = max(b.known, timeOf(block.Before))
 
 	// The open spans come first, as one may have ended just after it was seen open.
@@ -179,10 +185,10 @@ func (b *blocks) appendChanges(changes []change, e *events.Event, ended bool, ti
 
 // calibrate returns what turns the block's ticks into times. The rate between its reading of both clocks and
 // the last block's is the most exact, unless the wall clock was set in between.
-func (b *blocks) calibrate(block *marks.Block) func(tick int64) trace.Time {
+func (b *blocks) calibrate(block *marks.Block, written trace.Time) func(tick int64) trace.Time {
 	// The trace's times are cut to a multiple of this, and so a span must not seem later than they.
 	const grain = 64
-	now := reading{block.Tick, trace.Time(block.Wall + b.fromWall)}
+	now := reading{block.Tick, min(trace.Time(block.Wall+b.fromWall), written)}
 	rate := block.NanosPerTick
 	if b.last != (reading{}) && now.tick > b.last.tick {
 		if since := float64(now.at-b.last.at) / float64(now.tick-b.last.tick); math.Abs(since/rate-1) < 0.02 {

@@ -64,11 +64,11 @@ type builder struct {
 	notes   []string
 	// flushed says that no span has started since the program called Flush. The run then ended with the
 	// task last, and waitsThen are its waits.
-	flushed, limited, startedByUs bool
-	last                          replay.TaskID
-	flushedAt                     time.Duration
-	flusher                       *goroutine
-	waitsThen                     map[waitKey]time.Duration
+	flushed, startedByUs bool
+	last                 replay.TaskID
+	flushedAt            time.Duration
+	flusher              *goroutine
+	waitsThen            map[waitKey]time.Duration
 }
 
 type waitKey struct {

@@ -1,6 +1,8 @@
 package gotrace
 
 import (
+	"slices"
+
 	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
 )
@@ -93,10 +95,14 @@ func (b *builder) settleContests() {
 			if id, known := came[t.holder]; known {
 				b.graph.Depend(t.resumed, id)
 			}
-			if id, known := came[t.waiter]; known && t.waiter == t.holder {
+			arrive(t.waiter, t.came, !c.shared)
+		}
+		for _, t := range c.turns {
+			// Where no one waited behind a goroutine, the end of its turn is not known.
+			isAhead := func(other contestTurn) bool { return other.holder == t.waiter && other.waiter != t.waiter }
+			if id, known := came[t.waiter]; known && (t.waiter == t.holder || !slices.ContainsFunc(c.turns, isAhead)) {
 				b.graph.Depend(t.woken, id)
 			}
-			arrive(t.waiter, t.came, !c.shared)
 		}
 		b.graph.Pool(arrivals, "")
 	}

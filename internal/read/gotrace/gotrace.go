@@ -90,7 +90,8 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 	}
 	m := newMerger(b)
 	defer b.restoreGC()
-	fault, err := m.read(r, newBlocks(raw))
+	spans := newBlocks(raw)
+	fault, err := m.read(r, spans)
 	if err != nil {
 		return nil, err
 	}
@@ -112,9 +113,9 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 	switch {
 	case fault != nil && !b.flushed:
 		s.Notes = append(s.Notes, "The trace is cut short, and covers only the first "+units.Duration(s.Elapsed)+".")
-	case b.limited:
+	case raw.limited:
 		s.Notes = append(s.Notes, "The trace reached its limit on size, and covers only the first "+units.Duration(s.Elapsed)+".")
-	case b.id != "" && !b.flushed && b.startedByUs:
+	case !b.flushed && (b.id != "" && b.startedByUs || spans.outlasted()):
 		s.Notes = append(s.Notes, "No Flush follows the last span, and the trace covers only the first "+units.Duration(s.Elapsed)+".")
 	}
 	// The goroutine that writes the trace waits for a core as the others do.
@@ -122,7 +123,7 @@ func Read(src io.Reader, head []byte, opts Options) (*Trace, error) {
 	for i := range s.Rows {
 		queued += s.Rows[i].Queued
 	}
-	s.Cut = !b.flushed && (fault != nil || queued > s.Running) || b.limited
+	s.Cut = !b.flushed && (fault != nil || queued > s.Running || spans.outlasted()) || raw.limited
 	s.Notes = append(s.Notes, b.notes...)
 	return t, nil
 }

@@ -137,6 +137,33 @@ func TestWaitFromBeforeTheTraceIsKnownByItsWaker(t *testing.T) {
 	}
 }
 
+func TestLastAtALockGoesOnOnlyOnceItHasCome(t *testing.T) {
+	const lock, unlock = "main.work sync.(*Mutex).Lock", "main.work sync.(*Mutex).Unlock"
+	s := newScript(t)
+	for i, name := range []string{"load", "load", "scan", "scan"} {
+		s.start(trace.GoID(2+i), "main.main", "sync.(*WaitGroup).Go.func1")
+		s.waitIn(trace.GoID(2+i), name, "sleep", "main.work time.Sleep")
+	}
+	s.changeAt(0, mainGoroutine, mainGoroutine, trace.GoRunning, trace.GoWaiting, "sync", "", "main.main sync.(*WaitGroup).Wait")
+	meet := func(at time.Duration, holder, waiter trace.GoID) {
+		s.resume(at, holder)
+		s.resume(s.now, waiter)
+		s.changeAt(s.now, waiter, waiter, trace.GoRunning, trace.GoWaiting, "sync", lock, lock)
+		s.changeAt(s.now, holder, waiter, trace.GoWaiting, trace.GoRunnable, "", unlock, "")
+		s.change(s.now, trace.NoGoroutine, waiter, trace.GoRunnable, trace.GoRunning, "")
+		s.exit(s.now, holder)
+	}
+	meet(100*ms, 2, 3)
+	s.waitIn(3, "emit", "sleep", "main.work time.Sleep")
+	meet(110*ms, 4, 5)
+	s.exit(s.now, 5)
+	s.resume(160*ms, 3)
+	s.unblock(s.now, 3, mainGoroutine)
+	s.exit(s.now, 3)
+	s.flush(s.goroutine(mainGoroutine))
+	s.wantSavings("load 50.0ms, emit 30.0ms")
+}
+
 func TestReaderOfAPipeIsNotBlamed(t *testing.T) {
 	const child = 2
 	s := newScript(t)

@@ -2,6 +2,7 @@ package gotrace
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"io"
@@ -34,29 +35,35 @@ type rawTrace struct {
 	// These are of the generation that is being read.
 	tables [][]byte
 	logs   []rawLog
+	// unit is that of its times, in nanoseconds.
+	unit float64
 
-	// inBlocks says that the trace has its spans in blocks, and pieces has those of the blocks that have not been taken.
-	inBlocks bool
-	pieces   []piece
+	// inBlocks says that the trace has its spans in blocks, and limited that it ends at its limit on size.
+	inBlocks, limited bool
+	// pieces has those of the blocks that have not been taken.
+	pieces []piece
 }
 
 // A piece is a part of a block.
 type piece struct {
-	kind marks.Kind
-	data []byte
+	kind    marks.Kind
+	data    []byte
+	written trace.Time
 }
 
-// A rawLog is the numbers of a log event's strings.
-type rawLog struct{ category, message uint64 }
+// A rawLog is a log event's time, and the numbers of its strings.
+type rawLog struct{ at, category, message uint64 }
 
 // These are facts of the format, from Go 1.22 on.
 const (
 	firstWithBatches = 22
 	firstWithBlocks  = 26 // which marks the end of each generation
 	eventStrings     = 4
+	eventFrequency   = 8
 	eventRegionBegin = 42
 	eventRegionEnd   = 43
 	eventLog         = 44
+	eventSync        = 50
 )
 
 // arguments has how many numbers follow the type of each event, or 0 for what is no event of a thread's.
@@ -126,15 +133,22 @@ func (r *rawTrace) readBatch() (ok bool) {
 	case batch[0] != tracer.EventBatch || head == size:
 	case batch[head] == eventStrings && r.mayHaveBlocks:
 		r.tables = append(r.tables, batch[head+1:])
+	case bytes.HasPrefix(batch[head:], []byte{eventSync, eventFrequency}):
+		frequency, _ := cutNumber(batch[head+2:])
+		r.unit = 1e9 / float64(max(1, frequency))
 	default:
-		r.scanEvents(batch[head:])
+		start, _ := cutNumber(batch[skipNumbers(batch, 1, 2):])
+		r.scanEvents(start, batch[head:])
 	}
 	return true
 }
 
-func (r *rawTrace) scanEvents(events []byte) {
+// scanEvents takes those of a batch, and its time. Each starts with its type, and the time since the one before.
+func (r *rawTrace) scanEvents(now uint64, events []byte) {
 	for at := 0; at < len(events) && arguments[events[at]] > 0; {
 		kind := events[at]
+		passed, _ := binary.Uvarint(events[at+1:])
+		now += passed
 		switch {
 		case kind == eventRegionBegin, kind == eventRegionEnd:
 			if task := skipNumbers(events, at+1, 1); task < len(events) {
@@ -144,7 +158,7 @@ func (r *rawTrace) scanEvents(events []byte) {
 		case kind == eventLog && r.mayHaveBlocks:
 			category, rest := cutNumber(events[skipNumbers(events, at+1, 2):])
 			message, _ := cutNumber(rest)
-			r.logs = append(r.logs, rawLog{category, message})
+			r.logs = append(r.logs, rawLog{now, category, message})
 		}
 		at = skipNumbers(events, at+1, int(arguments[kind]))
 	}
@@ -162,13 +176,13 @@ func (r *rawTrace) findMarks() {
 			table = rest[length:]
 		}
 	}
-	// The runtime numbers the messages as they come, on whichever thread.
-	slices.SortFunc(r.logs, func(x, y rawLog) int { return cmp.Compare(x.message, y.message) })
+	slices.SortStableFunc(r.logs, func(x, y rawLog) int { return cmp.Compare(x.at, y.at) })
 	for _, log := range r.logs {
 		mark, _ := marks.Parse(string(texts[log.category]), string(texts[log.message])) // any fault shows when its event is read
 		r.inBlocks = r.inBlocks || mark.InBlocks
+		r.limited = r.limited || mark.Kind == marks.KindLimit
 		if mark.IsPiece() {
-			r.pieces = append(r.pieces, piece{mark.Kind, texts[log.message][1:]})
+			r.pieces = append(r.pieces, piece{mark.Kind, texts[log.message][1:], trace.Time(float64(log.at) * r.unit)})
 		}
 	}
 	r.tables = nil

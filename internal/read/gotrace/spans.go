@@ -87,8 +87,6 @@ func (b *builder) mark(at trace.Time, on trace.GoID, m marks.Mark) {
 		b.startedByUs = b.startedByUs || g.system // only passtime's own writer marks it from the tracer's goroutine
 	case marks.KindFlush:
 		b.flush(g)
-	case marks.KindLimit:
-		b.limited = true
 	}
 	if g.state != trace.GoRunning && b.now-g.block.since <= markSlack { // it made the mark before it blocked
 		g.block.label = g.label()

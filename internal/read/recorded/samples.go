@@ -125,7 +125,9 @@ func wholeHeap(notes []recording.Notes, peak int64, folder *place.Folder) *heap.
 		for _, bytes := range n.Allocated {
 			allocated[bytes[0]] += bytes[1]
 		}
-		whole.Total = max(whole.Total, n.Total)
+		if n.Flush == (recording.Cost{}) {
+			whole.Behind = n.Behind
+		}
 		whole.Unsampled += n.Unsampled
 		whole.RateChanged = whole.RateChanged || n.RateChanged
 		peak = max(peak, n.PeakHeap)

@@ -17,7 +17,7 @@ type Block struct {
 	// Every span that started before the tick Before is in this block or an earlier one.
 	Before int64
 	// The recorder's clock read Tick when the wall clock read Wall, in Unix nanoseconds. That was as the block was begun.
-	// Of the spans up to then, it lacks only the latest few of a goroutine that was preempted as it started or ended one.
+	// Of the spans up to then, it lacks only those that were behind the lock of a preempted goroutine.
 	Tick, Wall   int64
 	NanosPerTick float64
 	// Nodes has those that no earlier block had.

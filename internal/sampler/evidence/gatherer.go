@@ -110,16 +110,20 @@ func (g *Gatherer) Charged(stretch stacks.Stretch) {
 // readChildren gives what children have used since the last reading to the node that whose returns.
 func (g *Gatherer) readChildren(whose func() *stacks.Node) {
 	used := int64(clock.ChildrenCPU())
-	before := g.children.Load()
-	if used <= before || !g.children.CompareAndSwap(before, used) {
+	if used <= g.children.Load() { // as it nearly always is, and so no one is preempted with the lock
 		return
 	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	before := g.children.Load()
+	if used <= before {
+		return
+	}
+	g.children.Store(used)
 	var id uint32
 	if n := whose(); n != nil {
 		id = n.ID
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
 	if g.fresh.Children == nil {
 		g.fresh.Children = map[uint32]time.Duration{}
 	}

@@ -9,6 +9,7 @@ import (
 	"runtime/metrics"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/passtime/passtime/internal/record/clock"
@@ -32,8 +33,9 @@ type Allocation struct {
 // A Reading is what has happened since the last.
 type Reading struct {
 	Allocated []Allocation `json:"allocated,omitempty"`
-	// Total, unless it is 0, is the bytes that Allocated and Unsampled would add up to if the profile did not lag.
-	Total int64 `json:"total,omitempty"`
+	// Behind says that all readings so far lack much of what was allocated, since the profile lags.
+	// With EachPeak, only a complete reading says so.
+	Behind bool `json:"-"`
 	// Unsampled is the bytes from while the profile cannot be trusted.
 	Unsampled   int64 `json:"unsampled,omitempty"`
 	RateChanged bool  `json:"rate_changed,omitempty"`
@@ -66,6 +68,7 @@ type bucket struct {
 type Reader struct {
 	peaks  Peaks
 	closed chan struct{}
+	behind atomic.Bool // at the last reading
 
 	mu      sync.Mutex
 	lowered bool
@@ -88,7 +91,9 @@ type Reader struct {
 	peak            peak
 	// unseen is the most that a collection can have found which went unnoticed since the last Reading.
 	unseen int64
-	given  int64 // the last peak, with OnePeak
+	// delivered is the bytes of all readings so far.
+	delivered int64
+	given     int64 // the last peak, with OnePeak
 }
 
 type heapMetrics struct {
@@ -119,7 +124,7 @@ type Peaks int
 const (
 	// EachPeak gives each reading that of its own interval.
 	EachPeak Peaks = iota
-	// OnePeak gives a reading the highest so far, if its parts are new or the reading is complete. Its Total is from the start too.
+	// OnePeak gives a reading the highest so far, if its parts are new or the reading is complete.
 	OnePeak
 )
 
@@ -303,7 +308,7 @@ func (h *Reader) Take(complete bool) (r Reading) {
 	if complete || h.peaks == EachPeak {
 		h.mu.Lock()
 	} else if !h.mu.TryLock() { // the watcher may be waiting for its turn, and a later reading loses nothing
-		return r
+		return Reading{Behind: h.behind.Load()}
 	}
 	defer h.mu.Unlock()
 	h.afterCollection()
@@ -318,21 +323,20 @@ func (h *Reader) Take(complete bool) (r Reading) {
 		h.lowered = false
 		h.restart(h.metrics())
 	case h.rate <= 0:
-	case complete && isCrowded():
-		r.Total = now.allocated - h.taken.allocated
-	case complete && h.worthCollecting(now):
+	case complete && !isCrowded() && h.worthCollecting(now):
 		h.collect()
 		r.Allocated = h.fresh()
 		h.taken = now
-	case now.cycles != h.taken.cycles && (h.readAt == now.cycles || clock.Steady() > h.rested):
-		if h.readAt != now.cycles {
+	case now.cycles != h.taken.cycles && (complete || h.readAt == now.cycles || clock.Steady() > h.rested):
+		if complete || h.readAt != now.cycles {
 			h.read(now)
 		}
 		r.Allocated = h.fresh()
 		h.taken.cycles = now.cycles
 	}
+	r.Behind = h.isBehind(&r, now) && (complete || h.peaks == OnePeak)
+	h.behind.Store(r.Behind)
 	if h.peaks == OnePeak {
-		r.Total = now.allocated - h.first.allocated
 		if complete || h.peak.live > h.given {
 			h.given = h.peak.live
 			r.PeakHeap = h.highest
@@ -345,6 +349,17 @@ func (h *Reader) Take(complete bool) (r Reading) {
 	r.MayBeHigher = h.unseen > r.PeakHeap+r.PeakHeap/4+leastWorthDoubt
 	h.unseen = 0
 	return r
+}
+
+// isBehind takes a reading, and reports whether the readings lack over a tenth of what was allocated.
+func (h *Reader) isBehind(r *Reading, now heapMetrics) bool {
+	const noise = 16 << 20 // of the samples, and of passtime's own garbage
+	h.delivered += r.Unsampled
+	for _, a := range r.Allocated {
+		h.delivered += a.Bytes
+	}
+	total := now.allocated - h.first.allocated
+	return h.rate > 0 && total-h.delivered > total/10+noise
 }
 
 // worthCollecting reports whether enough is new. If it is both a small part of all that was

@@ -201,18 +201,15 @@ func (f *Folder) AddHeap(r *heap.Reading) {
 	if r.RateChanged {
 		f.AddProblem(snapshot.HeapRateChanged)
 	}
+	if r.Behind {
+		f.AddProblem(snapshot.HeapBehind)
+	}
 	if r.MayBeHigher {
 		f.AddProblem(snapshot.PeakMissed)
 	}
 	t.cost(unplaced, unsampled).Allocated += r.Unsampled
-	missing := r.Total - r.Unsampled
 	for _, a := range r.Allocated {
-		missing -= a.Bytes
 		f.share(a, func(at record.Place, in *function, bytes int64) { t.cost(at, in).Allocated += bytes })
-	}
-	const noise = 16 << 20 // of the samples, and of passtime's own garbage
-	if missing > r.Total/10+noise {
-		f.AddProblem(snapshot.HeapBehind)
 	}
 
 	t.PeakHeap = r.PeakHeap

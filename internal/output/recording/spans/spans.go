@@ -98,7 +98,7 @@ func (s *source) Collect(complete bool) (times []byte, err error) {
 	recorder := s.registry.Recorder()
 	if recorder.OwnClock() {
 		s.SetTraced(false) // its times mean nothing in a trace
-		if !complete {
+		if !complete || s.times == nil {
 			return nil, nil // and it may move each time that it is read
 		}
 	}
