@@ -27,7 +27,7 @@ func (c *composition) forecast() {
 	}
 	if lost := c.lost(); lost > c.Elapsed/10 {
 		c.Withheld = "No forecast: a recording ends early, and any pass may have run in the " + units.Duration(lost) + " that follow. " +
-			"A process with hundreds of busy goroutines writes its files late, so have it call Flush, or study it with go run."
+			"A process with hundreds of busy goroutines writes its trace late, so have it call Flush, or study it with go run."
 		return
 	}
 	alone := len(c.all) == 1

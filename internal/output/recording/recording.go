@@ -4,8 +4,8 @@
 // Go gives a library no word of the end of the process, and a signal handler would change the program.
 // So the files are brought up to date ten times a second, and at Flush.
 //
-// One goroutine does all the work, and others only ask it. It is the one to start the runtime's, since
-// a testing/synctest bubble would wait for ever for one that was started inside it.
+// One goroutine has the trace and the heap, and others only ask it. It is the one to start the runtime's, since
+// a testing/synctest bubble would wait for ever for one that was started inside it. The spans are collected apart from that: see [timekeeper].
 //
 // The command adds this package to programs that do not import passtime, so it uses only the standard library and the
 // files that package internal embeds. Package spans connects it to a registry.
@@ -17,7 +17,7 @@
 //
 // A goroutine that is preempted goes to the back of the global run queue (goschedImpl in proc.go), and nothing moves it ahead. Ending
 // a generation describes each of its call stacks on the calling goroutine (traceAdvance in trace.go), which can take a tenth of a
-// second. Among hundreds of busy goroutines, a write is then seconds late.
+// second. Among hundreds of busy goroutines, the trace is then seconds late.
 //
 // The runtime ends a deadlocked program only if no timer is pending (checkdead in proc.go), and its tracer always has one.
 // Those timers use two descriptors of the runtime's. Outside Linux, the profiler needs an interval timer, which outlives exec.
@@ -29,7 +29,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"runtime/pprof"
 	"sync"
 	"sync/atomic"
@@ -44,9 +43,6 @@ import (
 // Limit is the size at which a trace ends, which is about as much as an ordinary machine can read.
 // A busy process writes a few megabytes a second.
 const Limit = 256 << 20
-
-// The time between two writes starts short, so that a short process leaves something.
-const firstInterval, interval = 5 * time.Millisecond, 100 * time.Millisecond
 
 // Options says where to record, and from when. One of Run and Keep is needed.
 type Options struct {
@@ -82,8 +78,10 @@ type Recording struct {
 	// begun says that the trace has been started, or has failed to.
 	begun atomic.Bool
 
+	run   *runFiles // nil unless it is for passtime run
+	times *timekeeper
+
 	// These are used only by serve.
-	run      *runFiles // nil unless it is for passtime run
 	sampling bool
 	tracer   *tracer.Tracer // nil before it has begun, and once it has ended
 	sleep    sleepWatch
@@ -160,76 +158,67 @@ func (c *Recording) serve(ready chan<- struct{}) {
 	if c.run != nil {
 		c.run.watchHeap()
 	}
-	wait := firstInterval
-	ticks := make(chan struct{}, 1)
-	due := time.AfterFunc(interval, func() { // see package clock on why not NewTimer
-		select {
-		case ticks <- struct{}{}:
-		default:
-		}
-	})
-	defer due.Stop()
+	c.times = newTimekeeper(c.spans, c.run)
 	if c.opts.Unused&(TraceWriter|FlightRecorder) != 0 {
 		c.startTracing()
 		if c.opts.Unused&Profiler != 0 {
 			c.startSampling()
-			due.Reset(wait)
 		}
 	}
 	close(ready)
 
-	for {
+	for c.run == nil || !c.run.over {
 		select {
 		case r := <-c.asked:
-			switch {
-			case r.what == stop:
+			switch r.what {
+			case stop:
 				c.end()
 				c.answers <- nil
 				return
-			case r.what == flush:
+			case flush:
 				c.answers <- c.flush(r)
-			case c.sampling: // it has begun, and the next write is due already
-				c.answers <- nil
-				continue
 			default:
 				c.begin()
 				c.answers <- nil
 			}
-		case <-ticks:
-			if c.sampling {
-				c.update()
-			} else {
-				c.begin()
-			}
-		}
-		if c.run != nil && c.run.over {
-			c.end()
-			return
-		}
-		if c.run != nil || c.tracer != nil {
-			// Ending a generation visits every goroutine.
-			due.Reset(max(wait, min(time.Second, time.Duration(runtime.NumGoroutine())*20*time.Microsecond)))
-			wait = min(interval, 2*wait)
+		case err := <-c.times.ticks:
+			c.update(err)
 		}
 	}
+	c.end()
 }
 
-// update brings the files up to now, while the program works.
-func (c *Recording) update() {
-	marks.CPU(clock.ProcessCPU())
-	c.write(false)
+// update follows a tick of the timekeeper's.
+func (c *Recording) update(timesErr error) {
+	if !c.sampling {
+		c.begin()
+		return
+	}
+	if c.run == nil || c.run.check(timesErr) {
+		c.write(false)
+	}
+	if c.tracer != nil && c.tracer.Size() >= c.opts.Limit {
+		marks.Limit()
+		c.writeTrace()
+		c.stopTracing()
+	}
 	if c.sleep.fellAsleep() {
 		c.tell(Asleep)
 	}
 }
 
 func (c *Recording) flush(r request) error {
-	began := clock.Steady()
-	c.write(true)
-	if c.run != nil && !c.run.over {
-		now := clock.Steady()
-		c.run.check(c.run.writeNotes(&Notes{Flush: Cost{r.cpu, clock.ProcessCPU() - r.cpu, now - r.at, now - began}}))
-	}
+	c.times.complete(func(timesErr error) {
+		began := clock.Steady()
+		if c.run != nil && !c.run.check(timesErr) {
+			return
+		}
+		c.write(true)
+		if c.run != nil && !c.run.over {
+			now := clock.Steady()
+			c.run.check(c.run.writeNotes(&Notes{Flush: Cost{r.cpu, clock.ProcessCPU() - r.cpu, now - r.at, now - began}}))
+		}
+	})
 	err := c.err
 	c.err = nil
 	return err
@@ -262,6 +251,9 @@ func (c *Recording) startSampling() {
 	if c.run != nil && c.tracer != nil && !c.spans.Sampled() { // or that has the profiler, and its samples reach the trace too
 		startProfiler()
 	}
+	if c.run != nil || c.tracer != nil {
+		c.times.start()
+	}
 }
 
 func (c *Recording) keepForRun(generations []byte) error {
@@ -274,25 +266,11 @@ func (c *Recording) keepForRun(generations []byte) error {
 	return nil
 }
 
-// write brings the files up to now. Only if they are to be complete may it wait for the program, or force a collection.
-//
-// If this goroutine blocks or is preempted, it waits for a turn behind all the others. So what is quick comes first.
-// The heap comes last, which also keeps a forced collection out of the trace.
+// write brings the trace and the notes up to now. Only if they are to be complete may it force a collection.
+// The heap comes last, which keeps that out of the trace.
 func (c *Recording) write(complete bool) {
-	full := c.tracer != nil && c.tracer.Size() >= c.opts.Limit
-	if full {
-		marks.Limit()
-	}
-	times, err := c.spans.Collect(complete) // a reader passes on nothing after the last block
-	run := c.run
-	if run != nil && (!run.check(err) || !run.check(run.writeTimes(times))) {
-		return
-	}
 	c.writeTrace()
-	if full {
-		c.stopTracing()
-	}
-	switch {
+	switch run := c.run; {
 	case run == nil || run.over:
 	case complete || run.noted < Limit:
 		run.check(run.writeNotes(run.notes.take(c.spans.Evidence(), run.heap.Take(complete))))
@@ -339,9 +317,13 @@ func (c *Recording) stopTracing() {
 		c.tracer.Stop()
 		c.tracer = nil
 	}
+	if c.run == nil {
+		c.times.stop()
+	}
 }
 
 func (c *Recording) end() {
+	c.times.stop()
 	c.stopTracing()
 	c.spans.End()
 	if c.run != nil {

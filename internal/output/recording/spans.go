@@ -2,7 +2,8 @@ package recording
 
 import "github.com/passtime/passtime/internal/sampler/evidence"
 
-// Spans is what times a process's spans. But for Pause, its methods are called by the recording's own goroutine.
+// Spans is what times a process's spans. Pause may be called at any time, and Collect beside any other method, even after End.
+// The rest are called by the recording's own goroutine.
 type Spans interface {
 	// ID returns that of the process.
 	ID() string

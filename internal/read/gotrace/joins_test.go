@@ -224,6 +224,17 @@ func TestStoppedRunIsNotBlamedOnTheWaiter(t *testing.T) {
 	s.wantSavings("main.fetch 200ms")
 }
 
+func TestRunThatIsStoppedInTheQueueLastsUntilThen(t *testing.T) {
+	const tracer = 2
+	s := newScript(t)
+	s.open(0, mainGoroutine, marks.KindStart, 0, "check")
+	s.change(10*ms, mainGoroutine, mainGoroutine, trace.GoRunning, trace.GoRunnable, "preempted")
+	s.mark(scriptOrigin+trace.Time(400*ms), tracer, marks.Mark{Kind: marks.KindCPU})
+	if got := s.analyze(); got.Elapsed != 400*ms || got.Rows[0].Queued != 390*ms {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestTailsAreCarriedOver(t *testing.T) {
 	const turns, work, tail = 3 * foldAfter, 10 * time.Microsecond, 500 * time.Nanosecond
 	s := newScript(t)

@@ -134,7 +134,10 @@ func (b *builder) cutShort(except *goroutine) replay.TaskID {
 		return replay.None
 	case busy.state == trace.GoRunning:
 		b.split(busy)
-	case busy.state != trace.GoRunnable:
+	case busy.state == trace.GoRunnable: // it has been in the queue until now
+		b.begin(busy)
+		b.closeTask(busy, b.now)
+	default:
 		w := &busy.block
 		if busy.isBlocked() && 10*(b.now-w.since) > b.now {
 			b.noteHang(busy)

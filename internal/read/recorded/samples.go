@@ -80,11 +80,10 @@ func (p *process) addSamples(notes []recording.Notes) {
 	p.shareSources()
 	for i := range notes {
 		switch cost := notes[i].Flush; {
-		case cost.FromCPU < recorded.LastCPU:
-		case recorded.Flushed:
+		case recorded.Flushed && cost.FromCPU >= recorded.LastCPU:
 			p.Own += cost.Elapsed
 			p.OwnCPU += cost.CPU
-		default: // other goroutines worked on, and are recorded until the writing began
+		case !recorded.Flushed && cost.FromCPU+cost.CPU >= recorded.LastCPU: // other goroutines worked on until the writing began
 			p.Own += cost.Writing
 		}
 	}

@@ -3,6 +3,7 @@ package spans
 
 import (
 	"bytes"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -56,10 +57,12 @@ func (c *Recording) SetSchedule(path string) { c.source.schedule.Store(&path) }
 type source struct {
 	registry *record.Registry
 	asker    record.Asker
-	wish     record.Wish
 	schedule atomic.Pointer[string]
 	file     scheduleFile
 	journal  journal
+
+	wishMu sync.Mutex
+	wish   record.Wish
 
 	// These are only for passtime run.
 	evidence *evidence.Gatherer
@@ -74,6 +77,8 @@ func (s *source) Evidence() evidence.Evidence { return s.evidence.Take() }
 
 func (s *source) SetTraced(traced bool) {
 	s.journal.setOpen(traced)
+	s.wishMu.Lock()
+	defer s.wishMu.Unlock()
 	if !traced && s.wish.Journal != nil { // or events would pile up that no one collects
 		s.wish.Journal = nil
 		s.registry.Ask(s.asker, s.wish)
