@@ -40,7 +40,8 @@ import (
 //	passtime.problems           counter  misuse and limits reached
 //
 // Past the SDK's limit on series, the oldest keep theirs, and the rest stay in
-// its overflow series.
+// its overflow series. For a counter that is their sum, and for a gauge only the
+// last one's value.
 //
 // Give each registry its own provider. Two on one would share series.
 func RegisterMetrics(provider metric.MeterProvider, reg *registry.Registry) (metric.Registration, error) {

@@ -23,7 +23,7 @@ import (
 // The attributes are passtime.kind, passtime.lane and passtime.process, and
 // where they apply passtime.group, passtime.detail, passtime.pid and
 // passtime.unfinished. An unfinished span ends at the moment of the snapshot,
-// and appears again in the next.
+// and appears again in the next. The kind is run, attach, scope or wait.
 //
 // The spans come in a burst. Make the SDK's batch processor with WithBlocking,
 // or it will drop those that overflow its queue.
