@@ -5,7 +5,8 @@
 // So the files are brought up to date ten times a second, and at Flush.
 //
 // One goroutine has the trace and the heap, and others only ask it. It is the one to start the runtime's, since
-// a testing/synctest bubble would wait for ever for one that was started inside it. The spans are collected apart from that: see [timekeeper].
+// a testing/synctest bubble would wait for ever for one that was started inside it.
+// The spans are collected apart from that: see [timekeeper].
 //
 // The command adds this package to programs that do not import passtime, so it uses only the standard library and the
 // files that package internal embeds. Package spans connects it to a registry.

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -51,11 +52,12 @@ func (k *timekeeper) stop() {
 }
 
 func (k *timekeeper) postpone() {
-	if k.wait == 0 || k.stopped.Load() {
+	if k.stopped.Load() {
 		return
 	}
 	// Ending a generation of the trace visits every goroutine.
-	k.due.Reset(max(k.wait, min(time.Second, time.Duration(runtime.NumGoroutine())*20*time.Microsecond)))
+	visits := min(time.Second, time.Duration(runtime.NumGoroutine())*20*time.Microsecond)
+	k.due.Reset(max(cmp.Or(k.wait, interval), visits))
 	k.wait = min(interval, 2*k.wait)
 }
 
