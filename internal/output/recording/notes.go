@@ -2,7 +2,6 @@ package recording
 
 import (
 	"hash/maphash"
-
 	"time"
 
 	"github.com/passtime/passtime/internal/sampler/evidence"

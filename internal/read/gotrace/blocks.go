@@ -83,16 +83,19 @@ func (b *blocks) take(at trace.Time) (next change, ok bool) {
 	return b.pending.take(at)
 }
 
+// hasRead reports whether there has been a block.
+func (b *blocks) hasRead() bool { return b.last != (reading{}) }
+
 // covers reports whether the trace is known up to a time, which has been given to take.
 // After the last block, nothing says which spans the events were in.
 func (b *blocks) covers(at trace.Time) bool {
-	return !b.ended || b.last == (reading{}) || at <= b.last.at
+	return !b.ended || !b.hasRead() || at <= b.last.at
 }
 
 // outlasted reports whether the trace went on long after the last block, as the program's own can.
 func (b *blocks) outlasted() bool {
 	const usual = 250 * time.Millisecond // longer than from one block to the next
-	return b.last != (reading{}) && b.latest.Sub(b.last.at) > usual
+	return b.hasRead() && b.latest.Sub(b.last.at) > usual
 }
 
 func (b *blocks) readBlock() error {
@@ -190,7 +193,7 @@ func (b *blocks) calibrate(block *marks.Block, written trace.Time) func(tick int
 	const grain = 64
 	now := reading{block.Tick, min(trace.Time(block.Wall+b.fromWall), written)}
 	rate := block.NanosPerTick
-	if b.last != (reading{}) && now.tick > b.last.tick {
+	if b.hasRead() && now.tick > b.last.tick {
 		if since := float64(now.at-b.last.at) / float64(now.tick-b.last.tick); math.Abs(since/rate-1) < 0.02 {
 			rate = since
 		}

@@ -14,7 +14,7 @@ import (
 // A builder turns events into a graph.
 type builder struct {
 	opts Options
-	// unpaired says that the trace has gone through an unpairer.
+	// unpaired says that the trace has gone through a rawTrace that unpaired its regions.
 	unpaired bool
 	// gcPercent is the collector's setting from before the graph grew large, or nil.
 	gcPercent *int

@@ -40,10 +40,9 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/exp/trace"
-
-	"time"
 
 	"github.com/passtime/passtime/internal/analyze/replay"
 	"github.com/passtime/passtime/internal/analyze/schedule"
@@ -142,7 +141,7 @@ func (m *merger) read(r *trace.Reader, spans *blocks) (fault, err error) {
 		}
 		return m.add(b)
 	})
-	if spans.last != (reading{}) {
+	if spans.hasRead() {
 		m.recorded.Nodes = spans.nodes
 	}
 	return fault, err

@@ -1,11 +1,10 @@
 package gotrace
 
 import (
+	"errors"
 	"math"
 
 	"golang.org/x/exp/trace"
-
-	"errors"
 
 	"github.com/passtime/passtime/internal/record/marks"
 )

@@ -118,10 +118,10 @@ func (b *builder) noteFeeding(g, waker *goroutine, blocked replay.TaskID) {
 	}
 	if w := receiver.worker; w != nil {
 		w.ends = append(w.ends[:len(w.ends)-1], before, before)
-		w.took = true
-	} else if b.hire(receiver, before) {
-		receiver.worker.took = true
+	} else if !b.hire(receiver, before) {
+		return
 	}
+	receiver.worker.took = true
 }
 
 // hire makes a goroutine a worker, whose first job lasts at least to the end of a task. It reports whether it can be one.

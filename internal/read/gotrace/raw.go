@@ -166,9 +166,14 @@ func (r *rawTrace) scanEvents(now uint64, events []byte) {
 
 // findMarks follows the end of a generation.
 func (r *rawTrace) findMarks() {
+	tables := r.tables
+	r.tables = nil
+	if len(r.logs) == 0 {
+		return
+	}
 	texts := map[uint64][]byte{}
-	for _, table := range r.tables {
-		for len(table) > 0 && len(r.logs) > 0 {
+	for _, table := range tables {
+		for len(table) > 0 {
 			id, rest := cutNumber(table[1:])
 			length, rest := cutNumber(rest)
 			length = min(length, uint64(len(rest)))
@@ -185,7 +190,6 @@ func (r *rawTrace) findMarks() {
 			r.pieces = append(r.pieces, piece{mark.Kind, texts[log.message][1:], trace.Time(float64(log.at) * r.unit)})
 		}
 	}
-	r.tables = nil
 	r.logs = nil
 }
 

@@ -1,13 +1,12 @@
 package gotrace
 
 import (
+	"cmp"
 	"slices"
 	"time"
 	"unique"
 
 	"golang.org/x/exp/trace"
-
-	"cmp"
 
 	"github.com/passtime/passtime/internal/record/marks"
 	"github.com/passtime/passtime/internal/sampler/place"

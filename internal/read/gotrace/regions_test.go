@@ -49,8 +49,8 @@ func TestRegionsAndTasksEndOnlyThemselves(t *testing.T) {
 	}
 }
 
-// The unpairer must know the length of every event, or it would miss a region or damage something else.
-func TestUnpairerChangesOnlyRegions(t *testing.T) {
+// A rawTrace must know the length of every event, or it would miss a region or damage something else.
+func TestRawTraceChangesOnlyRegions(t *testing.T) {
 	busy := traced(t, func() {
 		var wg sync.WaitGroup
 		for range 4 {

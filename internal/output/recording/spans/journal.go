@@ -26,7 +26,7 @@ func (j *journal) setOpen(open bool) {
 func (j *journal) Add(b *stacks.Batch) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if !j.isOpen || b.Wall == 0 {
+	if !j.isOpen || b.Wall == 0 { // ticks of the program's own clock have no place in the trace
 		return
 	}
 	block := marks.Block{Before: b.Before, Tick: b.Tick, Wall: b.Wall, NanosPerTick: float64(b.Rate), Ended: b.Events}
